@@ -30,9 +30,6 @@ func runHive(inv *Invocation) int {
 		return 0
 	case options.statements != nil && options.file != "":
 		return inv.Fail(diag.Errorf("-e and -f cannot be used together"), hiveExitUsage)
-	case inv.Settings.HiveVersion != "2.3":
-		return inv.Fail(diag.New(diag.Unsupported, "this version of sengi follows only Hive 2.3, not %s", inv.Settings.HiveVersion).
-			WithHint("Unset SENGI_HIVE_VERSION."), hiveExitBadOption)
 	}
 	shell := hivesession.New(hivesession.Config{
 		Settings: inv.Settings, Storage: inv.Storage, Stdout: inv.Stdout, Stderr: inv.Stderr,

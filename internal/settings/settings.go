@@ -161,7 +161,10 @@ func (s *Settings) setEngine(value string) error {
 
 func (s *Settings) setHiveVersion(value string) error {
 	s.HiveVersion = value
-	return checkChoice("Hive version", value, "2.3", "3.1")
+	if value != "2.3" && value != "3.1" {
+		return diag.Errorf("unknown Hive version %q", value).WithHint("Use 2.3 or 3.1.")
+	}
+	return nil
 }
 
 // checkChoice tells a value that sengi lacks from one that means nothing.

@@ -49,7 +49,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{config: "threads = 0", want: "config.toml: error: threads must be a whole number"},
 		{config: "[mounts]\n'hdfs://a' = '/srv'", want: "must map one URI to another"},
 		{config: "mounts = 1", want: "must map one URI to another"},
-		{variable: "SENGI_HIVE_VERSION", value: "3.1", want: "SENGI_HIVE_VERSION: unsupported: Hive version 3.1"},
+		{variable: "SENGI_HIVE_VERSION", value: "4", want: `unknown Hive version "4"`},
 		{variable: "SENGI_ENGINE", value: "flink", want: `error: unknown engine "flink"`},
 		{variable: "SENGI_FS", value: "/data", want: "is not a URI"},
 		{variable: "HADOOP_USER_NAME", value: "../root", want: "cannot be a user name"},

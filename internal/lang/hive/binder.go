@@ -5,11 +5,13 @@ package hive
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -110,6 +112,12 @@ type binder struct {
 	partitioned []*partitionedScan
 	pruned      bool
 }
+
+// has reports whether one of Hive 3's changes is in force.
+func (b *binder) has(change release.Change) bool { return b.Settings.Has(change) }
+
+// flag reads a boolean property of the session.
+func (b *binder) flag(key string) bool { return strings.EqualFold(b.Settings.Property(key), "true") }
 
 func catch(err *error) {
 	if problem := recover(); problem != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -50,6 +51,8 @@ func (testWarehouse) Partitions(*catalog.Table) (partitions []catalog.Partition,
 func (testWarehouse) Files(_ syntax.Node, _ *serde.Table, folder string) ([]format.Input, error) {
 	return []format.Input{{URI: folder, Size: int64(min(len(folder), 9)) << 30}}, nil
 }
+
+func (testWarehouse) Has(release.Change) bool { return false }
 
 func (testWarehouse) ReadFile(string) ([]byte, error) { return nil, fs.ErrNotExist }
 

@@ -7,90 +7,10 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/lang/hive"
-	"github.com/sengi-project/sengi/internal/lang/hive/serde"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
 )
-
-// The properties that sengi follows. Any other is kept for ${hiveconf:...}, and
-// unless fixedProperty lists it, is taken to be tuning.
-const (
-	printHeader         = "hive.cli.print.header"
-	printCurrentDB      = "hive.cli.print.current.db"
-	ignoreErrors        = "hive.cli.errors.ignore"
-	qualifiedHeaders    = "hive.resultset.use.unique.column.names"
-	substituteVariables = "hive.variable.substitute"
-	groupByPosition     = "hive.groupby.position.alias"
-	orderByPosition     = "hive.orderby.position.alias"
-	bothByPosition      = "hive.groupby.orderby.position.alias"
-	dropMissing         = "hive.exec.drop.ignorenonexistent"
-	checkFormats        = "hive.fileformat.check"
-	mostPartitions      = "hive.exec.max.dynamic.partitions"
-	checkedPaths        = "hive.msck.path.validation"
-	recursiveInput      = "mapreduce.input.fileinputformat.input.dir.recursive"
-	warehouseDir        = "hive.metastore.warehouse.dir"
-)
-
-// followedProperty returns the default of a property that sengi follows.
-func followedProperty(key string) (string, bool) {
-	switch key {
-	case qualifiedHeaders, substituteVariables, orderByPosition, dropMissing, checkFormats:
-		return "true", true
-	case printHeader, printCurrentDB, ignoreErrors, groupByPosition, bothByPosition, recursiveInput:
-		return "false", true
-	case warehouseDir:
-		return "/user/hive/warehouse", true
-	case checkedPaths:
-		return "throw", true
-	case hive.DefaultPartitionName:
-		return "__HIVE_DEFAULT_PARTITION__", true
-	}
-	return serde.Default(key)
-}
-
-// fixedProperty returns the only value that sengi allows for a property that changes results.
-func fixedProperty(key string) (string, bool) {
-	switch key {
-	case "hive.default.serde":
-		return serde.LazySimple, true
-	case "hive.fetch.output.serde":
-		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
-	case "hive.compat":
-		return "0.12", true
-	case "hive.support.quoted.identifiers":
-		return "column", true
-	case "hive.autogen.columnalias.prefix.label":
-		return "_c", true
-	case "hive.autogen.columnalias.prefix.includefuncname", "hive.test.mode", "hive.create.as.acid":
-		return "false", true
-	case "hive.insert.into.external.tables":
-		return "true", true
-	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
-		"hive.table.parameters.default", "serialization.null.format", "fs.defaultFS":
-		return "", true
-	}
-	return "", false
-}
-
-// currentName gives the Hadoop 2 name of the older properties that matter here.
-func currentName(key string) string {
-	switch key {
-	case "mapred.input.dir.recursive":
-		return recursiveInput
-	case "mapred.output.compression.codec":
-		return serde.OutputCodec
-	case "mapred.output.compression.type":
-		return serde.OutputCodecScope
-	case "fs.default.name":
-		return "fs.defaultFS"
-	case "mapred.linerecordreader.maxlength":
-		return "mapreduce.input.linerecordreader.line.maxlength"
-	case "mapred.input.pathFilter.class":
-		return "mapreduce.input.pathFilter.class"
-	}
-	return key
-}
 
 // variables holds Hive's four name spaces.
 type variables struct {
@@ -98,12 +18,14 @@ type variables struct {
 	// initial is hiveconf as the command line left it, for RESET.
 	initial map[string]string
 	env     func(string) (string, bool)
+	release.Release
 }
 
 func newVariables(config Config) variables {
 	return variables{
 		hiveconf: map[string]string{}, hivevar: map[string]string{}, initial: map[string]string{}, env: config.LookupEnv,
-		system: map[string]string{"user.name": config.Settings.Login, "user.home": config.Settings.LoginDir, "java.io.tmpdir": "/tmp"},
+		Release: release.Release(config.Settings.HiveVersion),
+		system:  map[string]string{"user.name": config.Settings.Login, "user.home": config.Settings.LoginDir, "java.io.tmpdir": "/tmp"},
 	}
 }
 

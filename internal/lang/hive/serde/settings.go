@@ -1,9 +1,13 @@
 package serde
 
+import "github.com/sengi-project/sengi/internal/lang/hive/release"
+
 // Settings is what a table's files depend on beside its definition.
 type Settings interface {
 	// Property returns a session's property under its Hadoop 2 name, or its default, or "".
 	Property(key string) string
+	// Has reports whether the session follows the release of Hive that made a change.
+	Has(release.Change) bool
 	// ReadFile reads a small file, such as a schema.
 	ReadFile(path string) ([]byte, error)
 }
