@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,10 +21,12 @@ import (
 type Catalog struct {
 	home settings.Home
 	db   *sql.DB
+	// temporary holds tables by their full names.
+	temporary map[string]*Table
 }
 
 // New touches nothing on disk. The caller must Close the result.
-func New(home settings.Home) *Catalog { return &Catalog{home: home} }
+func New(home settings.Home) *Catalog { return &Catalog{home: home, temporary: map[string]*Table{}} }
 
 // Close releases the state file.
 func (c *Catalog) Close() error {
@@ -76,14 +79,21 @@ func fill[T any](ctx context.Context, c *Catalog, into *T, query string, args ..
 	if len(found) == 0 {
 		return nil, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(found[0]))
+	if err := decode(found[0], into, args[len(args)-1]); err != nil {
+		return nil, err
+	}
+	return into, nil
+}
+
+func decode(text string, into, name any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
 	// An attribute from a later version may change what the table's files mean.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {
-		return nil, diag.New(diag.Unsupported, "cannot read the catalog's entry for %s: %w", args[len(args)-1], err).
+		return diag.New(diag.Unsupported, "cannot read the catalog's entry for %s: %w", name, err).
 			WithHint("If a newer sengi wrote it, use that one.")
 	}
-	return into, nil
+	return nil
 }
 
 func (c *Catalog) change(ctx context.Context, statement string, args ...any) error {
@@ -95,11 +105,7 @@ func (c *Catalog) change(ctx context.Context, statement string, args ...any) err
 }
 
 func (c *Catalog) insert(ctx context.Context, statement string, definition any, names ...any) error {
-	encoded, err := json.Marshal(definition)
-	if err != nil {
-		return err
-	}
-	return c.change(ctx, statement, append(names, string(encoded))...)
+	return c.change(ctx, statement, append(names, encode(definition))...)
 }
 
 // Databases lists the names in order.
@@ -110,10 +116,11 @@ func (c *Catalog) Databases(ctx context.Context) ([]string, error) {
 
 // Database returns nil if there is none of that name.
 func (c *Catalog) Database(ctx context.Context, name string) (*Database, error) {
-	if name == DefaultDatabase {
+	database, err := fill(ctx, c, &Database{Name: name}, "SELECT definition FROM catalog_databases WHERE name = ?", name)
+	if database == nil && err == nil && name == DefaultDatabase {
 		return &Database{Name: name}, nil
 	}
-	return fill(ctx, c, &Database{Name: name}, "SELECT definition FROM catalog_databases WHERE name = ?", name)
+	return database, err
 }
 
 // CreateDatabase fails if the name is taken.
@@ -128,11 +135,29 @@ func (c *Catalog) DropDatabase(ctx context.Context, name string) error {
 
 // Tables lists the names in a database, in order.
 func (c *Catalog) Tables(ctx context.Context, database string) ([]string, error) {
-	return c.column(ctx, "SELECT name FROM catalog_tables WHERE database = ? ORDER BY name", database)
+	names, err := c.column(ctx, "SELECT name FROM catalog_tables WHERE database = ?", database)
+	for _, table := range c.temporary {
+		if table.Database == database {
+			names = append(names, table.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
+
+// TemporaryTables lists those of every database, in no order.
+func (c *Catalog) TemporaryTables() []*Table { return slices.Collect(maps.Values(c.temporary)) }
 
 // Table returns nil if there is none of that name.
 func (c *Catalog) Table(ctx context.Context, database, name string) (*Table, error) {
+	if table := c.temporary[database+"."+name]; table != nil {
+		return table.Clone(), nil
+	}
+	return c.PermanentTable(ctx, database, name)
+}
+
+// PermanentTable is Table, but looks past a temporary one.
+func (c *Catalog) PermanentTable(ctx context.Context, database, name string) (*Table, error) {
 	return fill(ctx, c, &Table{Database: database, Name: name}, "SELECT definition FROM catalog_tables WHERE database = ? AND name = ?", database, name)
 }
 
@@ -157,10 +182,18 @@ func (c *Catalog) TablesUnder(ctx context.Context, uri string) ([]string, error)
 
 // CreateTable fails if the name is taken.
 func (c *Catalog) CreateTable(ctx context.Context, table *Table) error {
+	if table.Temporary {
+		c.temporary[table.FullName()] = table.Clone()
+		return nil
+	}
 	return c.insert(ctx, "INSERT INTO catalog_tables (database, name, definition) VALUES (?, ?, ?)", table, table.Database, table.Name)
 }
 
 // DropTable forgets a table and its partitions.
 func (c *Catalog) DropTable(ctx context.Context, table *Table) error {
+	if table.Temporary {
+		delete(c.temporary, table.FullName())
+		return nil
+	}
 	return c.change(ctx, "DELETE FROM catalog_tables WHERE database = ? AND name = ?", table.Database, table.Name)
 }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -42,5 +43,29 @@ func TestAttributeFromALaterVersionIsRefused(t *testing.T) {
 	_, err := withRow(t, `{"kind":"MANAGED_TABLE","buckets":4}`).Table(t.Context(), "d", "t")
 	if err == nil || diag.From(err).Kind != diag.Unsupported {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPartitionsKeepTheirShapes(t *testing.T) {
+	c, ctx := withRow(t, `{"kind":"MANAGED_TABLE","columns":[{"name":"a","type":"int"}],"storage":{"location":"L","serde":"old"}}`), t.Context()
+	// The first format stored only these three columns.
+	if err := c.change(ctx, "INSERT INTO catalog_partitions (table_id, name, location) VALUES (1, 'p=1', 'L/p=1')"); err != nil {
+		t.Fatal(err)
+	}
+	table, _ := c.Table(ctx, "d", "t")
+	for i, step := range []struct{ serDe, want string }{{"new", "old new "}, {"newer", "old new newer "}, {"old", "old new newer old "}} {
+		table.Storage.SerDe = step.serDe
+		added := Partition{Name: "p=" + strconv.Itoa(i+2), Properties: map[string]string{"k": "v"}}
+		if err := c.Apply(ctx, Change{Table: table, Altered: table, Add: []Partition{added}}); err != nil {
+			t.Fatal(err)
+		}
+		partitions, err := c.Partitions(ctx, table)
+		got := ""
+		for _, partition := range partitions {
+			got += partition.Storage.SerDe + " "
+		}
+		if err != nil || got != step.want || partitions[i+1].Properties["k"] != "v" {
+			t.Errorf("step %d: got %s, %v", i, got, err)
+		}
 	}
 }

@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"maps"
+	"slices"
+)
+
 // The JSON form of these types is stored. Add fields; never rename or reuse one.
 
 // DefaultDatabase always exists.
@@ -11,8 +16,10 @@ type Database struct {
 	Comment string `json:"comment,omitempty"`
 	// Location is the qualified URI under which managed tables go. The default
 	// database has none: its tables go directly under the warehouse.
-	Location   string            `json:"location,omitempty"`
-	Owner      string            `json:"owner,omitempty"`
+	Location string `json:"location,omitempty"`
+	Owner    string `json:"owner,omitempty"`
+	// OwnerType is "ROLE", or "" for a user.
+	OwnerType  string            `json:"ownerType,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
 }
 
@@ -32,12 +39,17 @@ type Table struct {
 	Name     string    `json:"-"`
 	Kind     TableKind `json:"kind"`
 	Owner    string    `json:"owner,omitempty"`
+	// OwnerType is "ROLE", or "" for a user.
+	OwnerType string `json:"ownerType,omitempty"`
 	// Created is in seconds since 1970.
 	Created       int64    `json:"created,omitempty"`
 	Columns       []Column `json:"columns"`
 	PartitionKeys []Column `json:"partitionKeys,omitempty"`
 	Buckets       *Buckets `json:"buckets,omitempty"`
+	Skew          *Skew    `json:"skew,omitempty"`
 	Storage       Storage  `json:"storage"`
+	// Temporary tables are known only to the Catalog that created them, and hide others of their name.
+	Temporary bool `json:"-"`
 	// Properties are TBLPROPERTIES, with the table's comment under "comment".
 	Properties map[string]string `json:"properties,omitempty"`
 }
@@ -63,12 +75,36 @@ type SortColumn struct {
 	Descending bool   `json:"descending,omitempty"`
 }
 
-// Partition is a folder of a table's rows that share the values of its partition keys. Its files have the table's format.
+// Skew is SKEWED BY.
+type Skew struct {
+	Columns []string `json:"columns"`
+	// Values has a value for each column in each item.
+	Values [][]string `json:"values"`
+	// Directories is STORED AS DIRECTORIES.
+	Directories bool `json:"directories,omitempty"`
+}
+
+// Shape is what a partition copies from its table when it is made, and keeps when the table is altered.
+// Partitions share one, so it is replaced and never changed.
+type Shape struct {
+	Columns []Column `json:"columns"`
+	Buckets *Buckets `json:"buckets,omitempty"`
+	Skew    *Skew    `json:"skew,omitempty"`
+	// Storage has no Location.
+	Storage Storage `json:"storage"`
+}
+
+// Partition is a folder of a table's rows that share the values of its partition keys.
 type Partition struct {
 	// Name is the path that Hive gives it, such as year=2020/city=a%2Fb.
-	Name string
+	Name string `json:"-"`
 	// Location is a qualified URI.
-	Location string
+	Location string `json:"-"`
+	// Shape is set in every partition that the catalog returns. In a new one, nil means the table's.
+	*Shape `json:"-"`
+	// Created is in seconds since 1970.
+	Created    int64             `json:"created,omitempty"`
+	Properties map[string]string `json:"properties,omitempty"`
 }
 
 // Storage says where and how the rows of a table or a partition are kept.
@@ -84,3 +120,30 @@ type Storage struct {
 
 // FullName is database.table.
 func (t *Table) FullName() string { return t.Database + "." + t.Name }
+
+// Shape is what a partition that was made now would have.
+func (t *Table) Shape() *Shape {
+	shape := &Shape{Columns: t.Columns, Buckets: t.Buckets, Skew: t.Skew, Storage: t.Storage}
+	shape.Storage.Location = ""
+	return shape
+}
+
+// Clone returns a copy whose columns, keys and both sets of properties can be changed. Neither set is nil.
+func (t *Table) Clone() *Table {
+	clone := *t
+	clone.Columns, clone.PartitionKeys = slices.Clone(t.Columns), slices.Clone(t.PartitionKeys)
+	clone.Properties, clone.Storage.SerDeProperties = map[string]string{}, map[string]string{}
+	maps.Copy(clone.Properties, t.Properties)
+	maps.Copy(clone.Storage.SerDeProperties, t.Storage.SerDeProperties)
+	return &clone
+}
+
+// As returns a Clone with the shape and the location of one of the table's partitions.
+func (t *Table) As(partition Partition) *Table {
+	shaped := *t
+	if shape := partition.Shape; shape != nil {
+		shaped.Columns, shaped.Buckets, shaped.Skew, shaped.Storage = shape.Columns, shape.Buckets, shape.Skew, shape.Storage
+	}
+	shaped.Storage.Location = partition.Location
+	return shaped.Clone()
+}

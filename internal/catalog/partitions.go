@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/sengi-project/sengi/internal/state"
 )
 
 // PartitionName joins values to the first keys, as Warehouse.makePartName does.
@@ -61,12 +59,12 @@ const tableID = "(SELECT id FROM catalog_tables WHERE database = ?1 AND name = ?
 
 // Partitions lists a table's partitions in the order of their names.
 func (c *Catalog) Partitions(ctx context.Context, table *Table) ([]Partition, error) {
-	return c.partitions(ctx, "ORDER BY name", table.Database, table.Name)
+	return c.partitions(ctx, table, "ORDER BY name")
 }
 
 // Partition returns nil if the table has none of that name.
 func (c *Catalog) Partition(ctx context.Context, table *Table, name string) (*Partition, error) {
-	found, err := c.partitions(ctx, "AND name = ?3", table.Database, table.Name, name)
+	found, err := c.partitions(ctx, table, "AND name = ?3", name)
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -76,31 +74,28 @@ func (c *Catalog) Partition(ctx context.Context, table *Table, name string) (*Pa
 // PartitionsIn lists the partitions of a table whose folder is a qualified URI or lies inside it.
 func (c *Catalog) PartitionsIn(ctx context.Context, table *Table, uri string) ([]Partition, error) {
 	const inside = "AND location >= ?3 AND location < ?3 || '0' AND (location = ?3 OR location > ?3 || '/')"
-	return c.partitions(ctx, inside, table.Database, table.Name, strings.TrimSuffix(uri, "/"))
+	return c.partitions(ctx, table, inside, strings.TrimSuffix(uri, "/"))
 }
 
-func (c *Catalog) partitions(ctx context.Context, clause string, args ...any) (partitions []Partition, err error) {
-	err = c.each(ctx, func(rows *sql.Rows) error {
-		partitions = append(partitions, Partition{})
-		return rows.Scan(&partitions[len(partitions)-1].Name, &partitions[len(partitions)-1].Location)
-	}, "SELECT name, location FROM catalog_partitions WHERE table_id = "+tableID+" "+clause, args...)
-	return partitions, err
-}
-
-// ChangePartitions forgets some partitions and records others, all at once. An added name must be new.
-func (c *Catalog) ChangePartitions(ctx context.Context, table *Table, drop, add []Partition) error {
-	if err := c.open(ctx); err != nil || len(drop)+len(add) == 0 {
-		return err
+// partitions gives those of one shape the same pointer.
+func (c *Catalog) partitions(ctx context.Context, table *Table, clause string, args ...any) (partitions []Partition, err error) {
+	if table.Temporary {
+		return nil, nil
 	}
-	return state.Update(ctx, c.db, func(tx *sql.Tx) error {
-		var id int64
-		err := tx.QueryRowContext(ctx, "SELECT "+tableID, table.Database, table.Name).Scan(&id)
-		for i := 0; err == nil && i < len(drop); i++ {
-			_, err = tx.ExecContext(ctx, "DELETE FROM catalog_partitions WHERE table_id = ? AND name = ?", id, drop[i].Name)
+	shapes := map[string]*Shape{"": table.Shape()}
+	err = c.each(ctx, func(rows *sql.Rows) error {
+		var partition Partition
+		var shape, definition string
+		err := rows.Scan(&partition.Name, &partition.Location, &shape, &definition)
+		if err == nil && shapes[shape] == nil {
+			shapes[shape] = new(Shape)
+			err = decode(shape, shapes[shape], partition.Name)
 		}
-		for i := 0; err == nil && i < len(add); i++ {
-			_, err = tx.ExecContext(ctx, "INSERT INTO catalog_partitions (table_id, name, location) VALUES (?, ?, ?)", id, add[i].Name, add[i].Location)
+		if partition.Shape = shapes[shape]; err == nil && definition != "{}" {
+			err = decode(definition, &partition, partition.Name)
 		}
+		partitions = append(partitions, partition)
 		return err
-	})
+	}, "SELECT name, location, shape, definition FROM catalog_partitions WHERE table_id = "+tableID+" "+clause, append([]any{table.Database, table.Name}, args...)...)
+	return partitions, err
 }
