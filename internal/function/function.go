@@ -5,24 +5,15 @@ package function
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// Declaration is what binders and the manual know about a function.
+// Declaration is what scalar and aggregate functions have in common. What scripts know of them is in pigfn.Builtin and hive.Builtin.
 type Declaration struct {
 	// Name identifies the function in a plan, such as "add" or "pig.tokenize".
 	Name string
-	// Hive lists the names that HiveQL calls it by. Operators, casts and other
-	// functions that only binders insert have none. Pig's names are in pigfn.Builtin.
-	Hive []string
-	// Params are the types that a binder casts arguments to. Nil takes any type.
-	Params []*vector.Type
-	// Optional is how many of the last Params may be left out.
-	Optional int
-	// Result is nil when it depends on the arguments; the binder then supplies it.
-	Result        *vector.Type
-	Help, Example string
 }
 
 // Call describes one call site.
@@ -110,6 +101,23 @@ type Set struct {
 	Aggregates []Aggregate
 	// Rare, if set, finds scalars that are too many to declare at the start of every job. It returns nil for another name.
 	Rare func(name string) *Scalar
+}
+
+// Lazily is a Set's Rare. It declares the families, in order, only as far as the names asked for require.
+func Lazily(families ...func() []Scalar) func(name string) *Scalar {
+	var lock sync.Mutex
+	declared := map[string]*Scalar{}
+	return func(name string) *Scalar {
+		lock.Lock()
+		defer lock.Unlock()
+		for ; declared[name] == nil && len(families) > 0; families = families[1:] {
+			scalars := families[0]()
+			for i := range scalars {
+				declared[scalars[i].Name] = &scalars[i]
+			}
+		}
+		return declared[name]
+	}
 }
 
 // Registry finds functions by their names in a plan. It is immutable.

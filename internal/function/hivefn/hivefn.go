@@ -73,9 +73,17 @@ const (
 // Set returns the package's declarations.
 func Set() function.Set {
 	return function.Set{
-		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), timeFunctions(), stringFunctions(), patternFunctions(),
+		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), timeFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions()),
 		Aggregates: decimalAggregates(),
+		Rare:       function.Lazily(rareFamilies()...),
+	}
+}
+
+// rareFamilies are declared only in a job that calls a function that Set does not list. One to a line.
+func rareFamilies() []func() []function.Scalar {
+	return []func() []function.Scalar{
+		patternFunctions,
 	}
 }
 
@@ -129,12 +137,4 @@ func chain(first, second function.Kernel) function.Kernel {
 		}
 		return second(ctx, results, out)
 	}
-}
-
-func params(kinds ...vector.Kind) []*vector.Type {
-	types := make([]*vector.Type, len(kinds))
-	for i, kind := range kinds {
-		types[i] = vector.Of(kind)
-	}
-	return types
 }

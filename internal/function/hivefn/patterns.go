@@ -17,20 +17,11 @@ func patternFunctions() []function.Scalar {
 		internal(RLike, func(call function.Call) (function.Kernel, error) {
 			return withPattern(call, javalike.CompileRegex, rlike)
 		}),
-		{Declaration: function.Declaration{
-			Name: "hive.split", Hive: []string{"split"}, Params: params(str, str), Result: vector.ListOf(vector.Of(str)),
-			Help: "The pieces between matches of a Java regular expression, empty ones included.", Example: "size(split('a,,b,', ',')) = 4",
-		}, New: newSplit},
-		{Declaration: function.Declaration{
-			Name: "hive.regexp_extract", Hive: []string{"regexp_extract"}, Params: params(str, str, integer), Optional: 1, Result: vector.Of(str),
-			Help: "A group of the first match, by default group 1, or '' if nothing matches.", Example: "regexp_extract('abc', '(a)(b)(c)') = 'a'",
-		}, Fallible: true, New: func(call function.Call) (function.Kernel, error) {
+		internal("hive.split", newSplit),
+		{Declaration: function.Declaration{Name: "hive.regexp_extract"}, Fallible: true, New: func(call function.Call) (function.Kernel, error) {
 			return withPattern(call, javalike.CompileRegex, extract)
 		}},
-		{Declaration: function.Declaration{
-			Name: "hive.regexp_replace", Hive: []string{"regexp_replace"}, Params: params(str, str, str), Result: vector.Of(str),
-			Help: "The string with each match replaced. $1 stands for a group.", Example: "regexp_replace('abc', '(b)', '$1$1') = 'abbc'",
-		}, Fallible: true, New: func(call function.Call) (function.Kernel, error) {
+		{Declaration: function.Declaration{Name: "hive.regexp_replace"}, Fallible: true, New: func(call function.Call) (function.Kernel, error) {
 			return withPattern(call, javalike.CompileRegex, replaceMatches)
 		}},
 	}

@@ -13,51 +13,18 @@ import (
 
 // The binder gives these functions well-formed UTF-8.
 
-const str, integer = vector.String, vector.Int32
-
 func stringFunctions() []function.Scalar {
-	text, number := vector.Of(str), vector.Of(integer)
 	return []function.Scalar{
-		{Declaration: function.Declaration{
-			Name: Length, Hive: []string{"length", "char_length", "character_length"}, Params: params(str), Result: number,
-			Help: "The number of characters.", Example: "length('año') = 3",
-		}, New: function.Always(length)},
-		{Declaration: function.Declaration{
-			Name: Lower, Hive: []string{"lower", "lcase"}, Params: params(str), Result: text,
-			Help: "The string in lower case.", Example: "lower('Año') = 'año'",
-		}, New: function.NewLowerCase},
-		{Declaration: function.Declaration{
-			Name: Upper, Hive: []string{"upper", "ucase"}, Params: params(str), Result: text,
-			Help: "The string in upper case.", Example: "upper('Maß') = 'MASS'",
-		}, New: function.NewUpperCase},
-		{Declaration: function.Declaration{
-			Name: Substring, Hive: []string{"substr", "substring"}, Params: params(str, integer, integer), Optional: 1, Result: text,
-			Help: "The part from a position, counted from 1 or back from the end, up to an optional length.", Example: "substr('sengi', -3, 2) = 'ng'",
-		}, New: func(function.Call) (function.Kernel, error) { return newSubstring(), nil }},
-		{Declaration: function.Declaration{
-			Name: Trim, Hive: []string{"trim"}, Params: params(str), Result: text,
-			Help: "The string without spaces at either end. Tabs stay.", Example: "trim(' a ') = 'a'",
-		}, New: function.Always(trim(true, true))},
-		{Declaration: function.Declaration{
-			Name: "hive.ltrim", Hive: []string{"ltrim"}, Params: params(str), Result: text,
-			Help: "The string without leading spaces.", Example: "ltrim(' a ') = 'a '",
-		}, New: function.Always(trim(true, false))},
-		{Declaration: function.Declaration{
-			Name: "hive.rtrim", Hive: []string{"rtrim"}, Params: params(str), Result: text,
-			Help: "The string without trailing spaces.", Example: "rtrim(' a ') = ' a'",
-		}, New: function.Always(trim(false, true))},
-		{Declaration: function.Declaration{
-			Name: "hive.instr", Hive: []string{"instr"}, Params: params(str, str), Result: number,
-			Help: "Where the second string first occurs in the first, from 1, or 0.", Example: "instr('año', 'o') = 3",
-		}, New: function.Always(function.Map2(instr))},
-		{Declaration: function.Declaration{
-			Name: "hive.reverse", Hive: []string{"reverse"}, Params: params(str), Result: text,
-			Help: "The characters in reverse order.", Example: "reverse('año') = 'oña'",
-		}, New: function.Always(function.Format(appendReversed))},
-		{Declaration: function.Declaration{
-			Name: "hive.replace", Hive: []string{"replace"}, Params: params(str, str, str), Result: text,
-			Help: "The first string with each occurrence of the second replaced by the third.", Example: "replace('a.b', '.', '-') = 'a-b'",
-		}, New: function.Always(eachRow(replace))},
+		internal(Length, function.Always(length)),
+		internal(Lower, function.NewLowerCase),
+		internal(Upper, function.NewUpperCase),
+		internal(Substring, func(function.Call) (function.Kernel, error) { return newSubstring(), nil }),
+		internal(Trim, function.Always(trim(true, true))),
+		internal("hive.ltrim", function.Always(trim(true, false))),
+		internal("hive.rtrim", function.Always(trim(false, true))),
+		internal("hive.instr", function.Always(function.Map2(instr))),
+		internal("hive.reverse", function.Always(function.Format(appendReversed))),
+		internal("hive.replace", function.Always(eachRow(replace))),
 		internal(ByteLength, function.Always(function.Map1(func(data []byte) (int32, bool) { return int32(len(data)), true }))),
 		{Declaration: function.Declaration{Name: ConcatWS}, SeesNulls: true, New: function.Always(eachRow(concatWS))},
 	}

@@ -85,8 +85,6 @@ type Warehouse interface {
 // Environment is what a statement is bound in.
 type Environment struct {
 	Functions *function.Registry
-	// Named lists the functions that scripts may call by their Hive names.
-	Named []function.Scalar
 	Warehouse
 	Settings serde.Settings
 	// GroupByPosition and OrderByPosition make a number in that clause mean a column.

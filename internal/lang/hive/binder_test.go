@@ -63,7 +63,7 @@ func (testWarehouse) Property(key string) string {
 
 func testEnvironment() *Environment {
 	set := hivefn.Set()
-	return &Environment{Functions: function.NewRegistry(set), Named: set.Scalars, OrderByPosition: true, Warehouse: testWarehouse{}, Settings: testWarehouse{}}
+	return &Environment{Functions: function.NewRegistry(set), OrderByPosition: true, Warehouse: testWarehouse{}, Settings: testWarehouse{}}
 }
 
 // bindFirst binds a script's first command. The job is nil for a statement that runs none.
@@ -191,18 +191,6 @@ func TestStatisticsAnswerEverydayFilters(t *testing.T) {
 		}
 		if !project.Input.(*plan.Scan).Predicate(project, filter.Condition).RulesOut(statistics) {
 			t.Errorf("%s, bound as %s, skips nothing", condition, filter.Condition)
-		}
-	}
-}
-
-func TestExamplesOfFunctionsHold(t *testing.T) {
-	b := &binder{Environment: testEnvironment()}
-	for _, scalar := range b.Named {
-		if len(scalar.Hive) == 0 {
-			continue
-		}
-		if printed := b.constant(value{Expr: mustPrepare(t, "select "+scalar.Example).Sinks[0].Fields[0]}); printed != "true" {
-			t.Errorf("%s gives %v", scalar.Example, printed)
 		}
 	}
 }

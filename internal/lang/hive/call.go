@@ -2,7 +2,6 @@ package hive
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -12,45 +11,6 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
-
-// generic is a function whose types depend on its arguments, so that a
-// declaration cannot describe it.
-type generic struct {
-	name string
-	// least and most bound the number of arguments.
-	least, most int
-	bind        func(b *binder, node *syntax.Call, args []value) value
-}
-
-const unlimited = 1 << 30
-
-func generics() []generic {
-	return []generic{
-		{"array", 0, unlimited, (*binder).array},
-		{"array_contains", 2, 2, (*binder).arrayContains},
-		{"coalesce", 1, unlimited, (*binder).firstNotNull},
-		{"concat", 1, unlimited, func(b *binder, node *syntax.Call, args []value) value { return b.concat(node, args) }},
-		{"concat_ws", 2, unlimited, (*binder).concatWS},
-		{"create_union", 2, 1 + types.MaxAlternatives, (*binder).createUnion},
-		{"hash", 0, unlimited, func(_ *binder, _ *syntax.Call, args []value) value { return hashOf(args) }},
-		{"if", 3, 3, func(b *binder, node *syntax.Call, args []value) value {
-			b.unify(node, "the results of if", args[1:])
-			return choice(b.boolean(node.Args[0], args[0]), args[1], args[2])
-		}},
-		{"isnotnull", 1, 1, func(_ *binder, _ *syntax.Call, args []value) value { return isNotNull(args[0]) }},
-		{"isnull", 1, 1, func(_ *binder, _ *syntax.Call, args []value) value { return test(function.IsNull, args[0]) }},
-		{"map", 0, unlimited, (*binder).makeMap},
-		{"map_keys", 1, 1, func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 0) }},
-		{"map_values", 1, 1, func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 1) }},
-		{"named_struct", 2, unlimited, (*binder).namedStruct},
-		{"nvl", 2, 2, (*binder).firstNotNull},
-		{"round", 1, 2, (*binder).round},
-		{"size", 1, 1, (*binder).size},
-		{"struct", 1, unlimited, func(_ *binder, _ *syntax.Call, args []value) value {
-			return makeStruct(args, func(i int) string { return "col" + strconv.Itoa(i+1) })
-		}},
-	}
-}
 
 func isNotNull(v value) value { return test(function.Not, test(function.IsNull, v)) }
 
@@ -63,11 +23,8 @@ func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 		b.check(MisplacedTableCall, node, diag.Errorf("%s must be the only item of a select list", name).
 			WithHint("To keep other columns beside it, write: FROM t LATERAL VIEW %s(...) v AS item.", name))
 	}
-	for _, g := range generics() {
-		if g.name == name {
-			b.requireArguments(node, g.least, g.most)
-			return g.bind(b, node, b.bindAll(s, node.Args))
-		}
+	if f := FindBuiltin(name); f != nil {
+		return b.bindBuiltin(s, node, f)
 	}
 	for kind := types.Boolean; kind <= types.Timestamp; kind++ {
 		if kind.String() == name && kind != types.Decimal && kind != types.Char && kind != types.Varchar {
@@ -75,35 +32,42 @@ func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 			return b.cast(node, b.bind(s, node.Args[0]), types.Of(kind))
 		}
 	}
-	for _, scalar := range b.Named {
-		if slices.Contains(scalar.Hive, name) {
-			return b.bindDeclared(s, node, &scalar.Declaration)
-		}
-	}
 	b.unknownFunction(node.Name)
 	return value{}
 }
 
-func (b *binder) bindDeclared(s *scope, node *syntax.Call, declared *function.Declaration) value {
-	b.requireArguments(node, len(declared.Params)-declared.Optional, len(declared.Params))
-	args := b.bindAll(s, node.Args)
-	result := types.FromVector(declared.Result)
+func (b *binder) bindBuiltin(s *scope, node *syntax.Call, f *Builtin) value {
+	if f.bindSyntax != nil {
+		return f.bindSyntax(b, s, node)
+	}
+	least, most := f.arity()
+	b.requireArguments(node, least, most)
+	if f.bind == nil {
+		return b.plain(node, b.bindAll(s, node.Args))
+	}
+	return f.bind(b, node, b.bindAll(s, node.Args))
+}
+
+// plain is the rule of a builtin whose declaration says it all. Other rules may end with it.
+func (b *binder) plain(node *syntax.Call, args []value) value {
+	f := FindBuiltin(node.Name.Text)
+	params := f.params()
 	for i, arg := range args {
-		switch {
-		case i == 0 && arg.typ.Kind == types.Binary && declared.Name == hivefn.Length:
-			return call(hivefn.ByteLength, result, arg)
-		case i == 0 && arg.typ.Kind == types.Binary && declared.Name == hivefn.Substring:
-			result = arg.typ
-			continue
-		case arg.typ.IsText() && (declared.Name == hivefn.Lower || declared.Name == hivefn.Upper):
-			result = arg.typ
-		}
-		args[i] = b.argument(node.Args[i], arg, types.FromVector(declared.Params[i]))
+		args[i] = b.argument(node.Args[i], arg, namedType(params[min(i, len(params)-1)]))
 	}
-	if result.Kind == types.Char || result.Kind == types.Varchar {
-		return asMade(text(declared.Name, args...), result)
+	return b.checked(node, call("hive."+f.Name(), namedType(f.Gives), args...))
+}
+
+// namedType reads a type in a plain builtin's signature.
+func namedType(name string) types.Type {
+	if element, ok := strings.CutPrefix(name, "array<"); ok {
+		return types.ArrayOf(namedType(strings.TrimSuffix(element, ">")))
 	}
-	return b.checked(node, call(declared.Name, result, args...))
+	kind := types.Void
+	for name = strings.TrimRight(name, ".?"); kind.String() != name; {
+		kind++
+	}
+	return types.Of(kind)
 }
 
 // asMade makes a function's string a value of a text type.
@@ -221,13 +185,7 @@ func (b *binder) unknownFunction(name syntax.Name) {
 	if slices.Contains(known, name.Text) {
 		b.refuse(name, "the function %s", name.Text)
 	}
-	known = slices.Concat(known, tableFunctionNames(), aggregateNames())
-	for _, g := range generics() {
-		known = append(known, g.name)
-	}
-	for _, scalar := range b.Named {
-		known = append(known, scalar.Hive...)
-	}
+	known = slices.Concat(known, aggregateNames(), BuiltinNames())
 	message := diag.Errorf("there is no function %s", name.Text)
 	if nearest := diag.Nearest(name.Text, known); nearest != "" {
 		message = message.WithHint("Did you mean %s?", nearest)

@@ -2,6 +2,7 @@ package hive
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -13,6 +14,25 @@ import (
 )
 
 // This file builds arrays, maps, structs and unions, and takes them apart.
+
+func nestedBuiltins() []*Builtin {
+	return []*Builtin{
+		declare("array", "any...? -> array", "An array of the arguments, in their common type.", `array(1, 'b') => ["1","b"]`, (*binder).array),
+		declare("map", "any...? -> map", "A map of keys and values, given in turn.", `map('a', 1, 'b', 2) => {"a":1,"b":2}`, (*binder).makeMap),
+		declare("struct", "any... -> struct", "A struct with the fields col1, col2 and so on.", `struct(1, 'b') => {"col1":1,"col2":"b"}`,
+			func(_ *binder, _ *syntax.Call, args []value) value {
+				return makeStruct(args, func(i int) string { return "col" + strconv.Itoa(i+1) })
+			}),
+		declare("named_struct", "string, any... -> struct", "A struct of constant names and values, given in turn.", `named_struct('x', 1) => {"x":1}`, (*binder).namedStruct),
+		declare("create_union", "int, any... -> uniontype", "A union that holds the value at the given position, from 0.", `create_union(1, 2, 'b') => {1:"b"}`, (*binder).createUnion),
+		declare("size", "array or map -> int", "The number of elements, or -1 for null.", "size(array(7, 8)) => 2", (*binder).size),
+		declare("array_contains", "array, any -> boolean", "Whether the array holds the value. Never null.", "array_contains(array(7, 8), 8) => true", (*binder).arrayContains),
+		declare("map_keys", "map -> array", "The keys of a map.", `map_keys(map('a', 1)) => ["a"]`,
+			func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 0) }),
+		declare("map_values", "map -> array", "The values of a map.", "map_values(map('a', 1)) => [1]",
+			func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 1) }),
+	}
+}
 
 func field(v value, i int) value {
 	return call(function.Field, v.typ.Members[i].Type, v, literal(types.Int, int32(i)))
@@ -125,6 +145,7 @@ func (b *binder) namedStruct(node *syntax.Call, args []value) value {
 }
 
 func (b *binder) createUnion(node *syntax.Call, args []value) value {
+	b.requireArguments(node, 2, 1+types.MaxAlternatives)
 	t := types.Of(types.Union)
 	for _, alternative := range args[1:] {
 		t.Members = append(t.Members, types.Member{Type: alternative.typ})

@@ -10,6 +10,14 @@ import (
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
+func tableBuiltins() []*Builtin {
+	return []*Builtin{
+		declare("explode", "array or map -> col, or key and value", "A row for each element or entry.", "explode(array(7, 8)) => 7; 8", nil),
+		declare("posexplode", "array -> pos, val", "A row for each element, with its position from 0.", "posexplode(array(7, 8)) => 0 | 7; 1 | 8", nil),
+		declare("inline", "array of structs -> the fields", "A row for each struct.", "inline(array(struct(1, 'a'))) => 1 | a", nil),
+	}
+}
+
 func tableFunctionNames() []string { return []string{"explode", "posexplode", "inline"} }
 
 func isTableFunction(name string) bool { return slices.Contains(tableFunctionNames(), name) }

@@ -14,7 +14,6 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/fsshell"
-	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -40,9 +39,8 @@ type Config struct {
 // Session is one shell. It is not safe for concurrent use.
 type Session struct {
 	Config
-	catalog   *catalog.Catalog
-	functions function.Set
-	engine    *session.Session
+	catalog *catalog.Catalog
+	engine  *session.Session
 	variables
 	database string
 	// sourcing counts the source commands under way.
@@ -52,10 +50,9 @@ type Session struct {
 
 // New touches nothing on disk. The caller must Close the result.
 func New(config Config) *Session {
-	functions := hivefn.Set()
 	return &Session{
-		Config: config, catalog: catalog.New(config.Settings.Home), functions: functions,
-		engine:    session.New(config.Settings, config.Storage, config.Stderr, functions),
+		Config: config, catalog: catalog.New(config.Settings.Home),
+		engine:    session.New(config.Settings, config.Storage, config.Stderr, hivefn.Set()),
 		variables: newVariables(config), database: catalog.DefaultDatabase,
 	}
 }

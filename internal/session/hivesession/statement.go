@@ -158,7 +158,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 
 func (s *statement) environment() *hive.Environment {
 	return &hive.Environment{
-		Functions: s.engine.Functions(), Named: s.functions.Scalars, Warehouse: s, Settings: s,
+		Functions: s.engine.Functions(), Warehouse: s, Settings: s,
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),
 		OrderByPosition:  s.flag(orderByPosition) || s.flag(bothByPosition),
 		QualifiedHeaders: s.flag(qualifiedHeaders),
