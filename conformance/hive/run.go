@@ -1,0 +1,219 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+)
+
+// runner gives each file a fresh copy of a home that holds the suite's shared tables.
+//
+// The suite's default file system is the local one. Here it is the sandbox, so that no file can reach outside its
+// own folder, and each path is made to mean the same in both: the working directory is the sandbox's home folder.
+type runner struct {
+	checkout, sengi, version, work string
+	timeout                        time.Duration
+}
+
+const (
+	user = "hive_test_user"
+	// mark is an unset property. Asking for it between steps divides standard output.
+	mark = "suite.next.step"
+)
+
+var (
+	needsHarness = regexp.MustCompile(`(?i)\$\{|hooks|jdo|security|restricted`)
+	dataPath     = regexp.MustCompile(`data/(files|scripts|conf)/[^/'"\s;]*`)
+	realPath     = regexp.MustCompile(`(?i)(file:|local\s+(?:directory|inpath)\s+['"])/+(tmp|test)\b`)
+	failure      = regexp.MustCompile(`(?m)^(?:\S*script\.hql:(\d+)(?::\d+)?: )?(?:\S+: )?(error|unsupported|bad data|bug|internal error|panic|fatal error): .*`)
+)
+
+func (r *runner) template() string { return filepath.Join(r.work, "shared-tables") }
+
+// prepare makes the shared tables, and returns what sengi said about those it could not make.
+func (r *runner) prepare() (string, error) {
+	script, err := os.ReadFile(filepath.Join(r.checkout, "data", "scripts", "q_test_init.sql"))
+	if err != nil {
+		return "", err
+	}
+	setUp := &step{commands: []string{"set test.data.dir=" + filepath.Join(r.checkout, "data", "files")}}
+	for command := range syntax.Commands(&diag.Source{Text: string(script)}) {
+		if !strings.Contains(command.Text, "src_thrift") && !strings.Contains(command.Text, "qtest_get_java") {
+			setUp.commands = append(setUp.commands, command.Text)
+		}
+	}
+	if err := os.RemoveAll(r.template()); err != nil {
+		return "", err
+	}
+	outcomes, err := r.execute(r.template(), &test{steps: []*step{setUp}})
+	if err != nil {
+		return "", err
+	}
+	return outcomes[0].failure, nil
+}
+
+// outcome is what sengi did in one step.
+type outcome struct {
+	output []string
+	// failure is the first error's line, or "".
+	failure string
+}
+
+func (r *runner) folderOf(t *test) string {
+	return filepath.Join(r.work, strings.ReplaceAll(t.name, "/", "-"))
+}
+
+func (r *runner) run(t *test) ([]outcome, error) {
+	folder := r.folderOf(t)
+	if err := errors.Join(os.RemoveAll(folder), os.CopyFS(filepath.Join(folder, "home"), os.DirFS(filepath.Join(r.template(), "home")))); err != nil {
+		return nil, err
+	}
+	for _, pattern := range dataPath.FindAllString(t.script, -1) {
+		if err := r.copyData(pattern, filepath.Join(folder, "home", "hdfs")); err != nil {
+			return nil, err
+		}
+	}
+	return r.execute(folder, t)
+}
+
+func (r *runner) copyData(pattern, sandbox string) error {
+	checkout := os.DirFS(r.checkout)
+	// A pattern that Glob cannot read names nothing to copy.
+	names, _ := fs.Glob(checkout, strings.TrimSuffix(pattern, "/"))
+	for _, name := range names {
+		err := fs.WalkDir(checkout, name, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := fs.ReadFile(checkout, name)
+			target := filepath.Join(sandbox, name)
+			return errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, content, 0o755))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// execute runs all of a file's steps in one process, which goes on past failures.
+func (r *runner) execute(folder string, t *test) ([]outcome, error) {
+	home, temporary := filepath.Join(folder, "home"), filepath.Join(folder, "tmp")
+	workingDir, mirror := filepath.Join(home, "hdfs", "user", user), filepath.Join(home, "hdfs", temporary)
+	command := func(ctx context.Context, args ...string) *exec.Cmd {
+		process := exec.CommandContext(ctx, r.sengi, args...)
+		process.Env = append(os.Environ(), "SENGI_HOME="+home, "SENGI_HIVE_VERSION="+r.version, "HADOOP_USER_NAME="+user, "TZ=US/Pacific", "SENGI_FS=hdfs:///")
+		process.WaitDelay = time.Second
+		return process
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), r.timeout)
+	defer cancel()
+	if folder == r.template() {
+		if said, err := command(ctx, "hadoop", "fs", "-mkdir", "-p", "/user/"+user).CombinedOutput(); err != nil {
+			return nil, fmt.Errorf("%w: %s", err, said)
+		}
+	}
+	script, stepOfLine := t.markedScript(temporary)
+	scriptPath := filepath.Join(folder, "script.hql")
+	options, err := r.options(t.engine)
+	if err = errors.Join(err, os.MkdirAll(mirror, 0o755), os.Symlink(mirror, temporary), os.WriteFile(scriptPath, []byte(script), 0o644)); err != nil {
+		return nil, err
+	}
+	var stdout, stderr bytes.Buffer
+	process := command(ctx, append(options, "-f", scriptPath)...)
+	process.Dir, process.Stdout, process.Stderr = workingDir, &stdout, &stderr
+	if err := process.Run(); process.ProcessState == nil {
+		return nil, err
+	}
+	return divide(stdout.String(), stderr.String(), stepOfLine, len(t.steps)), errors.Join(
+		os.WriteFile(filepath.Join(folder, "stdout"), stdout.Bytes(), 0o644), os.WriteFile(filepath.Join(folder, "stderr"), stderr.Bytes(), 0o644))
+}
+
+// markedScript also gives the step of each line, counting lines from 1.
+func (t *test) markedScript(temporary string) (script string, stepOfLine []int) {
+	var text strings.Builder
+	stepOfLine = []int{0}
+	for i, s := range t.steps {
+		commands := append([]string{s.statement}, s.commands...)
+		if i == 0 {
+			commands = append([]string{"set system:test.tmp.dir=" + temporary, "set system:test.tmp.dir.uri=file://" + temporary,
+				"set system:test.warehouse.dir=/user/hive/warehouse", "set system:test.dfs.mkdir=-mkdir -p", "set system:hive.root=../../",
+				"set system:file.separator=/", "set system:user.name=" + user}, s.commands...)
+		}
+		var part string
+		for _, command := range append(commands, "set "+mark) {
+			if strings.Contains(command[strings.LastIndex(command, "\n")+1:], "--") && command == s.statement {
+				command += "\n"
+			}
+			part += command + ";\n"
+		}
+		text.WriteString(realPath.ReplaceAllString(strings.ReplaceAll(part, "pfile:", "file:"), "${1}"+temporary+"/$2"))
+		for range strings.Count(part, "\n") {
+			stepOfLine = append(stepOfLine, i)
+		}
+	}
+	return text.String(), stepOfLine
+}
+
+// options passes on the suite's hive-site.xml, but for what sets up its harness.
+func (r *runner) options(engine string) ([]string, error) {
+	if engine == "spark" {
+		engine = "spark/standalone"
+	}
+	content, err := os.ReadFile(filepath.Join(r.checkout, "data", "conf", engine, "hive-site.xml"))
+	if err != nil {
+		return nil, err
+	}
+	var site struct {
+		Properties []struct {
+			Name  string `xml:"name"`
+			Value string `xml:"value"`
+		} `xml:"property"`
+	}
+	err = xml.Unmarshal(content, &site)
+	options := []string{"hive", "-S", "--hiveconf", "hive.cli.errors.ignore=true"}
+	for _, property := range site.Properties {
+		if setting := property.Name + "=" + property.Value; !needsHarness.MatchString(setting) {
+			options = append(options, "--hiveconf", setting)
+		}
+	}
+	return options, err
+}
+
+// divide gives an error that names no line of the script to the step of the error before it.
+func divide(stdout, stderr string, stepOfLine []int, steps int) []outcome {
+	outcomes, outputs := make([]outcome, steps), strings.Split(stdout, mark+" is undefined\n")
+	for i := range min(steps, len(outputs)) {
+		outcomes[i].output = splitLines(outputs[i])
+	}
+	finished, at := len(outputs)-1, 0
+	for _, match := range failure.FindAllStringSubmatch(stderr, -1) {
+		if line, err := strconv.Atoi(match[1]); err == nil {
+			at = stepOfLine[min(line, len(stepOfLine)-1)]
+		} else if finished < steps {
+			at = finished
+		}
+		if outcomes[at].failure == "" {
+			outcomes[at].failure = match[0][strings.Index(match[0], match[2]+": "):]
+		}
+	}
+	for i := finished; i < steps; i++ {
+		if outcomes[i].failure == "" {
+			outcomes[i].failure = "stopped: sengi crashed or ran out of time"
+		}
+	}
+	return outcomes
+}
