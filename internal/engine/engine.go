@@ -50,6 +50,8 @@ type Config struct {
 	ForceSpill bool
 	// Portable turns assembly off.
 	Portable bool
+	// Profile, if set, is given the row counts.
+	Profile *Profile
 }
 
 // Output takes the bytes of a Write. Create is called once for each task, in
@@ -103,7 +105,7 @@ type layout = []expr.ColumnID
 // produce pushes all of a node's rows down a pipeline, as batches of the
 // wanted columns, and returns when they have all been consumed.
 func (j *job) produce(n plan.Node, want layout, p pipeline) error {
-	switch n := n.(type) {
+	switch p = j.counting(n, p); n := n.(type) {
 	case *plan.Scan:
 		return j.scan(n, nil, nil, want, p)
 	case *plan.Values:

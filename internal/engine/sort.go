@@ -41,7 +41,7 @@ func (j *job) sort(sort *plan.Sort, want layout, p pipeline) error {
 
 func (j *job) exchange(exchange *plan.Exchange, want layout, p pipeline) error {
 	keys := append([]plan.SortKey{{Expr: exchange.Hash}}, exchange.Keys...)
-	return j.runSort(&sorting{keys: keys, tasks: exchange.Count}, exchange.Input, want, p)
+	return j.runSort(&sorting{keys: keys, tasks: exchange.Count, reverseTies: exchange.ReverseTies}, exchange.Input, want, p)
 }
 
 func (j *job) runSort(s *sorting, input plan.Node, want layout, p pipeline) error {

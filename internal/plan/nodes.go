@@ -140,6 +140,8 @@ type Exchange struct {
 	Hash  *expr.Expr
 	Count int
 	Keys  []SortKey
+	// ReverseTies is as for Sort.
+	ReverseTies bool `json:",omitempty"`
 }
 
 // Limit skips Offset rows and keeps the next Count, in one task.

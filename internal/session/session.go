@@ -68,6 +68,14 @@ func (s *Session) Execute(ctx context.Context, p *plan.Plan, outputs map[string]
 	if err != nil {
 		return err
 	}
+	return s.Run(ctx, prepared, outputs, nil)
+}
+
+// Profile takes the row counts of a run.
+type Profile = engine.Profile
+
+// Run is Execute for a plan from Prepare. Profile may be nil.
+func (s *Session) Run(ctx context.Context, prepared *plan.Plan, outputs map[string]Output, profile *Profile) error {
 	debug := s.settings.Debug
 	config := engine.Config{
 		Functions:  s.functions,
@@ -82,8 +90,9 @@ func (s *Session) Execute(ctx context.Context, p *plan.Plan, outputs map[string]
 		Memory:     s.settings.Memory,
 		ForceSpill: debug.ForceSpill,
 		Portable:   debug.NoAssembly,
+		Profile:    profile,
 	}
-	if s.small(p) {
+	if s.small(prepared) {
 		config.Workers = 1
 	}
 	warnings, err := engine.Run(ctx, config, prepared)

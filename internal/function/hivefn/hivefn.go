@@ -74,7 +74,7 @@ const (
 func Set() function.Set {
 	return function.Set{
 		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), timeFunctions(), stringFunctions(),
-			nestedFunctions(), hashFunctions()),
+			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
 		Aggregates: decimalAggregates(),
 		Rare:       function.Lazily(rareFamilies()...),
 	}

@@ -34,7 +34,7 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 	}
 	b.order(&result, orderBy, b.bindOrder(&scope{clause: "this ORDER BY", columns: result.columns}, result.columns, orderBy))
 	if query.Limit != nil {
-		result.node = &plan.Limit{Input: result.node, Offset: query.Limit.Offset, Count: query.Limit.Count}
+		result.node = &plan.Limit{Input: gathered(result.node, query), Offset: query.Limit.Offset, Count: query.Limit.Count}
 	}
 	return result
 }
@@ -226,7 +226,7 @@ func (b *binder) bindOrder(s *scope, items []column, nodes []syntax.OrderKey) []
 	keys := make([]value, len(nodes))
 	for i, node := range nodes {
 		byPosition := false
-		if b.OrderByPosition {
+		if b.OrderByPosition && node.Role == syntax.OrderBy {
 			keys[i], byPosition = b.itemAt(items, node.Expr)
 		}
 		if !byPosition {
@@ -239,6 +239,10 @@ func (b *binder) bindOrder(s *scope, items []column, nodes []syntax.OrderKey) []
 // order reverses ties, as MapReduce's sort does to an input that fits its buffer.
 func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 	if len(keys) == 0 {
+		return
+	}
+	if nodes[0].Role != syntax.OrderBy {
+		b.shuffle(input, nodes, keys)
 		return
 	}
 	sort := &plan.Sort{Input: input.node, ReverseTies: true}

@@ -33,6 +33,12 @@ func followedProperty(key string) (string, bool) {
 		return "false", true
 	case warehouseDir:
 		return "/user/hive/warehouse", true
+	case hive.Reducers:
+		return "-1", true
+	case hive.MostReducers:
+		return "1009", true
+	case hive.BytesPerReducer:
+		return "256000000", true
 	case checkedPaths:
 		return "throw", true
 	case hive.DefaultPartitionName:
@@ -74,6 +80,8 @@ func currentName(key string) string {
 		return serde.OutputCodec
 	case "mapred.output.compression.type":
 		return serde.OutputCodecScope
+	case "mapred.reduce.tasks":
+		return hive.Reducers
 	case "fs.default.name":
 		return "fs.defaultFS"
 	case "mapred.linerecordreader.maxlength":

@@ -27,6 +27,8 @@ type statement struct {
 	command          *syntax.Command
 	locks, readLocks held
 	listings         map[listing][]format.Input
+	// explaining is set under EXPLAIN.
+	explaining *explanation
 }
 
 type held []func()
@@ -73,6 +75,8 @@ func (s *statement) run(node syntax.Statement) error {
 		return s.query(node)
 	case *syntax.Insert:
 		return s.insert(node)
+	case *syntax.Explain:
+		return s.explain(node)
 	case *syntax.Load:
 		return s.load(node)
 	case *syntax.CreateTable:
@@ -177,6 +181,9 @@ func (s *statement) printHeader(names ...string) error {
 }
 
 func (s *statement) execute(job *hive.Job, output session.Output) error {
+	if s.explaining != nil {
+		return s.explainJob(job.Plan)
+	}
 	if err := s.printHeader(job.Header...); err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ func (s *statement) Table(name syntax.TableName) (*catalog.Table, error) {
 	if err := s.lock(&s.readLocks, "the table "+name.Database+"."+name.Table, storage.Shared); err != nil {
 		return nil, err
 	}
-	return s.requireTable(name)
+	table, err := s.requireTable(name)
+	s.explaining.noteTable(s.command.Position(name.Span), table)
+	return table, err
 }
 
 // Partitions lists them in the order in which Hive reads them.
@@ -45,6 +47,7 @@ func (s *statement) NoteNoPartitions(at syntax.Node, table *catalog.Table) {
 
 // Files lists a folder once for each statement. As in Hive, one that is gone is empty.
 func (s *statement) Files(at syntax.Node, table *serde.Table, folder string) ([]format.Input, error) {
+	s.explaining.noteFolder(folder)
 	key := listing{folder, table.Nested() || s.flag(recursiveInput)}
 	if files, ok := s.listings[key]; ok {
 		return files, nil

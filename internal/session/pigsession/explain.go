@@ -32,28 +32,33 @@ func (r Runner) explain(engine *session.Session, step *pig.Explain) error {
 		return err
 	}
 	var text strings.Builder
-	operators := outline(prepared, paths)
+	operators := plan.Outline(prepared, func(node plan.Node) string {
+		switch node := node.(type) {
+		case *plan.Scan:
+			return paths[node.Position]
+		case *plan.Write:
+			return paths[node.Position]
+		}
+		return ""
+	})
 	switch step.Format {
 	case "dot":
 		text.WriteString("digraph plan {\n  node [shape=box];\n")
 		for _, sink := range operators {
-			sink.writeDot(&text)
+			writeDot(&text, sink)
 		}
 		text.WriteString("}\n")
 	case "xml":
 		encoded, err := xml.MarshalIndent(struct {
-			XMLName   xml.Name    `xml:"plan"`
-			Operators []*operator `xml:"operator"`
+			XMLName   xml.Name         `xml:"plan"`
+			Operators []*plan.Operator `xml:"operator"`
 		}{Operators: operators}, "", "  ")
 		if err != nil {
 			return err
 		}
 		text.WriteString(string(encoded) + "\n")
 	default:
-		text.WriteString("# sengi's optimized plan. Rows flow upwards, and #n is a column.\n")
-		for _, sink := range operators {
-			sink.writeText(&text, "", "")
-		}
+		text.WriteString(plan.Draw(operators))
 	}
 	if step.Out == "" {
 		_, err := io.WriteString(r.Stdout, text.String())
@@ -69,65 +74,10 @@ func (r Runner) explain(engine *session.Session, step *pig.Explain) error {
 	return diag.Locate(os.WriteFile(path, []byte(text.String()), 0o666), step.Position)
 }
 
-// operator is a node as EXPLAIN shows it. One with several consumers has its details and inputs only the first time.
-type operator struct {
-	ID      int         `xml:"id,attr"`
-	Name    string      `xml:"name,attr"`
-	Details []string    `xml:"detail"`
-	Inputs  []*operator `xml:"operator"`
-}
-
-func outline(p *plan.Plan, paths map[diag.Position]string) (sinks []*operator) {
-	seen := map[plan.Node]*operator{}
-	var describe func(plan.Node) *operator
-	describe = func(node plan.Node) *operator {
-		if first, ok := seen[node]; ok {
-			return &operator{ID: first.ID, Name: first.Name}
-		}
-		shown := &operator{ID: len(seen) + 1}
-		seen[node] = shown
-		shown.Name, shown.Details = plan.Describe(node)
-		switch node := node.(type) {
-		case *plan.Scan:
-			shown.Name += " " + paths[node.Position]
-		case *plan.Write:
-			shown.Name += " " + paths[node.Position]
-		case *plan.Shared:
-			shown.Name += fmt.Sprint(" ", shown.ID)
-		}
-		for _, input := range plan.Inputs(node) {
-			shown.Inputs = append(shown.Inputs, describe(input))
-		}
-		return shown
-	}
-	for _, sink := range p.Sinks {
-		sinks = append(sinks, describe(sink))
-	}
-	return sinks
-}
-
-// writeText draws a chain of operators in one column, and branches only at one with several inputs.
-func (o *operator) writeText(text *strings.Builder, first, indent string) {
-	text.WriteString(first + o.Name + "\n")
-	for _, detail := range o.Details {
-		text.WriteString(indent + "    " + detail + "\n")
-	}
-	for i, input := range o.Inputs {
-		switch {
-		case len(o.Inputs) == 1:
-			input.writeText(text, indent, indent)
-		case i < len(o.Inputs)-1:
-			input.writeText(text, indent+"+-- ", indent+"|   ")
-		default:
-			input.writeText(text, indent+"+-- ", indent+"    ")
-		}
-	}
-}
-
-func (o *operator) writeDot(text *strings.Builder) {
+func writeDot(text *strings.Builder, o *plan.Operator) {
 	fmt.Fprintf(text, "  %d [label=%q];\n", o.ID, strings.Join(append([]string{o.Name}, o.Details...), "\n"))
 	for _, input := range o.Inputs {
-		input.writeDot(text)
+		writeDot(text, input)
 		fmt.Fprintf(text, "  %d -> %d;\n", input.ID, o.ID)
 	}
 }

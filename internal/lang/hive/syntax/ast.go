@@ -41,10 +41,11 @@ type NamedQuery struct {
 	Query *Query
 }
 
-// OrderKey is one item of ORDER BY, with the default for nulls filled in.
+// OrderKey is one item of ORDER BY, SORT BY or DISTRIBUTE BY, with the default for nulls filled in.
 type OrderKey struct {
 	Expr                  Expr
 	Descending, NullsLast bool
+	Role                  KeyRole
 }
 
 // Limit is LIMIT [offset,] count.

@@ -115,11 +115,8 @@ func (p *parser) block(from Relation) *Query {
 	} else {
 		query.Body = p.selectBlock(from)
 	}
-	if p.accept("order") {
-		p.expect("by")
-		query.OrderBy = list(p, p.orderKey)
-	}
-	p.refuseAny("cluster by", "distribute by", "sort by", "window")
+	query.OrderBy = p.ordering()
+	p.refuseAny("window")
 	if p.accept("limit") {
 		query.Limit = &Limit{Count: p.integer("a number of rows")}
 		if p.accept(",") {

@@ -4,7 +4,7 @@ func (p *parser) statement() Statement {
 	if p.accept("alter table") {
 		return p.alterTable()
 	}
-	p.refuseAny("alter view", "alter database", "alter", "analyze", "explain", "export", "import", "truncate",
+	p.refuseAny("alter view", "alter database", "alter", "analyze", "export", "import", "truncate",
 		"update", "delete", "merge", "grant", "revoke", "lock", "unlock", "abort", "start transaction", "commit", "rollback")
 	switch {
 	case p.sees("select"), p.sees("with"), p.sees("from"), p.sees("insert"), p.sees("("):
@@ -15,6 +15,8 @@ func (p *parser) statement() Statement {
 		return p.drop()
 	case p.accept("load"):
 		return p.load()
+	case p.accept("explain"):
+		return p.explain()
 	case p.accept("msck"):
 		return p.checkPartitions()
 	case p.accept("use"):

@@ -1,0 +1,92 @@
+package hive
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/lang/hive/types"
+	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/vector"
+)
+
+// The properties that decide how many reducers a job has.
+const (
+	Reducers        = "mapreduce.job.reduces"
+	MostReducers    = "hive.exec.reducers.max"
+	BytesPerReducer = "hive.exec.reducers.bytes.per.reducer"
+)
+
+// maxReducers bounds the files that one statement makes.
+const maxReducers = 100_000
+
+// reducers follows Utilities.estimateReducers, unless the script has fixed the number.
+func (b *binder) reducers(at syntax.Node, bytes int64) int {
+	number := func(key string) int64 {
+		value, _ := strconv.ParseInt(b.Settings.Property(key), 10, 64)
+		return value
+	}
+	count := number(Reducers)
+	if count <= 0 {
+		count = max(1, min((bytes-1)/max(1, number(BytesPerReducer))+1, number(MostReducers)))
+	}
+	if count > maxReducers {
+		b.refuse(at, "jobs with more than %d reducers", maxReducers)
+	}
+	return int(count)
+}
+
+// shuffle does DISTRIBUTE BY and SORT BY: it makes one task, and so one file, for each reducer.
+func (b *binder) shuffle(input *relation, nodes []syntax.OrderKey, keys []value) {
+	var dealtBy []value
+	var sortedBy []plan.SortKey
+	for i, node := range nodes {
+		if node.Role == syntax.DistributeBy {
+			dealtBy = append(dealtBy, keys[i])
+		} else {
+			sortedBy = append(sortedBy, plan.SortKey{Expr: keys[i].Expr, KeyOrder: vector.KeyOrder{Descending: node.Descending, NullsLast: node.NullsLast}})
+		}
+	}
+	b.needsJob = true
+	count := b.reducers(nodes[0].Expr, input.bytes)
+	if count == 1 {
+		input.node = &plan.Sort{Input: input.node, Keys: sortedBy, ReverseTies: true}
+		return
+	}
+	var hash value
+	if dealtBy != nil {
+		hash = hashOf(dealtBy)
+	} else {
+		hash = call(hivefn.RandomReducer, types.Of(types.Int), b.rowNumbers(input))
+	}
+	input.node = &plan.Exchange{Input: input.node, Hash: hash.Expr, Count: count, Keys: sortedBy, ReverseTies: true}
+}
+
+// rowNumbers adds to a relation's node a column that counts its rows from 0.
+func (b *binder) rowNumbers(input *relation) value {
+	one := b.ids.Define(literal(types.BigInt, int64(1)).Expr)
+	weighed := &plan.Project{Input: input.node, Outputs: []plan.Definition{one}}
+	for _, column := range input.node.Columns() {
+		weighed.Outputs = append(weighed.Outputs, plan.Keep(column))
+	}
+	counted := &plan.RunningTotal{Input: weighed, Weight: one.Column().Ref(), Total: b.ids.New(one.Expr.Type)}
+	input.node = counted
+	return value{Expr: counted.Total.Ref(), typ: types.Of(types.BigInt)}
+}
+
+// gathered returns the input for a query's LIMIT. After SORT BY, Hive limits each reducer's rows, and sorts
+// what is left in a second job with one reducer. That gives the first rows of all, with their ties turned again.
+func gathered(node plan.Node, query *syntax.Query) plan.Node {
+	if !slices.ContainsFunc(query.OrderBy, func(key syntax.OrderKey) bool { return key.Role == syntax.SortBy }) {
+		return node
+	}
+	first, ok := node.(*plan.Sort)
+	if exchange, dealt := node.(*plan.Exchange); dealt {
+		first = &plan.Sort{Input: exchange.Input, Keys: exchange.Keys, ReverseTies: true}
+	} else if !ok {
+		return node
+	}
+	wanted := max(query.Limit.Offset+query.Limit.Count, query.Limit.Count)
+	return &plan.Sort{Input: &plan.Limit{Input: first, Count: wanted}, Keys: first.Keys, ReverseTies: true}
+}

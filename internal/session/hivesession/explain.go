@@ -1,0 +1,158 @@
+package hivesession
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/lang/hive"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/session"
+)
+
+// explanation is an EXPLAIN under way. Its statement goes as far as its first job, which fails with errExplained.
+type explanation struct {
+	*syntax.Explain
+	// tables lists those that the binder looked up, and names has each by its place in the script.
+	tables []*catalog.Table
+	names  map[diag.Position]string
+	// folders holds those whose files the binder listed.
+	folders map[string]bool
+	shown   bool
+}
+
+var errExplained = errors.New("the plan has been shown")
+
+// hasJob reports whether a statement changes nothing before it runs a job.
+func hasJob(node syntax.Statement) bool {
+	switch node := node.(type) {
+	case *syntax.Query, *syntax.Insert:
+		return true
+	case *syntax.CreateTable:
+		return node.As != nil
+	}
+	return false
+}
+
+func (s *statement) explain(node *syntax.Explain) error {
+	s.explaining = &explanation{Explain: node, names: map[diag.Position]string{}, folders: map[string]bool{}}
+	if hasJob(node.Statement) {
+		if err := s.run(node.Statement); s.explaining.shown {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return s.printExplanation([]*plan.Operator{{ID: 1, Name: "No job", Details: []string{"The statement reads no rows."}}})
+}
+
+// noteTable and noteFolder do nothing outside EXPLAIN.
+func (e *explanation) noteTable(at diag.Position, table *catalog.Table) {
+	if e == nil || table == nil {
+		return
+	}
+	if e.names[at] = table.FullName(); !slices.ContainsFunc(e.tables, func(t *catalog.Table) bool { return t.FullName() == table.FullName() }) {
+		e.tables = append(e.tables, table)
+	}
+}
+
+func (e *explanation) noteFolder(folder string) {
+	if e != nil {
+		e.folders[folder] = true
+	}
+}
+
+// explainJob stands in for running a plan.
+func (s *statement) explainJob(p *plan.Plan) error {
+	prepared, err := s.engine.Prepare(p)
+	if err != nil {
+		return err
+	}
+	profile := new(session.Profile)
+	if s.explaining.Analyze {
+		outputs := map[string]session.Output{}
+		for _, sink := range p.Sinks {
+			outputs[sink.Target] = discard{}
+		}
+		if err := s.engine.Run(s.ctx, prepared, outputs, profile); err != nil {
+			return hive.Failed(hive.JobFailed, s.command.Whole(), err)
+		}
+	}
+	err = s.printExplanation(plan.Outline(prepared, func(node plan.Node) (label string) {
+		if scan, ok := node.(*plan.Scan); ok {
+			label = s.explaining.names[scan.Position]
+		}
+		if rows, counted := profile.Rows(node); counted {
+			label = strings.TrimSpace(fmt.Sprintf("%s [rows=%d]", label, rows))
+		}
+		return label
+	}))
+	if err != nil {
+		return err
+	}
+	s.explaining.shown = true
+	return errExplained
+}
+
+func (s *statement) printExplanation(sinks []*plan.Operator) error {
+	var shown any = map[string]any{"plan": sinks}
+	err := s.printHeader("Explain")
+	switch {
+	case err != nil:
+	case s.explaining.Dependency:
+		shown, err = s.dependencies()
+	case !s.explaining.Formatted:
+		return s.printLines(strings.Split(strings.TrimSuffix(plan.Draw(sinks), "\n"), "\n"))
+	}
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	if encoder.SetEscapeHTML(false); encoder.Encode(shown) != nil {
+		return diag.New(diag.Bug, "the plan has no JSON form")
+	}
+	return s.printLines([]string{strings.TrimSpace(text.String())})
+}
+
+// dependencies follows ExplainTask.getJSONDependencies.
+func (s *statement) dependencies() (any, error) {
+	type table struct {
+		Name string `json:"tablename"`
+		Type string `json:"tabletype"`
+	}
+	type partition struct {
+		Name string `json:"partitionName"`
+	}
+	inputs := struct {
+		Tables     []table     `json:"input_tables"`
+		Partitions []partition `json:"input_partitions"`
+	}{[]table{}, []partition{}}
+	for _, read := range s.explaining.tables {
+		name := read.Database + "@" + read.Name
+		inputs.Tables = append(inputs.Tables, table{name, string(read.Kind)})
+		partitions, err := s.Partitions(read)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range partitions {
+			if s.explaining.folders[p.Location] {
+				inputs.Partitions = append(inputs.Partitions, partition{name + "@" + p.Name})
+			}
+		}
+	}
+	return inputs, nil
+}
+
+// discard is an output that keeps nothing.
+type discard struct{}
+
+func (discard) Create(int) (io.WriteCloser, error)             { return session.Stream(io.Discard).Create(0) }
+func (d discard) CreateIn(string, int) (io.WriteCloser, error) { return d.Create(0) }
+func (discard) Folder([][]byte) (string, error)                { return "all", nil }
