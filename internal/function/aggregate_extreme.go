@@ -42,7 +42,7 @@ type wordState struct {
 	seen bool
 }
 
-func (w *wordExtreme) Resize(groups int) { w.states = resize(w.states, groups) }
+func (w *wordExtreme) Resize(groups int) { w.states = ResizeStates(w.states, groups) }
 func (w *wordExtreme) Footprint() int    { return 16 * cap(w.states) }
 func (w *wordExtreme) inversion() uint64 { return -uint64(bit(w.smallest)) }
 
@@ -96,7 +96,7 @@ func newBestRow(largest bool, types ...*vector.Type) *bestRow {
 }
 
 func (b *bestRow) Resize(groups int) {
-	if b.best = resize(b.best, groups); groups == 0 {
+	if b.best = ResizeStates(b.best, groups); groups == 0 {
 		b.kept.Clear()
 	}
 }

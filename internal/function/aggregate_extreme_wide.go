@@ -15,7 +15,7 @@ type wideState struct {
 	seen bool
 }
 
-func (w *wideExtreme) Resize(groups int) { w.states = resize(w.states, groups) }
+func (w *wideExtreme) Resize(groups int) { w.states = ResizeStates(w.states, groups) }
 func (w *wideExtreme) Footprint() int    { return 24 * cap(w.states) }
 
 // ordered turns a cell into a number that orders as it does, and back. A timestamp has its larger word first.

@@ -25,8 +25,8 @@ func sumAggregates() []Aggregate {
 	}
 }
 
-// resize adds zeroed states up to the count, or with 0 drops them all.
-func resize[T any](states []T, groups int) []T {
+// ResizeStates adds zeroed states up to the count, or with 0 drops them all.
+func ResizeStates[T any](states []T, groups int) []T {
 	if groups <= len(states) {
 		return states[:groups]
 	}
@@ -40,7 +40,7 @@ type counter struct {
 	partial vector.Vector
 }
 
-func (c *counter) Resize(groups int) { c.counts = resize(c.counts, groups) }
+func (c *counter) Resize(groups int) { c.counts = ResizeStates(c.counts, groups) }
 func (c *counter) Footprint() int    { return 8 * cap(c.counts) }
 
 func (c *counter) Update(groups vector.Selection, args []*vector.Vector) {
@@ -97,7 +97,7 @@ func newSum[In Number, Total int64 | float64](float, average bool) Accumulator {
 	return s
 }
 
-func (s *summer[In, Total]) Resize(groups int) { s.states = resize(s.states, groups) }
+func (s *summer[In, Total]) Resize(groups int) { s.states = ResizeStates(s.states, groups) }
 func (s *summer[In, Total]) Footprint() int    { return 16 * cap(s.states) }
 
 func (s *summer[In, Total]) Update(groups vector.Selection, args []*vector.Vector) {

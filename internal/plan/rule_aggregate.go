@@ -30,7 +30,13 @@ func (o *optimizer) splitDistinct(n Node) {
 	for i := range outer.Keys {
 		outer.Keys[i].Expr = lift(outer.Keys[i].Expr)
 	}
-	args := collect(outer.Calls[0].Args, func(arg **expr.Expr) *expr.Expr { return lift(*arg) })
+	args := slices.Clone(outer.Calls[0].Args)
+	for i, arg := range args {
+		// A literal after the first argument is an option, and stays a literal.
+		if i == 0 || arg.Op != expr.OpLiteral {
+			args[i] = lift(arg)
+		}
+	}
 	for i := range outer.Calls {
 		outer.Calls[i].Args, outer.Calls[i].Distinct = slices.Clone(args), false
 	}

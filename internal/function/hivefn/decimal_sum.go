@@ -2,7 +2,6 @@ package hivefn
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/javalike"
@@ -40,11 +39,7 @@ type decimalSummer struct {
 	partial    [len(decimalSum{})]vector.Vector
 }
 
-func (s *decimalSummer) Resize(groups int) {
-	kept := min(groups, len(s.sums))
-	s.sums = slices.Grow(s.sums[:kept], groups-kept)[:groups]
-	clear(s.sums[kept:])
-}
+func (s *decimalSummer) Resize(groups int) { s.sums = function.ResizeStates(s.sums, groups) }
 
 func (s *decimalSummer) Footprint() int { return 8 * len(decimalSum{}) * cap(s.sums) }
 

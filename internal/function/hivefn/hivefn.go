@@ -75,7 +75,7 @@ func Set() function.Set {
 	return function.Set{
 		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), timeFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
-		Aggregates: decimalAggregates(),
+		Aggregates: slices.Concat(decimalAggregates(), momentAggregates()),
 		Rare:       function.Lazily(rareFamilies()...),
 	}
 }
@@ -84,6 +84,7 @@ func Set() function.Set {
 func rareFamilies() []func() []function.Scalar {
 	return []func() []function.Scalar{
 		patternFunctions,
+		momentFunctions,
 	}
 }
 

@@ -3,11 +3,11 @@ package hive
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
-	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -23,110 +23,58 @@ type grouping struct {
 	computes bool
 	// outputs holds what replaces each key, once group has run.
 	outputs []*expr.Expr
+	// sets is nil for a plain GROUP BY, and tests are the calls that ask about a group's set.
+	sets  []groupingSet
+	tests []setTest
+	// passed holds what replaces the columns that are made after the grouping.
+	passed map[expr.ColumnID]*expr.Expr
 	// stray is the message for a column that is neither a key nor aggregated.
 	stray *diag.Error
 }
 
-func aggregateNames() []string {
-	return []string{"count", "sum", "avg", "min", "max", "collect_list", "collect_set"}
-}
-
-func (b *binder) bindAggregate(s *scope, node *syntax.Call) value {
-	if s.grouping == nil {
+// aggregateSite binds the arguments of an aggregate call.
+func (b *binder) aggregateSite(s *scope, node *syntax.Call) *aggregateSite {
+	g := s.grouping
+	if g == nil {
 		message := diag.Errorf("%s cannot stand in %s", node.Name.Text, s.clause)
 		if s.clause == "WHERE" {
 			message = message.WithHint("HAVING filters groups, after GROUP BY.")
 		}
 		b.check(MisplacedAggregate, node, message)
 	}
-	var args []value
-	if !isCountStar(node) {
-		args = b.bindAll(&scope{clause: "another aggregate function", columns: s.columns}, node.Args)
+	inner := *s
+	inner.clause, inner.aliases, inner.grouping = "another aggregate function", nil, nil
+	site := &aggregateSite{binder: b, node: node, args: b.aggregated(&inner, node)}
+	g.computes = g.computes || slices.ContainsFunc(site.args, isComputed)
+	site.add = func(call plan.AggregateCall, result types.Type) value {
+		return value{Expr: g.add(&b.ids, call, result), typ: result}
 	}
-	s.grouping.computes = s.grouping.computes || slices.ContainsFunc(args, isComputed)
-	aggregate, result := plan.AggregateCall{Function: function.Count, Distinct: node.Distinct}, types.Of(types.BigInt)
-	if node.Name.Text == "count" {
-		aggregate.Args = b.counted(node, args)
-	} else {
-		b.requireArguments(node, 1, 1)
-		result = b.summarize(node, args[0], &aggregate)
-	}
-	return value{Expr: s.grouping.add(&b.ids, aggregate, result), typ: result}
+	return site
 }
 
-func isComputed(v value) bool { return v.rank == 0 }
-
-func isCountStar(node *syntax.Call) bool {
-	if node.Name.Text != "count" || len(node.Args) != 1 || node.Distinct {
-		return false
+// aggregated gives no values for count(*), and every column for count(DISTINCT *).
+func (b *binder) aggregated(s *scope, node *syntax.Call) (args []value) {
+	if len(node.Args) != 1 || node.Name.Text != "count" {
+		return b.bindAll(s, node.Args)
 	}
-	_, isStar := node.Args[0].(*syntax.Star)
-	return isStar
-}
-
-func (b *binder) counted(node *syntax.Call, values []value) []*expr.Expr {
-	if !node.Distinct {
-		b.requireArguments(node, 1, 1)
+	star, ok := node.Args[0].(*syntax.Star)
+	if !ok {
+		return b.bindAll(s, node.Args)
 	}
-	b.requireArguments(node, 1, unlimited)
-	var args []*expr.Expr
-	for _, arg := range values {
-		switch {
-		case node.Distinct:
-			args = append(args, orderKey(arg, true).Expr)
-		case arg.Op != expr.OpLiteral || arg.Value.IsNull(0):
-			args = append(args, arg.Expr)
+	if node.Distinct {
+		for _, c := range b.expandStar(s.columns, star) {
+			args = append(args, c.value)
 		}
 	}
 	return args
 }
 
-// summarize fills in an aggregate of one argument, and returns its type.
-func (b *binder) summarize(node *syntax.Call, arg value, aggregate *plan.AggregateCall) types.Type {
-	aggregate.Args = []*expr.Expr{arg.Expr}
-	switch name := node.Name.Text; name {
-	case "min", "max":
-		if arg.typ.Contains(types.Map) {
-			b.fail(WrongArguments, node, "%s cannot compare maps", name)
-		}
-		aggregate.Function, aggregate.Distinct = map[string]string{"min": function.Min, "max": function.Max}[name], false
-		return arg.typ
-	case "collect_list", "collect_set":
-		aggregate.Function, aggregate.Filter = function.Collect, isNotNull(arg).Expr
-		aggregate.Distinct = aggregate.Distinct || name == "collect_set"
-		return types.ArrayOf(arg.typ)
-	}
-	number := arg
-	if arg.typ.Kind == types.Timestamp {
-		number = convert(arg, types.Of(types.Double))
-	}
-	number, isSum := b.numeric(node.Args[0], number), node.Name.Text == "sum"
-	result := types.Of(types.Double)
-	switch {
-	case number.typ.Kind == types.Decimal && isSum:
-		aggregate.Function, result = hivefn.SumDecimal, number.typ.Summed()
-	case number.typ.Kind == types.Decimal:
-		aggregate.Function, result = hivefn.AverageDecimal, number.typ.Averaged()
-	case isSum:
-		if aggregate.Function = function.Sum; number.typ.IsInteger() {
-			result = types.Of(types.BigInt)
-		} else if arg.typ.IsText() {
-			// GenericUDAFSum counts a string that is not a number as having been seen.
-			number = coalesce(number, choice(isNotNull(arg), literal(types.Double, 0.0), literalOf(result, nil)))
-		}
-	default:
-		// GenericUDAFAverage adds doubles, so that its total cannot wrap.
-		if aggregate.Function = function.Average; number.typ.Kind == types.BigInt {
-			number = convert(number, result)
-		}
-	}
-	aggregate.Args[0] = number.Expr
-	if aggregate.Distinct && !number.typ.Equal(arg.typ) {
-		// Values are told apart before they are converted. The function ignores this argument.
-		aggregate.Args = append(aggregate.Args, arg.Expr)
-	}
-	return result
+// usesPlanner reports whether Hive would pass the statement through its cost-based planner.
+func (b *binder) usesPlanner() bool {
+	return !b.skipsPlanner && !strings.EqualFold(b.Settings.Property("hive.cbo.enable"), "false")
 }
+
+func isComputed(v value) bool { return v.rank == 0 }
 
 // add returns the column of a call, which equal calls share.
 func (g *grouping) add(ids *plan.IDs, aggregate plan.AggregateCall, result types.Type) *expr.Expr {
@@ -146,12 +94,15 @@ const groupsPerRow = 0.01
 // group aggregates the input and leaves the groups in key order, as Hive's shuffle does.
 // When only plain columns are involved, its planner puts the keys in the order of the input's columns.
 func (b *binder) group(input *relation, g *grouping) {
-	if !b.skipsPlanner && !g.computes && !slices.ContainsFunc(g.keys, isComputed) {
+	keys := g.keys
+	if g.sets != nil {
+		keys = b.repeatForSets(input, g)
+	} else if b.usesPlanner() && !g.computes && !slices.ContainsFunc(g.keys, isComputed) {
 		slices.SortStableFunc(g.keys, func(x, y value) int { return cmp.Compare(x.rank, y.rank) })
 	}
 	aggregate := &plan.Aggregate{Input: input.node}
 	shuffle := &plan.Sort{Input: aggregate, Incidental: true}
-	for _, key := range g.keys {
+	for _, key := range keys {
 		definition := b.ids.Define(key.Expr)
 		output := definition.Column().Ref()
 		if key.typ.IsFloat() {
@@ -162,10 +113,19 @@ func (b *binder) group(input *relation, g *grouping) {
 		aggregate.Keys, g.outputs = append(aggregate.Keys, definition), append(g.outputs, output)
 		shuffle.Keys = append(shuffle.Keys, plan.SortKey{Expr: definition.Column().Ref()})
 	}
+	b.settleTests(g)
 	aggregate.Calls, input.grouped, b.needsJob = g.calls, true, true
 	if input.node, input.bytes = shuffle, int64(groupsPerRow*float64(input.bytes)); len(g.keys) == 0 {
 		input.node, input.bytes = aggregate, 0
 	}
+}
+
+// pass lets the clauses above the grouping read a column that is neither a key nor a call.
+func (g *grouping) pass(id expr.ColumnID, as *expr.Expr) {
+	if g.passed == nil {
+		g.passed = map[expr.ColumnID]*expr.Expr{}
+	}
+	g.passed[id] = as
 }
 
 // lift rewrites values, in place, to read the output of a grouping.
@@ -179,14 +139,20 @@ func (g *grouping) lifted(e *expr.Expr, around diag.Position) *expr.Expr {
 	if e.Op == expr.OpLiteral {
 		return e
 	}
-	if i := slices.IndexFunc(g.keys, func(key value) bool { return key.Equal(e) }); i >= 0 {
+	if i := g.keyIndex(e); i >= 0 {
 		return g.outputs[i]
+	}
+	if made, ok := g.passed[e.Column]; ok && e.Op == expr.OpColumn {
+		return made
 	}
 	if e.Position.File != "" {
 		around = e.Position
 	}
 	if e.Op == expr.OpColumn && !slices.ContainsFunc(g.calls, func(c plan.AggregateCall) bool { return c.Column.ID == e.Column }) {
 		panic(Failed(NotInGroupBy, around, g.stray))
+	}
+	if e.BindsElement() {
+		g.pass(e.Column, expr.Column{ID: e.Column, Type: e.Args[0].Type.Element}.Ref())
 	}
 	lifted := *e
 	lifted.Args = make([]*expr.Expr, len(e.Args))

@@ -27,6 +27,7 @@ type Builtin struct {
 	bind rule
 	// bindSyntax, if set, takes the place of bind, and checks the number of arguments itself.
 	bindSyntax func(b *binder, s *scope, node *syntax.Call) value
+	aggregates bool
 }
 
 type rule func(b *binder, node *syntax.Call, args []value) value
@@ -95,11 +96,13 @@ type Chapter struct {
 // Chapters lists every family, one to a line.
 func Chapters() []Chapter {
 	return []Chapter{
+		{"Aggregates", aggregateBuiltins},
 		{"Conditions", conditionBuiltins},
 		{"Strings", stringBuiltins},
 		{"Numbers", numberBuiltins},
 		{"Arrays, maps, structs and unions", nestedBuiltins},
 		{"Hashes and encryption", hashBuiltins},
+		{"Statistics", statisticsBuiltins},
 		{"Table functions", tableBuiltins},
 	}
 }

@@ -17,8 +17,8 @@ func isNotNull(v value) value { return test(function.Not, test(function.IsNull, 
 func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 	name := node.Name.Text
 	switch {
-	case slices.Contains(aggregateNames(), name):
-		return b.bindAggregate(s, node)
+	case name == "grouping__id":
+		return b.bindSetTest(s, node)
 	case isTableFunction(name):
 		b.check(MisplacedTableCall, node, diag.Errorf("%s must be the only item of a select list", name).
 			WithHint("To keep other columns beside it, write: FROM t LATERAL VIEW %s(...) v AS item.", name))
@@ -113,7 +113,7 @@ func (b *binder) checked(at syntax.Node, v value) value {
 
 func (b *binder) requireArguments(node *syntax.Call, least, most int) {
 	switch count, name := len(node.Args), node.Name.Text; {
-	case node.Distinct && !slices.Contains(aggregateNames(), name):
+	case node.Distinct && !isAggregate(name):
 		b.fail(RejectedAtCompiling, node, "DISTINCT is only for aggregate functions, and %s is not one", name)
 	case count < least:
 		b.fail(WrongArgumentCount, node, "%s has too few arguments: it needs %d", name, least)
@@ -185,7 +185,7 @@ func (b *binder) unknownFunction(name syntax.Name) {
 	if slices.Contains(known, name.Text) {
 		b.refuse(name, "the function %s", name.Text)
 	}
-	known = slices.Concat(known, aggregateNames(), BuiltinNames())
+	known = slices.Concat(known, BuiltinNames())
 	message := diag.Errorf("there is no function %s", name.Text)
 	if nearest := diag.Nearest(name.Text, known); nearest != "" {
 		message = message.WithHint("Did you mean %s?", nearest)

@@ -59,6 +59,9 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		items = b.bindItems(s, node.Items)
 	}
 	g.keys = b.bindGroupKeys(&scope{clause: "GROUP BY", columns: input.columns, items: node.Items}, items, node.GroupBy)
+	b.bindSets(g, node.Sets, func(members []syntax.Expr) []value {
+		return b.bindGroupKeys(&scope{clause: "GROUPING SETS", columns: input.columns}, items, members)
+	})
 	if !b.GroupByPosition && slices.ContainsFunc(g.keys, func(key value) bool { return key.Op == expr.OpLiteral }) {
 		g.stray = g.stray.WithHint("A number in GROUP BY is a constant, until SET hive.groupby.position.alias=true.")
 	}
@@ -72,7 +75,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	for i := range sortKeys {
 		results = append(results, &sortKeys[i])
 	}
-	if len(g.keys)+len(g.calls) > 0 {
+	if len(g.keys)+len(g.calls)+len(g.tests) > 0 {
 		b.group(&input, g)
 		g.lift(results...)
 		g.lift(&having)

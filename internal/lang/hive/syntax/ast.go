@@ -62,6 +62,7 @@ type Select struct {
 	From     Relation
 	Where    Expr
 	GroupBy  []Expr
+	Sets     *GroupingSets
 	Having   Expr
 }
 

@@ -167,6 +167,8 @@ func (p *parser) atom() Expr {
 	case p.ahead(1).kind == stringToken && (p.accept("date") || p.accept("timestamp")):
 		text := p.text("a string")
 		return &Literal{p.since(next.Span), map[string]LiteralKind{"date": DateLiteral, "timestamp": TimestampLiteral}[next.text], text.Value}
+	case p.accept("grouping__id"):
+		return &Call{Span: next.Span, Name: Name{next.Span, next.text}}
 	case p.accept("null"):
 		return &Literal{Span: next.Span, Kind: NullLiteral}
 	case p.accept("true"), p.accept("false"):
@@ -198,7 +200,7 @@ func (p *parser) atom() Expr {
 
 func (p *parser) refuseAtoms() {
 	p.refuseSubquery("subqueries in expressions")
-	p.refuseAny("current_date", "current_timestamp", "grouping__id", "input__file__name", "block__offset__inside__file")
+	p.refuseAny("current_date", "current_timestamp", "input__file__name", "block__offset__inside__file")
 	switch next, after := p.peek(), p.ahead(1); {
 	case p.sees("exists ("), p.sees("extract ("), p.sees("transform ("):
 		p.refuse(next.Span, strings.ToUpper(next.text))

@@ -151,32 +151,12 @@ func (p *parser) selectBlock(from Relation) *Select {
 	}
 	if p.accept("group") {
 		p.expect("by")
-		if p.sees("rollup (") || p.sees("cube (") {
-			p.refuseAny("rollup", "cube")
-		}
-		node.GroupBy = p.groupKeys()
-		p.refuseAny("with rollup", "with cube", "grouping sets")
+		p.groupBy(node)
 	}
 	if p.accept("having") {
 		node.Having = p.expression()
 	}
 	return node
-}
-
-// groupKeys also reads the keys with one pair of parentheses around them all.
-func (p *parser) groupKeys() []Expr {
-	for n, open := 0, 0; p.sees("(") && (n == 0 || open > 0) && p.ahead(n).kind != endToken; n++ {
-		switch next := p.ahead(n); {
-		case next.kind != symbolToken:
-		case next.text == "(":
-			open++
-		case next.text == ")":
-			open--
-		case next.text == "," && open == 1:
-			return parenthesized(p, p.expression)
-		}
-	}
-	return list(p, p.expression)
 }
 
 func (p *parser) selectItem() SelectItem {
