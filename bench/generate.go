@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -114,7 +115,10 @@ func writeSale(w *bufio.Writer, r *rand.Rand, id, customers int, common func(*ra
 }
 
 // generate writes DATA/TABLE/data.txt for each table that is missing, and then the other formats.
-func (h *harness) generate(scale float64) error {
+func (h *harness) generate(scale float64, chosen []job) error {
+	if err := h.generateSamples(scale); err != nil || !slices.ContainsFunc(chosen, func(j job) bool { return j.function == nil }) {
+		return err
+	}
 	for _, t := range tables(scale) {
 		path := filepath.Join(h.data, t.name, "data.txt")
 		if _, err := os.Stat(path); err == nil {

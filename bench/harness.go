@@ -18,6 +18,8 @@ type harness struct {
 	// pigJars is the folder of the real Pig's libraries, or "".
 	pigJars       string
 	threads, runs int
+	// cpu counts processor time in the place of the clock's.
+	cpu bool
 }
 
 // contender is one program's version of a job: a peer's, or sengi's in a language.
@@ -70,6 +72,9 @@ func (h *harness) contenders(j job) []contender {
 	if j.format != nil {
 		return h.formatContenders(j)
 	}
+	if j.function != nil {
+		return h.functionContenders(j.function, "SELECT count(x), min(x), max(x) FROM t")
+	}
 	if j.set == pigSet {
 		return h.pigContenders(j)
 	}
@@ -92,6 +97,13 @@ func (h *harness) measure(j job) ([]result, error) {
 	if j.set == startUp {
 		rounds *= 10
 	}
+	compared := j.set != startUp
+	if j.function != nil {
+		rounds, compared = min(rounds, functionRuns), !j.function.unlike
+		if err := h.compareRows(j.function); err != nil {
+			return nil, err
+		}
+	}
 	seconds, megabytes := make([][]float64, len(contenders)), make([][]float64, len(contenders))
 	var expected string
 	for round := range 1 + rounds {
@@ -106,7 +118,7 @@ func (h *harness) measure(j job) ([]result, error) {
 			switch {
 			case err != nil:
 				return nil, err
-			case answer == "" || j.set != startUp && !sameAnswer(answer, expected):
+			case answer == "" || compared && !sameAnswer(answer, expected):
 				return nil, fmt.Errorf("the answers differ.\n%s:\n%s\n%s:\n%s", c.name, answer, contenders[0].name, expected)
 			case round > 0 || c.once:
 				seconds[i], megabytes[i] = append(seconds[i], cost.seconds), append(megabytes[i], cost.megabytes)
@@ -140,12 +152,15 @@ func (h *harness) answer(j job, c contender) (string, result, error) {
 
 func (h *harness) run(c contender) (string, result, error) {
 	cmd := exec.Command(c.command[0], c.command[1:]...)
-	cmd.Env = append(os.Environ(), "SENGI_HOME="+filepath.Join(h.scratch, "home"), "SENGI_FS=file:///", fmt.Sprint("SENGI_THREADS=", h.threads))
+	cmd.Env = append(os.Environ(), "SENGI_HOME="+filepath.Join(h.scratch, "home"), "SENGI_FS=file:///", "TZ=UTC", fmt.Sprint("SENGI_THREADS=", h.threads))
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	err := cmd.Run()
 	printed, cost := stdout.String(), result{seconds: time.Since(start).Seconds()}
+	if err == nil && h.cpu {
+		cost.seconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	}
 	if err == nil && c.timesItself {
 		last := strings.LastIndexByte(strings.TrimSpace(printed), '\n') + 1
 		cost.seconds, err = strconv.ParseFloat(strings.TrimSpace(printed[last:]), 64)

@@ -18,13 +18,15 @@ type job struct {
 	set, name string
 	// format belongs to formatsSet.
 	format *fileFormat
+	// function belongs to functionsSet.
+	function *functionCase
 }
 
 func (j job) String() string {
 	if j.format != nil {
 		return j.format.name + "-" + j.name
 	}
-	if j.set == pigSet {
+	if j.set == pigSet || j.set == functionsSet {
 		return j.set + "-" + j.name
 	}
 	return j.name
@@ -43,11 +45,11 @@ func (h *harness) jobs() []job {
 			all = append(all, job{set: set, name: strings.TrimSuffix(name, ".pig")})
 		case set == formatsSet && strings.HasSuffix(name, ".hql"):
 			for _, format := range h.formats() {
-				all = append(all, job{set, strings.TrimSuffix(name, ".hql"), &format})
+				all = append(all, job{set: set, name: strings.TrimSuffix(name, ".hql"), format: &format})
 			}
 		}
 	}
-	return all
+	return append(all, functionJobs()...)
 }
 
 // script returns a file of the archive, or "".

@@ -27,6 +27,7 @@ func main() {
 	flag.StringVar(&h.data, "data", ".cache/bench", "the folder for generated inputs")
 	flag.IntVar(&h.threads, "threads", runtime.GOMAXPROCS(0), "threads for every program")
 	flag.IntVar(&h.runs, "runs", 5, "timed runs of each job, after one that warms the cache")
+	flag.BoolVar(&h.cpu, "cpu", false, "count processor time, which a busy machine disturbs less")
 	scale := flag.Float64("scale", 1, "the size of the inputs; 1 is about 500 MB for each job")
 	only := flag.String("only", "", "a regular expression that picks jobs by name")
 	// A child's peak memory starts from its parent's, so generating needs a process of its own.
@@ -37,12 +38,13 @@ func main() {
 	if err == nil {
 		h.data, err = filepath.Abs(filepath.Join(h.data, fmt.Sprint("scale-", *scale)))
 	}
-	switch {
-	case err != nil:
-	case *generateOnly:
-		err = h.generate(*scale)
-	default:
-		err = h.report(slices.DeleteFunc(h.jobs(), func(j job) bool { return !pattern.MatchString(j.String()) }))
+	if err == nil {
+		chosen := slices.DeleteFunc(h.jobs(), func(j job) bool { return !pattern.MatchString(j.String()) })
+		if *generateOnly {
+			err = h.generate(*scale, chosen)
+		} else {
+			err = h.report(chosen)
+		}
 	}
 	if err != nil {
 		log.Fatal("bench: ", err)
@@ -62,11 +64,13 @@ func (h *harness) report(chosen []job) (err error) {
 	fmt.Println("| Job | Language | sengi | Fastest peer | Its time | Times faster | sengi memory | Its memory | Memory ratio |")
 	fmt.Println("| --- | --- | ---: | --- | ---: | ---: | ---: | ---: | ---: |")
 	var sets []string
+	var failures error
 	speedups := map[string][]float64{}
 	for _, j := range chosen {
 		results, err := h.measure(j)
 		if err != nil {
-			return fmt.Errorf("%s: %w", j, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", j, err))
+			continue
 		}
 		peers := slices.IndexFunc(results, func(r result) bool { return r.own })
 		peer := slices.MinFunc(results[:peers], func(a, b result) int { return cmp.Compare(a.seconds, b.seconds) })
@@ -82,7 +86,7 @@ func (h *harness) report(chosen []job) (err error) {
 		means = append(means, fmt.Sprintf("%s %.2f", set, geometricMean(speedups[set])))
 	}
 	fmt.Printf("\nGeometric means: %s\n", strings.Join(means, ", "))
-	return nil
+	return failures
 }
 
 func geometricMean(values []float64) float64 {
