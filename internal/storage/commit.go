@@ -128,7 +128,7 @@ func (c *Commit) unusedName(name string) string {
 	defer c.mutex.Unlock()
 	unused := name
 	for n := 1; c.finished[unused]; n++ {
-		unused = copyName(name, n)
+		unused = CopyName(name, n)
 	}
 	return unused
 }
@@ -197,19 +197,27 @@ func (c *Commit) Commit() error {
 	return err
 }
 
-func (c *Commit) publish() error {
+// check returns the sources to delete once the commit is durable.
+func (c *Commit) check() (sources []string, err error) {
 	for name, finished := range c.finished {
 		if !finished {
-			return diag.New(diag.Bug, "%s in %s was never finished", name, c.target)
+			return nil, diag.New(diag.Bug, "%s in %s was never finished", name, c.target)
 		}
 	}
 	// A source inside an overwritten target, under any name, goes with the old
 	// data. Its path then leads to the new file, which must stay.
-	var sources []string
 	for _, source := range c.moved {
 		if c.mode != Overwrite || !c.namespace.holds(c.target, source) {
 			sources = append(sources, source)
 		}
+	}
+	return sources, nil
+}
+
+func (c *Commit) publish() error {
+	sources, err := c.check()
+	if err != nil {
+		return err
 	}
 	published, err := c.staging.Publish(len(c.moved) > 0)
 	if !published {
@@ -220,12 +228,16 @@ func (c *Commit) publish() error {
 		diag.Print(c.namespace.notices, diag.New(diag.Warning, "the output is in place, but then: %w", err))
 		return nil
 	}
+	c.namespace.removeSources(sources)
+	return nil
+}
+
+func (n *Namespace) removeSources(sources []string) {
 	for _, source := range sources {
-		if err := c.namespace.Remove(source); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			diag.Print(c.namespace.notices, diag.New(diag.Warning, "the data was loaded, but its source remains: %w", err))
+		if err := n.Remove(source); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			diag.Print(n.notices, diag.New(diag.Warning, "the data was loaded, but its source remains: %w", err))
 		}
 	}
-	return nil
 }
 
 // Abort drops the output. After Commit or Abort it does nothing, so it can be deferred.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -47,6 +48,35 @@ func (n *Namespace) Lock(ctx context.Context, name string, mode LockMode) (unloc
 	if err := n.Repair(); err != nil {
 		unlock()
 		return nil, err
+	}
+	return unlock, nil
+}
+
+// LockAll takes several locks exclusively. It holds none while it waits, so others may take them in any order.
+func (n *Namespace) LockAll(ctx context.Context, names []string) (unlock func(), err error) {
+	impatient, cancel := context.WithCancel(ctx)
+	cancel()
+	var held []func()
+	unlock = func() {
+		for _, release := range held {
+			release()
+		}
+		held = nil
+	}
+	for first := 0; len(held) < len(names); {
+		next, patience := (first+len(held))%len(names), impatient
+		if len(held) == 0 {
+			patience = ctx
+		}
+		release, err := n.Lock(patience, names[next], Exclusive)
+		if err == nil {
+			held = append(held, release)
+			continue
+		}
+		if unlock(); ctx.Err() != nil || !errors.Is(err, context.Canceled) {
+			return nil, err
+		}
+		first = next
 	}
 	return unlock, nil
 }

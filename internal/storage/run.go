@@ -31,7 +31,10 @@ type run struct {
 // journalEntry is written before the staging folder that it names is made.
 type journalEntry struct {
 	// Root, Dir and Target are bytes because JSON strings cannot hold every file name.
-	Root, Dir, Target []byte
+	Root, Dir, Target []byte `json:",omitempty"`
+	// Decided starts a transaction in their place, and Closed is the id of one that has ended.
+	Decided *decision `json:",omitempty"`
+	Closed  string    `json:",omitempty"`
 }
 
 const (
@@ -69,17 +72,21 @@ func (r *run) start() error {
 }
 
 func (r *run) note(entry journalEntry) error {
-	line, err := json.Marshal(entry)
-	if err != nil {
-		return err
-	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if err := r.start(); err != nil {
 		return err
 	}
+	return appendEntry(r.journal, entry)
+}
+
+func appendEntry(journal *os.File, entry journalEntry) error {
+	line, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
 	// The leading newline ends any line that a full disk cut short.
-	_, err = r.journal.Write(append([]byte{'\n'}, line...))
+	_, err = journal.Write(append([]byte{'\n'}, line...))
 	return err
 }
 
@@ -88,6 +95,11 @@ func (r *run) sync() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return errors.Join(r.journal.Sync(), syncPath(hostTree{}, PathOf(LocalURI(r.home.System(runsDir)))))
+}
+
+// abandon ends the run as a kill would, so that the next repair completes its transaction.
+func (r *run) abandon() {
+	_ = r.finish(func(_ string, lock *flock.Flock) error { return lock.Close() })
 }
 
 // finish cleans up after a live run just as repair would after a dead one.
@@ -153,12 +165,31 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 		return err
 	}
 	failures := []error{os.RemoveAll(s.settings.Home.System(scratchDir, id))}
+	var staged []journalEntry
+	open := map[string]*decision{}
 	for line := range bytes.Lines(journal) {
 		var entry journalEntry
-		// A torn line names a folder that was never made.
-		if json.Unmarshal(line, &entry) != nil || !isStagingDir(string(entry.Dir)) {
-			continue
+		switch {
+		case json.Unmarshal(line, &entry) != nil:
+			// A torn line names a folder that was never made, or a decision that was never taken.
+		case entry.Decided != nil:
+			open[entry.Decided.ID] = entry.Decided
+		case entry.Closed != "":
+			delete(open, entry.Closed)
+		case isStagingDir(string(entry.Dir)):
+			staged = append(staged, entry)
 		}
+	}
+	for id, decided := range open {
+		// Completing it again after later statements would undo those.
+		if err := s.complete(decided); err != nil {
+			return err
+		}
+		if err := closeDecision(lock.Path(), id); err != nil {
+			return err
+		}
+	}
+	for _, entry := range staged {
 		store, err := s.diskOf(string(entry.Root))
 		if err == nil {
 			err = (&diskStaging{disk: store, dir: string(entry.Dir), target: string(entry.Target)}).Discard()
@@ -171,6 +202,14 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 	// Windows cannot remove an open file.
 	lock.Close()
 	return os.RemoveAll(lock.Path())
+}
+
+func closeDecision(journal, id string) error {
+	file, err := os.OpenFile(journal, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(appendEntry(file, journalEntry{Closed: id}), file.Close())
 }
 
 // Busy reports whether a live process is writing through this home.

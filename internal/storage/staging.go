@@ -205,7 +205,7 @@ func (s *diskStaging) publish(durable bool) (published bool, err error) {
 		}
 	}
 	if durable = durable || len(oldNames) > 0; durable {
-		if err := d.walk(s.content(), func(name string) error { return syncPath(d.tree, name) }); err != nil {
+		if err := s.flushContent(); err != nil {
 			return false, err
 		}
 	}
@@ -221,19 +221,23 @@ func (s *diskStaging) publish(durable bool) (published bool, err error) {
 		if err = s.swap(); err != nil {
 			return false, err
 		}
-		for _, name := range oldNames {
-			err = errors.Join(err, d.records.removed(path.Join(s.target, name)))
-		}
-		err = errors.Join(err, d.walkBelow(s.target, d.records.created))
+		err = s.recordSwap(oldNames)
 	default:
 		if err = s.append(); err != nil {
 			return false, err
 		}
 	}
 	if durable {
-		err = errors.Join(err, syncPath(d.tree, s.target), syncPath(d.tree, path.Dir(s.target)))
+		err = errors.Join(err, s.flushTarget())
 	}
 	return true, err
+}
+
+func (s *diskStaging) recordSwap(oldNames []string) (err error) {
+	for _, name := range oldNames {
+		err = errors.Join(err, s.disk.records.removed(path.Join(s.target, name)))
+	}
+	return errors.Join(err, s.disk.walkBelow(s.target, s.disk.records.created))
 }
 
 func (s *diskStaging) append() error {
@@ -299,7 +303,7 @@ func (s *diskStaging) merge(from, to string) error {
 		default:
 			err = d.renameNew(source, target)
 			for n := 1; errors.Is(err, fs.ErrExist); n++ {
-				target = path.Join(to, copyName(entry.Name(), n))
+				target = path.Join(to, CopyName(entry.Name(), n))
 				err = d.renameNew(source, target)
 			}
 			if err == nil {
@@ -313,8 +317,8 @@ func (s *diskStaging) merge(from, to string) error {
 	return nil
 }
 
-// copyName keeps the last suffix, which picks the codec, as Hive.mvFile does.
-func copyName(name string, n int) string {
+// CopyName keeps the last suffix, which picks the codec, as Hive.mvFile does.
+func CopyName(name string, n int) string {
 	suffix := path.Ext(name)
 	return fmt.Sprintf("%s_copy_%d%s", strings.TrimSuffix(name, suffix), n, suffix)
 }

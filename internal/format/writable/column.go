@@ -189,7 +189,7 @@ func (e Encoding) Encode(v *vector.Vector, t *vector.Type, zone *javalike.Zone, 
 	case e == Variable:
 		encodeEach(v, cells, AppendVLong)
 	case e == Timestamp:
-		encodeEach(v, cells, func(dst []byte, value vector.Instant) []byte { return appendTimestamp(dst, value, zone) })
+		encodeEach(v, cells, func(dst []byte, value vector.Instant) []byte { return AppendTimestamp(dst, value, zone) })
 	case e == Decimal:
 		encodeEach(v, cells, func(dst []byte, value vector.Int128) []byte { return appendDecimal(dst, value, t.Scale) })
 	default:

@@ -61,7 +61,8 @@ func decodeTimestamp(data []byte, zone *javalike.Zone) (vector.Instant, bool) {
 	return vector.Instant{Seconds: javalike.HybridTimeToProleptic(seconds), Nanos: nanos}, true
 }
 
-func appendTimestamp(dst []byte, value vector.Instant, zone *javalike.Zone) []byte {
+// AppendTimestamp gives the bytes of a TimestampWritable. A nil zone is UTC.
+func AppendTimestamp(dst []byte, value vector.Instant, zone *javalike.Zone) []byte {
 	seconds, reversed := javalike.ProlepticTimeToHybrid(value.Seconds), int64(0)
 	if zone != nil {
 		seconds = zone.FromWall(seconds)

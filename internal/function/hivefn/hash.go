@@ -7,7 +7,11 @@ import (
 )
 
 func hashFunctions() []function.Scalar {
-	return []function.Scalar{{Declaration: function.Declaration{Name: Hash}, SeesNulls: true, New: func(call function.Call) (function.Kernel, error) {
+	return []function.Scalar{hashFunction(Hash, hasherOf), hashFunction(MurmurHash, murmurOf)}
+}
+
+func hashFunction(name string, hasherOf func(*vector.Type) hasher) function.Scalar {
+	return function.Scalar{Declaration: function.Declaration{Name: name}, SeesNulls: true, New: func(call function.Call) (function.Kernel, error) {
 		hashers := make([]hasher, len(call.Args))
 		for i, t := range call.Args {
 			hashers[i] = hasherOf(t)
@@ -21,7 +25,7 @@ func hashFunctions() []function.Scalar {
 			}
 			return nil
 		}, nil
-	}}}
+	}}
 }
 
 // hasher is ObjectInspectorUtils.hashCode for a value that is not null.
@@ -67,12 +71,11 @@ func hasherOf(t *vector.Type) hasher {
 		}
 		return func(v *vector.Vector, row int) int32 { return javalike.HashUTF8(v.Bytes(row)) }
 	default:
-		return nestedHasher(t)
+		return nestedHasher(t, hasherOf)
 	}
 }
 
-// hashDecimal is BigDecimal.hashCode of the value without its trailing zeros.
-func hashDecimal(value vector.Int128, scale int) (hash int32) {
+func withoutTrailingZeros(value vector.Int128, scale int) (vector.Int128, int) {
 	for ; scale > 0; scale-- {
 		shorter := javalike.TruncateDecimal(value, 1)
 		if shorter.Multiply(vector.Int128Of(10)) != value {
@@ -80,6 +83,12 @@ func hashDecimal(value vector.Int128, scale int) (hash int32) {
 		}
 		value = shorter
 	}
+	return value, scale
+}
+
+// hashDecimal is BigDecimal.hashCode of the value without its trailing zeros.
+func hashDecimal(value vector.Int128, scale int) (hash int32) {
+	value, scale = withoutTrailingZeros(value, scale)
 	magnitude := value.Abs()
 	for _, word := range [...]int32{int32(magnitude.High >> 32), int32(magnitude.High), int32(magnitude.Low >> 32), int32(magnitude.Low)} {
 		hash = 31*hash + word
@@ -87,7 +96,8 @@ func hashDecimal(value vector.Int128, scale int) (hash int32) {
 	return 31*hash*int32(value.High>>63|1) + int32(scale)
 }
 
-func nestedHasher(t *vector.Type) hasher {
+// nestedHasher hashes the values of a map in Hive 2's way, whatever it does with other members.
+func nestedHasher(t *vector.Type, memberOf func(*vector.Type) hasher) hasher {
 	var fields []vector.Field
 	switch t.Kind {
 	case vector.Map:
@@ -99,7 +109,10 @@ func nestedHasher(t *vector.Type) hasher {
 	}
 	members := make([]hasher, len(fields))
 	for i, field := range fields {
-		members[i] = hasherOf(field.Type)
+		members[i] = memberOf(field.Type)
+	}
+	if t.Kind == vector.Map {
+		members[1] = hasherOf(fields[1].Type)
 	}
 	return func(v *vector.Vector, row int) (hash int32) {
 		switch {

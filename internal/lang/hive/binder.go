@@ -109,6 +109,9 @@ type binder struct {
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.
 	partitioned []*partitionedScan
 	pruned      bool
+	// shared is the FROM clause of a multi-insert, once sharedNode has been bound.
+	shared     relation
+	sharedNode *syntax.SharedFrom
 }
 
 // has reports whether one of Hive 3's changes is in force.

@@ -84,7 +84,7 @@ func bindFirst(env *Environment, script string) (job *Job, err error) {
 			}
 			definition, _ := env.Table(node.Table)
 			table, _ := serde.Open(definition, env.Settings)
-			job, err = env.Insert(command, node, table)
+			job, err = env.Inserts(command, []*syntax.Insert{node}, []*serde.Table{table})
 		}
 		return job, err
 	}
@@ -211,7 +211,6 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		"select day + interval '1' day from t":                                     "INTERVAL",
 		"select ts - ts from t":                                                    "arithmetic on dates",
 		"explain select 1":                                                         "EXPLAIN",
-		"from t insert into a select i insert into b select i":                     "several INSERTs",
 		"select rank() over (order by i) from t":                                   "OVER",
 		"select i from t where i in (select i from u)":                             "IN with a subquery",
 		"select i from t where exists (select 1)":                                  "EXISTS",

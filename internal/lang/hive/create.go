@@ -57,6 +57,7 @@ func (b *binder) define(node *syntax.CreateTable, database string) *catalog.Tabl
 		b.copyShape(node, table)
 		return table
 	}
+	b.chooseBucketHash(table)
 	name := b.Settings.Property(serde.DefaultManagedFormat)
 	if node.External || strings.EqualFold(name, "none") {
 		name = b.Settings.Property(serde.DefaultFormat)

@@ -21,6 +21,8 @@ func (b *binder) bindFrom(names with, node syntax.Relation) relation {
 	switch node := node.(type) {
 	case *syntax.TableRef:
 		return b.bindTable(names, node)
+	case *syntax.SharedFrom:
+		return b.sharedFrom(node, func() relation { return b.bindFrom(names, node.Input) })
 	case *syntax.Subquery:
 		b.needsJob = b.needsJob || node.Query.Limit != nil
 		return aliased(b.project(b.bindQuery(names, node.Query)), node.Alias.Text)

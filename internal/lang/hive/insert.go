@@ -3,6 +3,7 @@ package hive
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -10,40 +11,101 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
-	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// InsertDirectory binds INSERT OVERWRITE DIRECTORY, which writes as into a table of the columns _col0, _col1 and so on.
-func (env *Environment) InsertDirectory(command *syntax.Command, node *syntax.Insert) (*Job, error) {
+// The codes of failed writes.
+const (
+	ExternalInsert     Code = 10071
+	OutputRepeated     Code = 10087
+	DynamicDisabled    Code = 10095
+	DynamicStrict      Code = 10096
+	ImmutableTable     Code = 10256
+	CannotCompact      Code = 10286
+	UpdatesPartition   Code = 10292
+	NoTransactions     Code = 10294
+	NotTransactional   Code = 10297
+	UpdatesBucket      Code = 10302
+	UnknownAssignment  Code = 10408
+	SampleNeedsColumns Code = 10060
+)
+
+// Inserts binds one or more INSERTs as one job, which has a Part for each. The table of one that writes a directory is nil.
+func (env *Environment) Inserts(command *syntax.Command, nodes []*syntax.Insert, tables []*serde.Table) (*Job, error) {
 	return env.bindJob(command, func(b *binder) *Job {
-		result := b.bindQuery(nil, node.Query)
-		table := &catalog.Table{Storage: b.storage(node.Format, b.storedAs(syntax.Name{Text: string(serde.Text)}))}
-		for i, c := range result.columns {
-			table.Columns = append(table.Columns, catalog.Column{Name: "_col" + strconv.Itoa(i), Type: c.typ.String()})
+		parts := make([]*Job, len(nodes))
+		for i, node := range nodes {
+			if node.Directory != nil {
+				parts[i] = b.insertDirectory(node)
+			} else {
+				parts[i] = b.insert(node, tables[i])
+			}
 		}
-		return b.store(node.Directory, result, b.open(node.Directory, table))
+		return together(parts)
 	})
 }
 
-// Insert binds an INSERT into a table.
-func (env *Environment) Insert(command *syntax.Command, node *syntax.Insert, table *serde.Table) (*Job, error) {
-	return env.bindJob(command, func(b *binder) *Job {
-		values := b.staticValues(node.Table, table, b.impliedPartition(node, table))
-		dynamic := table.Keys[len(values):]
-		if node.IfNotExists && len(dynamic) > 0 {
-			b.fail(RejectedAtCompiling, node.Partition, "IF NOT EXISTS needs a value for every key")
+// together makes one plan of jobs with one sink each, and gives those sinks different targets.
+func together(parts []*Job) *Job {
+	job := &Job{Plan: new(plan.Plan), Parts: parts}
+	for i, part := range parts {
+		if i > 0 {
+			part.Plan.Sinks[0].Target = Target + strconv.Itoa(i)
 		}
-		result := b.bindQuery(nil, node.Query)
-		result.columns = b.arrange(node, table.Name, slices.Concat(table.Data, dynamic), result.columns)
-		for i, key := range result.columns[len(table.Data):] {
-			if !key.typ.IsPrimitive() {
-				b.fail(TargetMismatch, node.Table, "the key %s is %s, but the query gives %s", dynamic[i].Name, dynamic[i].Type, key.typ)
-			}
+		job.Plan.Sinks, job.Header = append(job.Plan.Sinks, part.Plan.Sinks[0]), part.Header
+	}
+	return job
+}
+
+// sharedFrom binds a FROM clause the first time that it is asked for.
+func (b *binder) sharedFrom(node *syntax.SharedFrom, bind func() relation) relation {
+	if b.sharedNode != node {
+		b.shared = bind()
+		b.sharedNode = node
+	}
+	result := b.shared
+	result.columns = slices.Clone(result.columns)
+	return result
+}
+
+// insertDirectory writes as into a table of the columns _col0, _col1 and so on.
+func (b *binder) insertDirectory(node *syntax.Insert) *Job {
+	result := b.bindQuery(nil, node.Query)
+	table := &catalog.Table{Storage: b.storage(node.Format, b.storedAs(syntax.Name{Text: string(serde.Text)}))}
+	for i, c := range result.columns {
+		table.Columns = append(table.Columns, catalog.Column{Name: "_col" + strconv.Itoa(i), Type: c.typ.String()})
+	}
+	return b.store(node.Directory, result, b.open(node.Directory, table))
+}
+
+func (b *binder) insert(node *syntax.Insert, table *serde.Table) *Job {
+	values := b.staticValues(node.Table, table, b.impliedPartition(node, table))
+	dynamic := table.Keys[len(values):]
+	if len(dynamic) > 0 {
+		b.checkDynamic(node, len(values))
+	}
+	result := b.bindQuery(nil, node.Query)
+	result.columns = b.arrange(node, table.Name, slices.Concat(table.Data, dynamic), result.columns)
+	for i, key := range result.columns[len(table.Data):] {
+		if !key.typ.IsPrimitive() {
+			b.fail(TargetMismatch, node.Table, "the key %s is %s, but the query gives %s", dynamic[i].Name, dynamic[i].Type, key.typ)
 		}
-		job := b.store(node.Table, result, table)
-		job.StaticValues = values
-		return job
-	})
+	}
+	job := b.store(node.Table, result, table)
+	job.StaticValues = values
+	return job
+}
+
+// checkDynamic applies the guards on dynamic partitions that a script has switched on.
+func (b *binder) checkDynamic(node *syntax.Insert, static int) {
+	const enabled, mode = "hive.exec.dynamic.partition", "hive.exec.dynamic.partition.mode"
+	switch {
+	case node.IfNotExists:
+		b.fail(RejectedAtCompiling, node.Partition, "IF NOT EXISTS needs a value for every key")
+	case strings.EqualFold(b.Settings.Property(enabled), "false"):
+		b.check(DynamicDisabled, node.Table, diag.Errorf("dynamic partitions are switched off").WithHint("Give every key a value, or SET %s=true.", enabled))
+	case static == 0 && strings.EqualFold(b.Settings.Property(mode), "strict"):
+		b.check(DynamicStrict, node.Table, diag.Errorf("in strict mode, the first partition key needs a value").WithHint("Give it one, or SET %s=nonstrict.", mode))
+	}
 }
 
 // impliedPartition makes every key dynamic in an INSERT that has no PARTITION, as Hive 3 does.
@@ -103,7 +165,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 		}
 	}
 	if table.Buckets != nil {
-		result = b.dealToBuckets(at, result, table)
+		result = b.dealToBuckets(result, table)
 	}
 	keys := result.columns[len(table.Data):]
 	result.columns = result.columns[:len(table.Data)]
@@ -114,23 +176,4 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	}
 	job.Files = files
 	return job
-}
-
-// dealToBuckets makes one task, and so one file, for each bucket.
-func (b *binder) dealToBuckets(at syntax.Node, result relation, table *serde.Table) relation {
-	if version := table.Properties["bucketing_version"]; version != "" && version != "1" {
-		b.refuse(at, "writes to tables with bucketing_version=%s", version)
-	}
-	result = b.project(result)
-	named := func(name string) value { return result.columns[slices.Index(columnNames(table.Data), name)].value }
-	var keys []value
-	for _, name := range table.Buckets.Columns {
-		keys = append(keys, named(name))
-	}
-	exchange := &plan.Exchange{Input: result.node, Hash: hashOf(keys).Expr, Count: table.Buckets.Count}
-	for _, key := range table.Buckets.SortedBy {
-		exchange.Keys = append(exchange.Keys, plan.SortKey{Expr: named(key.Name).Expr, KeyOrder: vector.KeyOrder{Descending: key.Descending, NullsLast: key.Descending}})
-	}
-	result.node = exchange
-	return result
 }

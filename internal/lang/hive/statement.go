@@ -22,6 +22,8 @@ type Job struct {
 	Files *serde.Files
 	// StaticValues are those of the table's first partition keys. The plan's folder keys give the others.
 	StaticValues []string
+	// Parts has a Job for each sink of a plan that may have several.
+	Parts []*Job
 }
 
 // bindJob runs a body that may return nil. If the job reads partitioned tables, it is bound twice:

@@ -13,104 +13,123 @@ import (
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
+// The guards on an INSERT with dynamic partitions, beside mostPartitions. Each holds only if a script sets it.
+const (
+	mostPartitionsOfTask = "hive.exec.max.dynamic.partitions.pernode"
+	mostFiles            = "hive.exec.max.created.files"
+	needsPartitions      = "hive.error.on.empty.partition"
+)
+
 // defaultMostPartitions bounds the partitions of one INSERT unless mostPartitions is set.
 const defaultMostPartitions = 100_000
 
-// dynamicOutput takes the rows of an INSERT that names partitions by their values.
-//
-// Files that only add to the table's folder go through one commit, and so show all at once even
-// after a kill. A partition that is replaced, or lies elsewhere, has its own: it is whole, old or new.
-type dynamicOutput struct {
-	// parts is the one commit.
-	parts
-	*statement
+// tableOutput takes the rows of one sink that writes a table, into one folder or into those that the rows name.
+type tableOutput struct {
+	*change
 	table     *catalog.Table
 	job       *hive.Job
 	overwrite bool
-	most      int
-
-	byName  map[string]*dynamicPartition
-	commits []*storage.Commit
-	added   []catalog.Partition
+	// named says that a row's one key is its partition's name, and not its values.
+	named  bool
+	byName map[string]*partitionOutput
+	// perTask counts the partitions that each task has written to.
+	perTask map[int]int
 }
 
-type dynamicPartition struct {
+type partitionOutput struct {
 	parts
 	// written lists the tasks that have made a file.
 	written []int
 }
 
-func (s *statement) insertDynamic(table *catalog.Table, job *hive.Job, overwrite bool) (err error) {
-	commit, err := s.Storage.Begin(table.Storage.Location, storage.Append)
+func (c *change) tableOutput(table *catalog.Table, job *hive.Job, overwrite bool) *tableOutput {
+	return &tableOutput{change: c, table: table, job: job, overwrite: overwrite, byName: map[string]*partitionOutput{}, perTask: map[int]int{}}
+}
+
+func (s *statement) limit(key string) int {
+	limit, _ := strconv.Atoi(s.Property(key))
+	return limit
+}
+
+// staticName is the partition that the statement names in full, or "" for a table that has none.
+func (o *tableOutput) staticName() string {
+	return catalog.PartitionName(o.table.PartitionKeys, o.job.StaticValues)
+}
+
+func (o *tableOutput) isStatic() bool { return len(o.job.StaticValues) == len(o.table.PartitionKeys) }
+
+// stage prepares a folder for files. Partitions that only add to the table's folder share one commit.
+func (o *tableOutput) stage(name string) error {
+	folder, err := o.folder(o.table, name, o.overwrite)
 	if err != nil {
 		return err
 	}
-	most, _ := strconv.Atoi(s.Property(mostPartitions))
-	d := &dynamicOutput{
-		parts: parts{commit: commit, files: job.Files}, statement: s, table: table, job: job, overwrite: overwrite,
-		most: cmp.Or(most, defaultMostPartitions), byName: map[string]*dynamicPartition{}, commits: []*storage.Commit{commit},
-	}
-	defer func() {
-		for _, commit := range d.commits {
-			err = errors.Join(err, commit.Abort())
+	folder.reshaped = true
+	if !o.overwrite {
+		if err := o.checkMutable(o.table, folder.Location); err != nil {
+			return err
 		}
-	}()
-	if err := s.execute(job, d); err != nil {
-		return err
 	}
-	if err := d.addEmptyBuckets(); err != nil {
-		return err
-	}
-	return s.publish(table, d.added, overwrite, func() error {
-		// The one that holds the new partitions goes last, since a failure takes back their records.
-		for _, commit := range slices.Backward(d.commits) {
-			if err := commit.Commit(); err != nil {
-				return err
-			}
+	uri, overwrite, inside := folder.Location, o.overwrite, ""
+	if !o.isStatic() && uri == storage.Join(o.table.Storage.Location, name) {
+		if _, absent := o.Storage.Stat(uri); !overwrite || absent != nil {
+			uri, overwrite, inside = o.table.Storage.Location, false, name+"/"
 		}
-		return nil
-	})
+	}
+	commit, err := o.commitTo(uri, overwrite)
+	o.byName[name] = &partitionOutput{parts: parts{commit, inside, o.job.Files, o.change}}
+	return err
+}
+
+// Create is for a static output.
+func (o *tableOutput) Create(task int) (io.WriteCloser, error) {
+	return o.CreateIn(o.staticName(), task)
 }
 
 // Folder is the name of a partition.
-func (d *dynamicOutput) Folder(keys [][]byte) (string, error) {
-	values := slices.Clone(d.job.StaticValues)
-	for _, key := range keys {
-		values = append(values, cmp.Or(string(key), d.Property(hive.DefaultPartitionName)))
+func (o *tableOutput) Folder(keys [][]byte) (string, error) {
+	if o.named {
+		return string(keys[0]), nil
 	}
-	name := catalog.PartitionName(d.table.PartitionKeys, values)
-	if d.byName[name] != nil {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	values := slices.Clone(o.job.StaticValues)
+	for _, key := range keys {
+		values = append(values, cmp.Or(string(key), o.Property(hive.DefaultPartitionName)))
+	}
+	name := catalog.PartitionName(o.table.PartitionKeys, values)
+	if o.byName[name] != nil {
 		return name, nil
 	}
-	if len(d.byName) >= d.most {
-		return "", diag.Errorf("the rows belong to more than %d partitions", d.most).
-			WithHint("The last columns of the query are the partition keys. If that is as meant, raise %s.", mostPartitions)
+	if most := cmp.Or(o.limit(mostPartitions), defaultMostPartitions); len(o.byName) >= most {
+		return "", tooManyPartitions(most, mostPartitions)
 	}
-	uri, added, err := d.folderFor(d.table, name)
-	if err != nil {
-		return "", err
-	}
-	partition := &dynamicPartition{parts: parts{d.commit, name + "/", d.files}}
-	if _, absent := d.Storage.Stat(uri); uri != storage.Join(d.table.Storage.Location, name) || d.overwrite && absent == nil {
-		if partition.commit, err = d.begin(uri, d.overwrite); err != nil {
-			return "", err
-		}
-		partition.folder, d.commits = "", append(d.commits, partition.commit)
-	}
-	d.byName[name], d.added = partition, append(d.added, added...)
-	return name, nil
+	return name, o.stage(name)
 }
 
-func (d *dynamicOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
-	partition := d.byName[name]
+func tooManyPartitions(most int, property string) error {
+	return diag.Errorf("the rows belong to more than %d partitions", most).
+		WithHint("The last columns of the query are the partition keys. If that is as meant, raise %s.", property)
+}
+
+func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
+	if o.perTask[task]++; !o.named && !o.isStatic() {
+		if most := o.limit(mostPartitionsOfTask); most > 0 && o.perTask[task] > most {
+			return nil, tooManyPartitions(most, mostPartitionsOfTask)
+		}
+	}
+	partition := o.byName[name]
 	partition.written = append(partition.written, task)
 	return partition.Create(task)
 }
 
-// addEmptyBuckets gives each partition a file for every bucket, as Hive's joins and samples count on.
-func (d *dynamicOutput) addEmptyBuckets() error {
-	for _, partition := range d.byName {
-		for bucket := 0; d.table.Buckets != nil && bucket < d.table.Buckets.Count; bucket++ {
+// finish gives each partition a file for every bucket, as Hive's joins and samples count on.
+func (o *tableOutput) finish() error {
+	if len(o.byName) == 0 && o.flag(needsPartitions) {
+		return diag.Errorf("the query has no rows, and so fills no partition").WithHint("SET %s=false allows that.", needsPartitions)
+	}
+	for _, partition := range o.byName {
+		for bucket := 0; o.table.Buckets != nil && bucket < o.table.Buckets.Count; bucket++ {
 			if _, found := slices.BinarySearch(partition.written, bucket); found {
 				continue
 			}
@@ -118,7 +137,7 @@ func (d *dynamicOutput) addEmptyBuckets() error {
 			if err != nil {
 				return err
 			}
-			if err := errors.Join(d.files.WriteEmpty(file), file.Close()); err != nil {
+			if err := errors.Join(o.job.Files.WriteEmpty(file), file.Close()); err != nil {
 				return err
 			}
 		}

@@ -223,39 +223,3 @@ func (p *partitionSearch) walk(folder string, values []string) error {
 	}
 	return nil
 }
-
-// folderFor returns where rows go: the table's folder if partition is "", or else the partition's.
-// If that one is new, its record is returned too.
-func (s *statement) folderFor(table *catalog.Table, partition string) (uri string, added []catalog.Partition, err error) {
-	if uri = storage.Join(table.Storage.Location, partition); partition == "" {
-		return uri, nil, nil
-	}
-	existing, err := s.catalog.Partition(s.ctx, table, partition)
-	if existing != nil {
-		return existing.Location, nil, nil
-	}
-	return uri, []catalog.Partition{{Name: partition, Location: uri}}, err
-}
-
-// publish commits data and records its new partitions, while nobody reads the table. The order
-// makes a rerun right after a kill between the two: an overwrite can be repeated, and an append cannot.
-func (s *statement) publish(table *catalog.Table, added []catalog.Partition, overwrite bool, commit func() error) error {
-	return s.exclusively(table, func() error {
-		if len(added) == 0 {
-			return commit()
-		}
-		if overwrite {
-			if err := commit(); err != nil {
-				return err
-			}
-			return s.catalog.ChangePartitions(s.ctx, table, nil, added)
-		}
-		if err := s.catalog.ChangePartitions(s.ctx, table, nil, added); err != nil {
-			return err
-		}
-		if err := commit(); err != nil {
-			return errors.Join(err, s.catalog.ChangePartitions(s.ctx, table, added, nil))
-		}
-		return nil
-	})
-}

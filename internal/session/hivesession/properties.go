@@ -62,8 +62,6 @@ func fixedProperty(key string) (string, bool) {
 		return "_c", true
 	case "hive.autogen.columnalias.prefix.includefuncname", "hive.test.mode", "hive.create.as.acid":
 		return "false", true
-	case "hive.insert.into.external.tables":
-		return "true", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
 		"hive.table.parameters.default", "serialization.null.format", "fs.defaultFS":
 		return "", true

@@ -26,6 +26,7 @@ type statement struct {
 	ctx              context.Context
 	command          *syntax.Command
 	locks, readLocks held
+	changing         []string
 	listings         map[listing][]format.Input
 	// explaining is set under EXPLAIN.
 	explaining *explanation
@@ -42,14 +43,21 @@ func (h *held) release() {
 
 func (s *statement) lock(into *held, name string, mode storage.LockMode) error {
 	unlock, err := s.Storage.Lock(s.ctx, name, mode)
-	if err == nil {
-		*into = append(*into, unlock)
+	if err != nil {
+		return err
 	}
-	return err
+	*into = append(*into, unlock)
+	return s.settle()
 }
 
 // lockForChange lasts until the statement ends.
+// A statement that changes several tables must lock them in the order of their names.
 func (s *statement) lockForChange(name syntax.TableName) error {
+	full := name.Database + "." + name.Table
+	if slices.Contains(s.changing, full) {
+		return nil
+	}
+	s.changing = append(s.changing, full)
 	if err := s.lock(&s.locks, "the database "+name.Database, storage.Shared); err != nil {
 		return err
 	}
@@ -58,12 +66,20 @@ func (s *statement) lockForChange(name syntax.TableName) error {
 
 // exclusively runs swap while nobody reads the table.
 func (s *statement) exclusively(table *catalog.Table, swap func() error) error {
+	return s.exclusivelyAll([]*catalog.Table{table}, swap)
+}
+
+func (s *statement) exclusivelyAll(tables []*catalog.Table, swap func() error) error {
 	s.readLocks.release()
-	var exclusive held
-	defer exclusive.release()
-	if err := s.lock(&exclusive, "the table "+table.FullName(), storage.Exclusive); err != nil {
+	names := make([]string, len(tables))
+	for i, table := range tables {
+		names[i] = "the table " + table.FullName()
+	}
+	unlock, err := s.Storage.LockAll(s.ctx, names)
+	if err != nil {
 		return err
 	}
+	defer unlock()
 	// From here on, stopping half way would do more harm than finishing.
 	s.ctx = context.WithoutCancel(s.ctx)
 	return swap()
@@ -77,6 +93,8 @@ func (s *statement) run(node syntax.Statement) error {
 		return s.insert(node)
 	case *syntax.Explain:
 		return s.explain(node)
+	case *syntax.MultiInsert:
+		return s.insert(node.Inserts...)
 	case *syntax.Load:
 		return s.load(node)
 	case *syntax.CreateTable:

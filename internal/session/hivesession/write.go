@@ -21,10 +21,16 @@ type parts struct {
 	// folder is "", or a path inside the commit that ends in a slash.
 	folder string
 	files  *serde.Files
+	// change, if set, keeps the names of several sinks apart.
+	change *change
 }
 
 func (p parts) Create(task int) (io.WriteCloser, error) {
-	file, err := p.commit.Create(fmt.Sprintf("%s%06d_0%s", p.folder, task, p.files.Suffix))
+	create := p.commit.Create
+	if p.change != nil {
+		create = func(name string) (io.WriteCloser, error) { return p.change.create(p.commit, name) }
+	}
+	file, err := create(fmt.Sprintf("%s%06d_0%s", p.folder, task, p.files.Suffix))
 	if err != nil || p.files.Codec == nil {
 		return file, err
 	}
@@ -72,11 +78,17 @@ func (s *statement) protectTablesUnder(uri string) error {
 
 // writeTable fills a table or, unless partition is "", one of its partitions.
 func (s *statement) writeTable(table *catalog.Table, partition string, overwrite bool, fill func(*storage.Commit) error) error {
-	uri, added, err := s.folderFor(table, partition)
-	if err != nil {
-		return err
-	}
-	return s.writeFolder(uri, overwrite, fill, func(commit *storage.Commit) error { return s.publish(table, added, overwrite, commit.Commit) })
+	return s.change(func(c *change) error {
+		folder, err := c.folder(table, partition, overwrite)
+		if err != nil {
+			return err
+		}
+		commit, err := c.commitTo(folder.Location, overwrite)
+		if err != nil {
+			return err
+		}
+		return fill(commit)
+	})
 }
 
 // store returns a fill that runs a job.
@@ -90,11 +102,7 @@ func (s *statement) target(name syntax.TableName) (*serde.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := s.open(name, definition)
-	if err != nil {
-		return nil, err
-	}
-	return table, s.failed(hive.RejectedAtCompiling, name, table.CheckWritable())
+	return s.open(name, definition)
 }
 
 // tableForChange locks a table against other writers, and looks it up.
@@ -104,30 +112,6 @@ func (s *statement) tableForChange(name syntax.TableName) (*catalog.Table, error
 		return nil, err
 	}
 	return s.requireTable(name)
-}
-
-func (s *statement) insert(node *syntax.Insert) error {
-	if node.Directory != nil {
-		return s.insertDirectory(node)
-	}
-	table, err := s.target(node.Table)
-	if err != nil {
-		return err
-	}
-	job, err := s.environment().Insert(s.command, node, table)
-	if err != nil {
-		return err
-	}
-	if len(job.StaticValues) < len(table.Keys) {
-		return s.insertDynamic(table.Table, job, node.Overwrite)
-	}
-	partition := catalog.PartitionName(table.PartitionKeys, job.StaticValues)
-	if node.IfNotExists {
-		if existing, err := s.catalog.Partition(s.ctx, table.Table, partition); existing != nil || err != nil {
-			return err
-		}
-	}
-	return s.writeTable(table.Table, partition, node.Overwrite, s.store(job))
 }
 
 func (s *statement) resolve(written *syntax.Text, local bool) (string, error) {
@@ -143,18 +127,6 @@ func (s *statement) resolve(written *syntax.Text, local bool) (string, error) {
 		err = diag.Errorf("LOCAL needs a local path, but this is %s", uri)
 	}
 	return uri, s.failed(hive.RejectedAtCompiling, written, err)
-}
-
-func (s *statement) insertDirectory(node *syntax.Insert) error {
-	uri, err := s.resolve(node.Directory, node.Local)
-	if err != nil {
-		return err
-	}
-	job, err := s.environment().InsertDirectory(s.command, node)
-	if err != nil {
-		return err
-	}
-	return s.failed(hive.TaskFailed, node.Directory, s.writeFolder(uri, true, s.store(job), (*storage.Commit).Commit))
 }
 
 // load copies local files, and moves others, as Hive does.

@@ -18,7 +18,6 @@ import (
 	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/javalike"
-	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -121,21 +120,13 @@ func inTransaction(folder string, file format.Input) bool {
 // Nested reports whether the table's files may lie in folders below its own, whatever the session says.
 func (t *Table) Nested() bool { return t.Transactional() || t.Container == ORC }
 
-// CheckWritable refuses a table that sengi only reads.
-func (t *Table) CheckWritable() error {
-	if t.Transactional() {
-		return syntax.Refusal("writes to transactional tables").WithHint("CREATE TABLE ... AS copies the rows to a plain table.")
-	}
-	return nil
-}
-
 // Writing returns the options for a job that writes the table.
 func (t *Table) Writing() (*Files, error) {
 	output, err := containerOf(t.Storage.OutputFormat, false)
 	if err == nil && output != t.Container {
 		err = diag.Errorf("the table could not read what its output format, %s, writes", t.Storage.OutputFormat)
 	}
-	if err := cmp.Or(err, t.CheckWritable()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if t.kind == builtinRegex {

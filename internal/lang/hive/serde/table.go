@@ -89,7 +89,7 @@ func CheckProperty(key, value string) error {
 		if value != "\n" && value != "10" {
 			return diag.Errorf(`LINES TERMINATED BY takes only '\n'`).WithHint("Lines that end in CR or CRLF are read as they are.")
 		}
-	case "immutable", "json.binary.format", "json.ignore.extra.fields", "json.null.empty.lines":
+	case "json.binary.format", "json.ignore.extra.fields", "json.null.empty.lines":
 		if value != "" && !strings.EqualFold(value, "false") {
 			return syntax.Refusal("the property " + key + "=" + value)
 		}
@@ -116,7 +116,12 @@ func (t *Table) number(key string) int {
 }
 
 // Transactional reports whether the files lie in base and delta folders.
-func (t *Table) Transactional() bool { return t.is("transactional") }
+func (t *Table) Transactional() bool { return IsTransactional(t.Table) }
+
+// IsTransactional is Transactional for a table that has not been opened.
+func IsTransactional(table *catalog.Table) bool {
+	return strings.EqualFold(table.Properties["transactional"], "true")
+}
 
 // HasEvents reports whether a transactional table's files also hold updates and deletes.
 func (t *Table) HasEvents() bool {

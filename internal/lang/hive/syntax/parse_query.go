@@ -7,19 +7,7 @@ func (p *parser) queryStatement() Statement {
 	if !p.accept("insert") {
 		return p.queryAfter(with, from)
 	}
-	insert := p.insertTarget()
-	if insert.Directory == nil && from == nil && p.accept("values") {
-		insert.Query = &Query{Body: &Values{list(p, p.row)}}
-		return insert
-	}
-	if with == nil {
-		with = p.with()
-	}
-	insert.Query = p.queryAfter(with, from)
-	if from != nil && p.sees("insert") {
-		p.refuse(p.peek().Span, "several INSERTs in one statement")
-	}
-	return insert
+	return p.inserts(with, from)
 }
 
 func (p *parser) row() Row {

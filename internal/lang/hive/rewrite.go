@@ -1,0 +1,82 @@
+package hive
+
+import (
+	"slices"
+
+	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/lang/hive/serde"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/lang/hive/types"
+)
+
+// This file reads some partitions of a table in order to write them again.
+
+// No script can spell these names.
+const (
+	// standInName is the table name under which a statement reads a standIn.
+	standInName = "\x00stand-in"
+	// originKey is a last partition key that holds the name of a row's partition. The
+	// other keys cannot tell it, since p=1 and p=01 give the same value.
+	originKey = "origin\x00"
+)
+
+// standIn is a Warehouse with one more table.
+type standIn struct {
+	Warehouse
+	table      *catalog.Table
+	partitions []catalog.Partition
+}
+
+func (w *standIn) Table(name syntax.TableName) (*catalog.Table, error) {
+	if name.Table == standInName {
+		return w.table, nil
+	}
+	return w.Warehouse.Table(name)
+}
+
+func (w *standIn) Partitions(table *catalog.Table) ([]catalog.Partition, error) {
+	if slices.ContainsFunc(table.PartitionKeys, func(key catalog.Column) bool { return key.Name == originKey }) {
+		return w.partitions, nil
+	}
+	return w.Warehouse.Partitions(table)
+}
+
+// withOrigins returns an environment in which standInName is some partitions of a table, with originKey added.
+func (env *Environment) withOrigins(table *catalog.Table, partitions []catalog.Partition) *Environment {
+	w, changed := &standIn{Warehouse: env.Warehouse, table: table.Clone(), partitions: slices.Clone(partitions)}, *env
+	if changed.Warehouse = w; len(table.PartitionKeys) > 0 {
+		w.table.PartitionKeys = append(w.table.PartitionKeys, catalog.Column{Name: originKey, Type: types.Of(types.String).String()})
+	}
+	for i, partition := range partitions {
+		w.partitions[i].Name += "/=" + catalog.Escape(partition.Name)
+	}
+	return &changed
+}
+
+func columnAt(at syntax.Span, table, name string) syntax.Expr {
+	return &syntax.Member{Span: at, Of: &syntax.Column{Name: syntax.Name{Span: at, Text: table}}, Name: syntax.Name{Span: at, Text: name}}
+}
+
+// storedItems selects what a rewrite stores: a table's own columns and, if it has partitions, originKey.
+func storedItems(at syntax.Span, alias string, table *serde.Table) (items []syntax.SelectItem) {
+	for _, c := range table.Data {
+		items = append(items, syntax.SelectItem{Expr: columnAt(at, alias, c.Name)})
+	}
+	if len(table.Keys) > 0 {
+		items = append(items, syntax.SelectItem{Expr: columnAt(at, alias, originKey)})
+	}
+	return items
+}
+
+func standInAs(at syntax.Span, alias string) *syntax.TableRef {
+	return &syntax.TableRef{Name: syntax.TableName{Span: at, Table: standInName}, Alias: syntax.Name{Span: at, Text: alias}}
+}
+
+// Rewrite binds a job that writes the rows of a table, or of some of its partitions, afresh and
+// in the table's own shape. The folder key of a partitioned table's job is a partition's name.
+func (env *Environment) Rewrite(command *syntax.Command, at syntax.Node, table *serde.Table, partitions []catalog.Partition) (*Job, error) {
+	query := &syntax.Select{Span: at.Place(), Items: storedItems(at.Place(), table.Name, table), From: standInAs(at.Place(), table.Name)}
+	return env.withOrigins(table.Table, partitions).bindJob(command, func(b *binder) *Job {
+		return b.store(at, b.bindQuery(nil, &syntax.Query{Body: query}), table)
+	})
+}

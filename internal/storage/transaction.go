@@ -1,0 +1,245 @@
+package storage
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/sengi-project/sengi/internal/diag"
+)
+
+// A transaction publishes several commits, and a change to records that this package does not know, as one.
+// It is decided by one line in the run's journal. Before that line a repair drops everything, and after it a
+// repair finishes the folders and leaves the caller's note for Settle.
+
+// decision is that line.
+type decision struct {
+	ID    string
+	Steps []step
+	Note  []byte `json:",omitempty"`
+}
+
+// step is one staging folder of a decision.
+type step struct {
+	Root, Dir, Target []byte
+	Mode              Mode
+}
+
+// notesDir holds the notes of transactions that were decided and never recorded.
+const notesDir = "unsettled"
+
+// CommitAll publishes commits in order, and then calls record. Unless it returns before changing anything, all
+// of that happens even if the process is killed: if record has not succeeded, a later Settle is given the note.
+// The caller's locks must keep readers away meanwhile. With no note, record is not called.
+func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() error) error {
+	if len(commits) == 1 && note == nil {
+		return commits[0].Commit()
+	}
+	decided, sources, durable := decision{ID: rand.Text(), Note: note}, []string{}, false
+	stagings := make([]*diskStaging, len(commits))
+	for i, c := range commits {
+		s, ok := c.staging.(*diskStaging)
+		if !ok {
+			return diag.New(diag.Unsupported, "%s cannot be written together with other folders", c.target)
+		}
+		moved, err := c.check()
+		if err != nil {
+			return err
+		}
+		replaces, err := s.check()
+		if err != nil {
+			return s.disk.failed("write", s.target, err)
+		}
+		stagings[i], sources, durable = s, append(sources, moved...), durable || replaces || len(c.moved) > 0
+		decided.Steps = append(decided.Steps, step{[]byte(s.disk.root), []byte(s.dir), []byte(s.target), s.mode})
+	}
+	if err := rescue(stagings); err != nil {
+		return err
+	}
+	if durable {
+		if err := flush(stagings, (*diskStaging).flushContent); err != nil {
+			return err
+		}
+	}
+	if err := n.run.note(journalEntry{Decided: &decided}); err != nil {
+		return err
+	}
+	for _, c := range commits {
+		c.ended = true
+	}
+	if err := n.carryOut(decided, stagings, durable, record); err != nil {
+		// Other processes must not wait for this one to end before they finish the work.
+		n.run.abandon()
+		return diag.From(err).WithHint("The new data is safe. Once the cause is gone, the next command puts the rest in place,\nso do not run this statement again.")
+	}
+	for _, s := range stagings {
+		// Close tries again, and reports a failure.
+		_ = s.Discard()
+	}
+	n.removeSources(sources)
+	return nil
+}
+
+// rescue moves an append that is staged inside its target to the commit that replaces that target.
+func rescue(stagings []*diskStaging) error {
+	replacing := map[string]*diskStaging{}
+	for _, s := range stagings {
+		if s.mode == Overwrite {
+			replacing[s.disk.root+s.target] = s
+		} else if other := replacing[s.disk.root+path.Dir(s.dir)]; other != nil {
+			if err := s.merge(s.content(), other.content()); err != nil {
+				return s.disk.failed("write", s.target, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (n *Namespace) carryOut(decided decision, stagings []*diskStaging, durable bool, record func() error) (err error) {
+	if durable {
+		err = n.run.sync()
+	}
+	for i := 0; err == nil && i < len(stagings); i++ {
+		err = stagings[i].finish()
+	}
+	if err == nil && durable {
+		err = flush(stagings, (*diskStaging).flushTarget)
+	}
+	if err == nil && decided.Note != nil {
+		err = record()
+	}
+	if err != nil {
+		return err
+	}
+	return n.run.note(journalEntry{Closed: decided.ID})
+}
+
+// manyFlushes is the number of folders from which flushing their whole file system costs less.
+const manyFlushes = 64
+
+func flush(stagings []*diskStaging, one func(*diskStaging) error) error {
+	inSandbox := !slices.ContainsFunc(stagings, func(s *diskStaging) bool { return s.disk.root != SandboxRoot })
+	if len(stagings) >= manyFlushes && inSandbox && syncFileSystem(stagings[0].disk.tree) == nil {
+		return nil
+	}
+	for _, s := range stagings {
+		if err := one(s); err != nil {
+			return s.disk.failed("write", s.target, err)
+		}
+	}
+	return nil
+}
+
+func (s *diskStaging) flushContent() error {
+	return s.disk.walk(s.content(), func(name string) error { return syncPath(s.disk.tree, name) })
+}
+
+func (s *diskStaging) flushTarget() error {
+	return errors.Join(syncPath(s.disk.tree, s.target), syncPath(s.disk.tree, path.Dir(s.target)))
+}
+
+// check finds what would stop finish, and reports whether that would delete data.
+func (s *diskStaging) check() (replaces bool, err error) {
+	info, err := s.disk.tree.Stat(s.target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
+	case err != nil:
+		return false, err
+	case s.mode == CreateNew:
+		return false, fs.ErrExist
+	case !info.IsDir():
+		return false, errNotFolder
+	case s.mode == Append:
+		return false, nil
+	}
+	names, err := s.disk.names(s.target)
+	return len(names) > 0, errors.Join(err, s.disk.tree.Chmod(s.content(), info.Mode()))
+}
+
+// finish publishes a decided commit. It can be cut short and run again, which an exchange of two folders could not.
+func (s *diskStaging) finish() (err error) {
+	d := s.disk
+	defer func() { err = d.failed("write", s.target, err) }()
+	switch {
+	case !d.exists(s.content()):
+		return nil
+	case s.mode == Append:
+		return s.merge(s.content(), s.target)
+	case !d.exists(s.target):
+		err = d.MkdirAll(path.Dir(s.target))
+	case !d.exists(s.old()):
+		err = d.tree.Rename(s.target, s.old())
+	}
+	if err == nil {
+		err = d.renameNew(s.content(), s.target)
+	}
+	if err != nil {
+		return err
+	}
+	if !d.exists(s.old()) {
+		return d.walk(s.target, d.records.created)
+	}
+	oldNames, err := d.names(s.old())
+	return errors.Join(err, s.recordSwap(oldNames))
+}
+
+// complete does for a dead run what its CommitAll did not.
+func (s *stores) complete(decided *decision) error {
+	for _, step := range decided.Steps {
+		store, err := s.diskOf(string(step.Root))
+		if err == nil && isStagingDir(string(step.Dir)) {
+			err = (&diskStaging{disk: store, dir: string(step.Dir), target: string(step.Target), mode: step.Mode}).finish()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if decided.Note == nil {
+		return nil
+	}
+	if _, err := s.settings.Home.MakeSystem(notesDir); err != nil {
+		return err
+	}
+	hidden := s.settings.Home.System(notesDir, "."+path.Base(decided.ID))
+	if err := errors.Join(os.WriteFile(hidden, decided.Note, 0o666), syncPath(hostTree{}, PathOf(LocalURI(hidden)))); err != nil {
+		return err
+	}
+	return os.Rename(hidden, s.settings.Home.System(notesDir, path.Base(decided.ID)))
+}
+
+// Settle gives record the note of each transaction that ended between its decision and its records. A note may
+// come more than once. Call it after Lock, and before reading the records. With no notes it costs one directory read.
+func (n *Namespace) Settle(ctx context.Context, record func(note []byte) error) error {
+	home := n.settings.Home
+	notes, _ := os.ReadDir(home.System(notesDir))
+	if notes = slices.DeleteFunc(notes, func(note os.DirEntry) bool { return IsHidden(note.Name()) }); len(notes) == 0 {
+		return nil
+	}
+	unlock, err := lockNamed(ctx, home, repairLock, Exclusive, nil)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, entry := range notes {
+		name := home.System(notesDir, entry.Name())
+		note, err := os.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil {
+			err = record(note)
+		}
+		if err == nil {
+			err = os.Remove(name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
