@@ -80,7 +80,7 @@ func bindFirst(env *Environment, script string) (job *Job, err error) {
 			_, job, err = env.CreateTable(command, node, "default")
 		case *syntax.Insert:
 			if node.Directory != nil {
-				return env.InsertDirectory(command, node)
+				return env.Inserts(command, []*syntax.Insert{node}, []*serde.Table{nil})
 			}
 			definition, _ := env.Table(node.Table)
 			table, _ := serde.Open(definition, env.Settings)
