@@ -52,6 +52,12 @@ type Table struct {
 	Temporary bool `json:"-"`
 	// Properties are TBLPROPERTIES, with the table's comment under "comment".
 	Properties map[string]string `json:"properties,omitempty"`
+	// View is set for both kinds of view.
+	View        *View        `json:"view,omitempty"`
+	Constraints []Constraint `json:"constraints,omitempty"`
+	Indexes     []Index      `json:"indexes,omitempty"`
+	// Statistics are by column.
+	Statistics map[string]ColumnStatistics `json:"statistics,omitempty"`
 }
 
 // Column is one column of a table.
@@ -105,6 +111,8 @@ type Partition struct {
 	// Created is in seconds since 1970.
 	Created    int64             `json:"created,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
+	// Statistics are by column.
+	Statistics map[string]ColumnStatistics `json:"statistics,omitempty"`
 }
 
 // Storage says where and how the rows of a table or a partition are kept.

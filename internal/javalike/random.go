@@ -16,5 +16,8 @@ func (r *Random) next(bits int) int64 {
 	return r.state >> (randomBits - bits)
 }
 
+// Int32 is nextInt.
+func (r *Random) Int32() int32 { return int32(r.next(32)) }
+
 // Double is nextDouble.
 func (r *Random) Double() float64 { return float64(r.next(26)<<27+r.next(27)) / (1 << 53) }

@@ -75,7 +75,7 @@ func Set() function.Set {
 	return function.Set{
 		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), timeFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
-		Aggregates: slices.Concat(decimalAggregates(), momentAggregates()),
+		Aggregates: slices.Concat(append(decimalAggregates(), distinctEstimate()), momentAggregates()),
 		Rare:       function.Lazily(rareFamilies()...),
 	}
 }

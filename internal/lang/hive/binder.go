@@ -99,6 +99,7 @@ type binder struct {
 	*Environment
 	command *syntax.Command
 	ids     plan.IDs
+	views
 	// needsJob is set once the statement is more than Hive's fetch task can do
 	// without MapReduce. Some values print differently after a job.
 	needsJob bool

@@ -26,8 +26,10 @@ func (b *binder) open(at syntax.Node, table *catalog.Table) *serde.Table {
 }
 
 func (b *binder) scan(name syntax.TableName) relation {
-	definition, err := b.Table(name)
-	b.check(RejectedAtCompiling, name, err)
+	definition := b.source(name)
+	if definition.Kind == catalog.VirtualView {
+		return b.asSeen(definition, b.bindView(name, definition))
+	}
 	table := b.open(name, definition)
 	files, err := table.Reading()
 	b.check(RejectedAtCompiling, name, err)
@@ -68,7 +70,7 @@ func (b *binder) scan(name syntax.TableName) relation {
 	for i := range result.columns {
 		result.columns[i].rank = result.columns[i].Column
 	}
-	return result
+	return b.asSeen(definition, result)
 }
 
 // readField parses a field that a layout spells. With no layout, it already has its type.

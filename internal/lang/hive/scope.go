@@ -99,6 +99,7 @@ func (b *binder) lookUp(s *scope, table, name syntax.Name, at syntax.Node) value
 
 // use places a reference, for the message if it turns out to be outside GROUP BY.
 func (b *binder) use(c column, at syntax.Node) value {
+	b.expansion.column(c, at)
 	if c.Op == expr.OpColumn && c.Position.File == "" {
 		c.Expr = c.At(b.position(at))
 	}

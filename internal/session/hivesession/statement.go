@@ -122,7 +122,7 @@ func (s *statement) run(node syntax.Statement) error {
 	case *syntax.CheckPartitions:
 		return s.checkPartitions(node)
 	default:
-		return diag.New(diag.Bug, "no way to run %T", node)
+		return s.runMetadata(node)
 	}
 }
 

@@ -133,14 +133,7 @@ func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table
 }
 
 func (s *statement) dropTable(node *syntax.DropTable) error {
-	table, err := s.tableForChange(node.Name)
-	if failure, ok := errors.AsType[*hive.Failure](err); ok && failure.Code == hive.TableNotFound && (node.IfExists || s.flag(dropMissing)) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return s.drop(node.Name, table)
+	return s.dropKind(node.Name, catalog.Managed, node.IfExists)
 }
 
 // drop deletes data before the definition. After a kill between the two, the
@@ -148,7 +141,7 @@ func (s *statement) dropTable(node *syntax.DropTable) error {
 // rows for the next table of that name.
 func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
 	return s.exclusively(table, func() error {
-		if table.Kind == catalog.Managed {
+		if table.Kind == catalog.Managed || table.Kind == catalog.MaterializedView {
 			partitions, err := s.Partitions(table)
 			for _, partition := range partitions {
 				if err == nil && !storage.Contains(table.Storage.Location, partition.Location) {

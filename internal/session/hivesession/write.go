@@ -107,11 +107,7 @@ func (s *statement) target(name syntax.TableName) (*serde.Table, error) {
 
 // tableForChange locks a table against other writers, and looks it up.
 func (s *statement) tableForChange(name syntax.TableName) (*catalog.Table, error) {
-	name = s.qualify(name)
-	if err := s.lockForChange(name); err != nil {
-		return nil, err
-	}
-	return s.requireTable(name)
+	return s.kindForChange(name, catalog.Managed)
 }
 
 func (s *statement) resolve(written *syntax.Text, local bool) (string, error) {

@@ -7,4 +7,5 @@ var (
 	WideGroupingID     = Change{"Types of `GROUPING__ID` and `grouping`", "`int` and `tinyint`", "`bigint`"}
 	TotalOfNoRows      = Change{"The grouping set `()` over no rows", "No row", "One row"}
 	MurmurBuckets      = Change{"Bucket hash of new tables", "Java's `hashCode`", "Murmur3, with `bucketing_version=2`"}
+	ColumnStatistics   = Change{"Column statistics", "Gathered by `ANALYZE ... FOR COLUMNS`, with an FM sketch", "Also by `INSERT`, with HyperLogLog. `FOR COLUMNS` counts rows too"}
 )

@@ -1,10 +1,13 @@
 package syntax
 
 func (p *parser) statement() Statement {
+	if node := p.metadataStatement(); node != nil {
+		return node
+	}
 	if p.accept("alter table") {
 		return p.alterTable()
 	}
-	p.refuseAny("alter view", "alter database", "alter", "analyze", "export", "import", "truncate",
+	p.refuseAny("alter database", "alter", "export", "import", "truncate",
 		"update", "delete", "merge", "grant", "revoke", "lock", "unlock", "abort", "start transaction", "commit", "rollback")
 	switch {
 	case p.sees("select"), p.sees("with"), p.sees("from"), p.sees("insert"), p.sees("("):
@@ -43,8 +46,7 @@ func (p *parser) refuseObjects(verb string, objects ...string) {
 func (p *parser) acceptDatabase() bool { return p.accept("database") || p.accept("schema") }
 
 func (p *parser) create() Statement {
-	p.refuseObjects("create", "temporary function", "temporary macro", "temporary table", "temporary", "view", "or replace view",
-		"materialized view", "index", "function", "role", "transactional")
+	p.refuseObjects("create", "temporary function", "temporary macro", "temporary table", "temporary", "index", "function", "role", "transactional")
 	if p.acceptDatabase() {
 		node := &CreateDatabase{IfNotExists: p.accept("if not exists"), Name: p.name("a database name")}
 		node.Comment, node.Location = p.textAfter("comment"), p.textAfter("location")
@@ -171,7 +173,7 @@ func (p *parser) delimiters() (properties []Property) {
 }
 
 func (p *parser) drop() Statement {
-	p.refuseObjects("drop", "view", "materialized view", "index", "function", "temporary function", "temporary macro", "role")
+	p.refuseObjects("drop", "index", "function", "temporary function", "temporary macro", "role")
 	if p.acceptDatabase() {
 		node := &DropDatabase{IfExists: p.accept("if exists"), Name: p.name("a database name")}
 		node.Cascade = !p.accept("restrict") && p.accept("cascade")

@@ -32,8 +32,7 @@ func Parse(command *Command) (Statement, error) { return run(command, (*parser).
 
 // ParseType reads a type as the catalog stores it.
 func ParseType(text string) (types.Type, error) {
-	command := &Command{Text: text, source: diag.NewSource("the catalog", text), stretches: []stretch{{}}}
-	parsed, err := run(command, func(p *parser) Type {
+	parsed, err := run(Stored("the catalog", text), func(p *parser) Type {
 		p.inCatalog = true
 		return p.dataType()
 	})

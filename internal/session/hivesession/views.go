@@ -1,0 +1,169 @@
+package hivesession
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/lang/hive"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+)
+
+// kindWord is how statements name a kind of table.
+func kindWord(kind catalog.TableKind) string {
+	return cmp.Or(map[catalog.TableKind]string{catalog.VirtualView: "VIEW", catalog.MaterializedView: "MATERIALIZED VIEW"}[kind], "TABLE")
+}
+
+// objectForChange locks a table or a view against other writers, and looks it up.
+func (s *statement) objectForChange(name syntax.TableName) (*catalog.Table, error) {
+	name = s.qualify(name)
+	if err := s.lockForChange(name); err != nil {
+		return nil, err
+	}
+	return s.requireTable(name)
+}
+
+// kindForChange is objectForChange for a statement that takes one kind. Managed stands for any table.
+func (s *statement) kindForChange(name syntax.TableName, kind catalog.TableKind) (*catalog.Table, error) {
+	table, err := s.objectForChange(name)
+	if err == nil && kindWord(table.Kind) != kindWord(kind) {
+		return nil, s.failed(hive.WrongKind, name, diag.Errorf("%s is a %s, but this statement needs a %s", table.FullName(), kindWord(table.Kind), kindWord(kind)))
+	}
+	return table, err
+}
+
+// dropKind runs DROP TABLE, VIEW or MATERIALIZED VIEW. With IF EXISTS, another kind of that name is left alone.
+func (s *statement) dropKind(name syntax.TableName, kind catalog.TableKind, ifExists bool) error {
+	table, err := s.kindForChange(name, kind)
+	failure, _ := errors.AsType[*hive.Failure](err)
+	switch {
+	case err == nil:
+		return s.drop(name, table)
+	case failure == nil:
+	case failure.Code == hive.TableNotFound && (ifExists || s.flag(dropMissing)), failure.Code == hive.WrongKind && ifExists:
+		return nil
+	case failure.Code == hive.WrongKind:
+		failure.Code = hive.TaskFailed
+	}
+	return err
+}
+
+// claim locks a name for a new view, and returns what has it.
+func (s *statement) claim(name syntax.TableName) (*catalog.Table, error) {
+	if err := errors.Join(s.checkName(name, name.Table), s.lockForChange(name)); err != nil {
+		return nil, err
+	}
+	if _, err := s.requireDatabase(syntax.Name{Span: name.Span, Text: name.Database}); err != nil {
+		return nil, err
+	}
+	return s.catalog.Table(s.ctx, name.Database, name.Table)
+}
+
+func (s *statement) createView(node *syntax.CreateView) error {
+	name := s.qualify(node.Name)
+	old, err := s.claim(name)
+	switch {
+	case err != nil, old != nil && node.IfNotExists:
+		return err
+	case old != nil && !node.Replace:
+		return s.failed(hive.TaskFailed, name, diag.Errorf("%s already exists", old.FullName()).WithHint("Write CREATE OR REPLACE VIEW, or CREATE VIEW IF NOT EXISTS."))
+	case old != nil && old.Kind != catalog.VirtualView:
+		return s.failed(hive.NotAView, name, diag.Errorf("%s is a %s, which a view cannot replace", old.FullName(), kindWord(old.Kind)))
+	case old == nil && node.MustExist:
+		_, err := s.requireTable(name)
+		return err
+	}
+	view := cmp.Or(old, &catalog.Table{Database: name.Database, Name: name.Table, Kind: catalog.VirtualView, Owner: s.Settings.User, Created: time.Now().Unix()}).Clone()
+	if old == nil && s.Has(release.MurmurBuckets) {
+		view.Properties["bucketing_version"] = "2"
+	}
+	if err := s.environment().DefineView(s.command, node, view, s.database); err != nil {
+		return err
+	}
+	if touch(view.Properties); old == nil {
+		return s.catalog.CreateTable(s.ctx, view)
+	}
+	if partitions, err := s.Partitions(old); err != nil {
+		return err
+	} else if len(partitions) > 0 && !slices.Equal(old.PartitionKeys, view.PartitionKeys) {
+		return s.failed(hive.ViewHasPartitions, name, diag.Errorf("%s has partitions, so its keys cannot change", old.FullName()).WithHint("Drop the partitions first."))
+	}
+	return s.exclusively(old, func() error { return s.catalog.UpdateTable(s.ctx, view) })
+}
+
+func (s *statement) alterView(node *syntax.AlterView) error {
+	old, err := s.kindForChange(node.Name, catalog.VirtualView)
+	if err != nil {
+		return err
+	}
+	if node.Add != nil || node.Drop != nil {
+		return s.alterViewPartitions(node, old)
+	}
+	view := old.Clone()
+	if node.RenameTo != nil {
+		name := s.qualify(*node.RenameTo)
+		var taken *catalog.Table
+		if view.Database, view.Name = name.Database, name.Table; view.FullName() != old.FullName() {
+			if taken, err = s.claim(name); err != nil {
+				return err
+			}
+		}
+		if taken != nil {
+			return s.failed(hive.TaskFailed, name, diag.Errorf("%s already exists", taken.FullName()))
+		}
+	}
+	for _, property := range node.Set {
+		view.Properties[property.Key] = property.Value
+	}
+	for _, key := range node.Unset {
+		if _, has := view.Properties[key.Value]; !has && !node.Lenient {
+			return s.failed(hive.RejectedAtCompiling, key, diag.Errorf("%s has no property %s", old.FullName(), key.Value).WithHint("Write UNSET TBLPROPERTIES IF EXISTS."))
+		}
+		delete(view.Properties, key.Value)
+	}
+	s.markModified(view.Properties)
+	return s.exclusively(old, func() error { return s.catalog.Apply(s.ctx, catalog.Change{Table: old, Altered: view}) })
+}
+
+// alterViewPartitions changes what SHOW PARTITIONS lists. A view's rows do not depend on that.
+func (s *statement) alterViewPartitions(node *syntax.AlterView, view *catalog.Table) error {
+	opened, err := s.open(node.Name, view)
+	if err != nil {
+		return err
+	}
+	all, err := s.Partitions(view)
+	if err != nil {
+		return err
+	}
+	var added, dropped []catalog.Partition
+	for _, spec := range node.Add {
+		name, err := s.environment().PartitionName(s.command, spec, opened, spec)
+		switch {
+		case err != nil:
+			return err
+		case !slices.ContainsFunc(all, func(other catalog.Partition) bool { return other.Name == name }):
+			partition := catalog.Partition{Name: name, Created: time.Now().Unix()}
+			added, all = append(added, partition), append(all, partition)
+		case !node.Lenient:
+			return s.failed(hive.TaskFailed, spec, diag.Errorf("the partition %s already exists", name).WithHint("Write ADD IF NOT EXISTS PARTITION."))
+		}
+	}
+	for _, spec := range node.Drop {
+		matching, err := s.environment().Matching(s.command, opened, spec, all)
+		if err != nil {
+			return err
+		}
+		if dropped = append(dropped, matching...); len(matching) == 0 && !node.Lenient && !s.flag(dropMissing) {
+			return s.noSuchPartition(spec, view)
+		}
+	}
+	return s.catalog.ChangePartitions(s.ctx, view, dropped, added)
+}
+
+func (s *statement) noSuchPartition(at syntax.Node, table *catalog.Table) error {
+	return s.failed(hive.UnknownPartition, at, diag.Errorf("%s has no such partition", table.FullName()).WithHint("SHOW PARTITIONS lists them."))
+}
