@@ -87,7 +87,7 @@ func (p *prober) consume(in *vector.Batch) error {
 	p.lookUp(p.keys.of(in))
 	// Where keys are unique, a key's number is its row's.
 	unique := p.table.Len() == p.rows.Rows
-	oneIsEnough := p.condition == nil && (p.kind == plan.Semi || p.kind == plan.Anti)
+	oneIsEnough := p.condition == nil && p.kind.NeedsOnePartner()
 	for i, key := range p.found {
 		if key == vector.NoRow {
 			continue
@@ -172,7 +172,7 @@ func (p *prober) interleave(done int32) *pairs {
 	}
 	for i, row := range p.pending.left {
 		skipTo(row)
-		if p.kind != plan.Anti && (p.kind != plan.Semi || row == p.settled) {
+		if p.kind != plan.Anti && (!p.kind.NeedsOnePartner() || row == p.settled) {
 			p.ready.add(row, p.pending.right[i])
 		}
 		p.settled = row + 1

@@ -92,7 +92,7 @@ const (
 // Core returns the functions whose meaning every dialect shares.
 func Core() Set {
 	return Set{
-		Scalars:    slices.Concat(arithmeticFunctions(), comparisonFunctions(), conversionFunctions(), textFunctions(), nestedFunctions(), listFunctions()),
+		Scalars:    slices.Concat(arithmeticFunctions(), comparisonFunctions(), conversionFunctions(), textFunctions(), nestedFunctions(), listFunctions(), subqueryFunctions()),
 		Aggregates: slices.Concat(sumAggregates(), extremeAggregates(), collectAggregates()),
 	}
 }

@@ -49,7 +49,7 @@ func details(n Node) []string {
 		if n.Condition != nil {
 			all = append(all, "where "+n.Condition.String())
 		}
-		return append([]string{[...]string{"inner", "left", "right", "full", "semi", "anti"}[n.Kind]}, all...)
+		return append([]string{[...]string{"inner", "left", "right", "full", "semi", "anti", "first"}[n.Kind]}, all...)
 	case *Sort:
 		if n.Limit > 0 {
 			return append(all, fmt.Sprint("top ", n.Limit))

@@ -82,6 +82,7 @@ type AggregateCall struct {
 type JoinKind uint8
 
 // Semi and Anti give only left columns, for rows with and without a match.
+// FirstMatch is LeftOuter with only the first of each left row's partners.
 const (
 	Inner JoinKind = iota
 	LeftOuter
@@ -89,10 +90,16 @@ const (
 	FullOuter
 	Semi
 	Anti
+	FirstMatch
 )
 
 // KeepsUnmatchedLeft reports whether left rows with no partner are in the result.
-func (k JoinKind) KeepsUnmatchedLeft() bool { return k == LeftOuter || k == FullOuter || k == Anti }
+func (k JoinKind) KeepsUnmatchedLeft() bool {
+	return k == LeftOuter || k == FullOuter || k == Anti || k == FirstMatch
+}
+
+// NeedsOnePartner reports whether a left row's partners after the first change nothing. Such a join always keeps left order.
+func (k JoinKind) NeedsOnePartner() bool { return k == Semi || k == Anti || k == FirstMatch }
 
 // KeepsUnmatchedRight reports whether right rows with no partner are in the result.
 func (k JoinKind) KeepsUnmatchedRight() bool { return k == RightOuter || k == FullOuter }
@@ -106,6 +113,8 @@ type Join struct {
 	Kind        JoinKind
 	Keys        []JoinKey
 	Condition   *expr.Expr `json:",omitempty"`
+	// Movable lets the optimizer change the order of inner joins, where that avoids a cross product or the input is large.
+	Movable bool `json:",omitempty"`
 }
 
 // JoinKey is a pair of expressions of one type. A null matches nothing unless NullsMatch is set.

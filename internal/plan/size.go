@@ -53,7 +53,7 @@ func (e estimates) of(n Node) float64 {
 // SmallerSideRight returns the join, or its mirror image if the right side is large and the left is smaller.
 func SmallerSideRight(join *Join) *Join {
 	sizes := estimates{}
-	if join.Kind == Semi || join.Kind == Anti || sizes.of(join.Right) <= max(SmallInput, sizes.of(join.Left)) {
+	if join.Kind.NeedsOnePartner() || sizes.of(join.Right) <= max(SmallInput, sizes.of(join.Left)) {
 		return join
 	}
 	mirror := &Join{Left: join.Right, Right: join.Left, Condition: join.Condition}

@@ -105,6 +105,12 @@ type binder struct {
 	needsJob bool
 	// skipsPlanner is set by a construct that keeps Hive from using its cost-based planner.
 	skipsPlanner bool
+	// names are the common table expressions that a subquery in an expression sees.
+	names        with
+	commonTables map[*syntax.Query]*commonTable
+	// correlations lists the subqueries in expressions that are being bound, the innermost last.
+	correlations []*correlation
+	subqueries   plan.Subqueries
 	// relations and unions count those bound so far.
 	relations, unions int
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.

@@ -26,12 +26,18 @@ func (b *binder) bind(s *scope, node syntax.Expr) value {
 }
 
 func (b *binder) bindForm(s *scope, node syntax.Expr) value {
+	if b.isOuter(s, node) {
+		return b.bindOuter(node)
+	}
 	switch node := node.(type) {
+	case *syntax.NestedQuery:
+		return b.bindNestedQuery(s, node)
 	case *syntax.Literal:
 		return b.bindLiteral(node)
 	case *syntax.Column:
 		return b.lookUp(s, syntax.Name{}, node.Name, node)
 	case *syntax.Member:
+		node = b.withoutDatabase(s, node)
 		table := s.qualifier(node)
 		if table.Text == "" {
 			return b.member(b.bind(s, node.Of), node.Name)
@@ -39,9 +45,9 @@ func (b *binder) bindForm(s *scope, node syntax.Expr) value {
 		b.requireTable(UnknownName, s.columns, table)
 		return b.lookUp(s, table, node.Name, node)
 	case *syntax.Operator:
-		return b.bindOperator(node, b.bindAll(s, node.Args))
+		return b.bindOperator(node, b.checkComparable(node, b.bindAll(s, node.Args)))
 	case *syntax.Call:
-		return b.bindCall(s, node)
+		return b.bindCall(s, b.withStarsExpanded(s, node))
 	case *syntax.Cast:
 		return b.cast(node, b.bind(s, node.Value), node.Type.Type)
 	case *syntax.Case:

@@ -1,7 +1,6 @@
 package hive
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -14,12 +13,12 @@ import (
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// with lists the common table expressions in force. Each sees those before it.
-type with []syntax.NamedQuery
-
 // bindQuery gives columns that may be any expressions over its node.
 func (b *binder) bindQuery(names with, query *syntax.Query) relation {
-	names = append(slices.Clip(names), query.With...)
+	defer func(around with) { b.names = around }(b.names)
+	names = b.declare(names, query.With)
+	b.names = names
+	b.checkOrderHasLimit(query)
 	var result relation
 	orderBy := query.OrderBy
 	switch body := query.Body.(type) {
@@ -130,11 +129,11 @@ func selectedTableCall(node *syntax.Select) *syntax.Call {
 func (b *binder) bindItems(s *scope, nodes []syntax.SelectItem) []column {
 	var items []column
 	for _, node := range nodes {
-		if star, ok := node.Expr.(*syntax.Star); ok && node.Aliases == nil {
-			items = append(items, b.expandStar(s.columns, star)...)
+		if several := b.selectedColumns(s, node); several != nil {
+			items = append(items, several...)
 			continue
 		}
-		item := column{name: "_c" + strconv.Itoa(len(items)), value: b.bind(s, node.Expr)}
+		item := column{name: b.generatedAlias(node.Expr, len(items)), value: b.bind(s, node.Expr)}
 		switch named := node.Expr.(type) {
 		case *syntax.Column:
 			item.name = named.Text
@@ -157,6 +156,9 @@ func (b *binder) expandStar(columns []column, star *syntax.Star) []column {
 	}
 	var items []column
 	for _, c := range columns {
+		if c.shadowed {
+			continue
+		}
 		if star.Table.Text == "" || c.table == star.Table.Text {
 			items = append(items, column{c.table, c.name, b.use(c, star)})
 		}
@@ -253,57 +255,6 @@ func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 		sort.Keys = append(sort.Keys, plan.SortKey{Expr: key.Expr, KeyOrder: vector.KeyOrder{Descending: nodes[i].Descending, NullsLast: nodes[i].NullsLast}})
 	}
 	input.node, b.needsJob = sort, true
-}
-
-// bindUnion matches columns by position. Hive wraps a union in a subquery named
-// _u1, _u2, ..., and in one more if it is sorted or limited.
-func (b *binder) bindUnion(names with, node *syntax.Union, wrapped bool) relation {
-	inputs := make([]relation, len(node.Inputs))
-	for i, query := range node.Inputs {
-		inputs[i] = b.bindQuery(names, query)
-	}
-	if b.unions++; wrapped {
-		b.unions++
-	}
-	union := new(plan.Union)
-	result := relation{node: union}
-	for i, t := range b.unionTypes(node, inputs) {
-		union.Outputs = append(union.Outputs, b.ids.New(t.Vector()))
-		result.columns = append(result.columns, column{fmt.Sprint("_u", b.unions), inputs[0].columns[i].name, value{Expr: union.Outputs[i].Ref(), typ: t, rank: union.Outputs[i].ID}})
-	}
-	for _, input := range inputs {
-		for i, c := range input.columns {
-			input.columns[i].value = convert(c.value, result.columns[i].typ)
-		}
-		input = b.project(input)
-		union.Inputs, union.Sources = append(union.Inputs, input.node), append(union.Sources, plan.ColumnIDs(input.node))
-		result.bytes += input.bytes
-	}
-	if b.needsJob = true; node.Distinct {
-		g := b.distinct(&result, result.columns)
-		for i := range result.columns {
-			g.lift(&result.columns[i].value)
-		}
-	}
-	return result
-}
-
-func (b *binder) unionTypes(node *syntax.Union, inputs []relation) []types.Type {
-	common := make([]types.Type, len(inputs[0].columns))
-	for _, input := range inputs {
-		if len(input.columns) != len(common) {
-			b.fail(RejectedAtCompiling, node, "the sides of UNION have %d and %d columns", len(common), len(input.columns))
-		}
-		for i, c := range input.columns {
-			wider, ok := types.ForUnion(common[i], c.typ)
-			if !ok {
-				b.check(RejectedAtCompiling, node, diag.Errorf("column %d of UNION is %s on one side and %s on another", i+1, common[i], c.typ).
-					WithHint("CAST one to the type of the other."))
-			}
-			common[i] = wider
-		}
-	}
-	return common
 }
 
 // bindValues gives strings, because Hive passes VALUES through a text file.

@@ -19,6 +19,8 @@ type value struct {
 	rank expr.ColumnID
 	// unpadded marks a char that a function made, which Hive pads only when a job has stored it.
 	unpadded bool
+	// shadowed marks the copy of a column in USING that only its table's name reaches.
+	shadowed bool
 }
 
 // column is a value that a query can name.
@@ -76,7 +78,7 @@ func (b *binder) lookUp(s *scope, table, name syntax.Name, at syntax.Node) value
 	var found []column
 	for _, candidates := range [][]column{s.aliases, s.columns} {
 		for _, c := range candidates {
-			if c.name == name.Text && (table.Text == "" || c.table == table.Text) {
+			if c.name == name.Text && (table.Text == "" && !c.shadowed || table.Text != "" && c.table == table.Text) {
 				found = append(found, c)
 			}
 		}
@@ -100,7 +102,7 @@ func (b *binder) lookUp(s *scope, table, name syntax.Name, at syntax.Node) value
 // use places a reference, for the message if it turns out to be outside GROUP BY.
 func (b *binder) use(c column, at syntax.Node) value {
 	b.expansion.column(c, at)
-	if c.Op == expr.OpColumn && c.Position.File == "" {
+	if c.shadowed = false; c.Op == expr.OpColumn && c.Position.File == "" {
 		c.Expr = c.At(b.position(at))
 	}
 	return c.value

@@ -31,12 +31,24 @@ type Job struct {
 func (env *Environment) bindJob(command *syntax.Command, body func(*binder) *Job) (job *Job, err error) {
 	defer catch(&err)
 	b := &binder{Environment: env, command: command}
-	if job = body(b); len(b.partitioned) == 0 {
+	if job = b.finish(body(b)); len(b.partitioned) == 0 {
 		return job, nil
 	}
 	b.prune(job.Plan)
-	return body(&binder{Environment: env, command: command, partitioned: b.partitioned, pruned: true}), nil
+	b = &binder{Environment: env, command: command, partitioned: b.partitioned, pruned: true}
+	return b.finish(body(b)), nil
 }
+
+// finish turns a job's subqueries into joins.
+func (b *binder) finish(job *Job) *Job {
+	if job != nil && job.Plan != nil {
+		b.check(RejectedAtCompiling, b.whole(), b.subqueries.Expand(job.Plan, &b.ids, b.Functions))
+		b.checkNoCrossProduct(job.Plan)
+	}
+	return job
+}
+
+func (b *binder) whole() syntax.Span { return syntax.Span{End: len(b.command.Text)} }
 
 // job writes the result's columns, each in the form that the format takes.
 func (b *binder) job(result relation, spec formats.Spec, render func(value) value) *Job {

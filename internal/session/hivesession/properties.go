@@ -31,6 +31,14 @@ func followedProperty(key string) (string, bool) {
 		return "true", true
 	case printHeader, printCurrentDB, ignoreErrors, groupByPosition, bothByPosition, recursiveInput:
 		return "false", true
+	case hive.MapJoins:
+		return "true", true
+	case hive.QuotedIdentifiers:
+		return "column", true
+	case hive.AliasPrefix:
+		return "_c", true
+	case hive.AliasFromFunction:
+		return "false", true
 	case warehouseDir:
 		return "/user/hive/warehouse", true
 	case hive.Reducers:
@@ -56,11 +64,7 @@ func fixedProperty(key string) (string, bool) {
 		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
 	case "hive.compat":
 		return "0.12", true
-	case "hive.support.quoted.identifiers":
-		return "column", true
-	case "hive.autogen.columnalias.prefix.label":
-		return "_c", true
-	case "hive.autogen.columnalias.prefix.includefuncname", "hive.test.mode", "hive.create.as.acid":
+	case "hive.test.mode", "hive.create.as.acid":
 		return "false", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
 		"hive.table.parameters.default", "serialization.null.format", "fs.defaultFS":

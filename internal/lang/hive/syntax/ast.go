@@ -37,8 +37,9 @@ type Query struct {
 
 // NamedQuery is a common table expression.
 type NamedQuery struct {
-	Name  Name
-	Query *Query
+	Name    Name
+	Columns []Name
+	Query   *Query
 }
 
 // OrderKey is one item of ORDER BY, SORT BY or DISTRIBUTE BY, with the default for nulls filled in.
@@ -72,9 +73,10 @@ type SelectItem struct {
 	Aliases []Name
 }
 
-// Union joins two or more inputs. Its span is the first UNION.
+// Union combines two or more inputs, from left to right. Its span is its first operator.
 type Union struct {
 	Span
+	Operator SetOperator
 	Inputs   []*Query
 	Distinct bool
 }
@@ -115,12 +117,13 @@ const (
 	LeftSemi
 )
 
-// Join has no On if it is a cross join. Its span is its keywords.
+// Join has On or Using, or neither if it is a cross join. Its span is its keywords.
 type Join struct {
 	Span
 	Kind        JoinKind
 	Left, Right Relation
 	On          Expr
+	Using       []Name
 }
 
 // LateralView adds a table function's rows to each row of Input.

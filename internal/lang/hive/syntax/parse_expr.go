@@ -86,8 +86,7 @@ func (p *parser) comparison() Expr {
 		p.expect("and")
 		test = p.operator(start, symbol, left, low, p.bitwise())
 	case "in":
-		p.refuseSubquery("IN with a subquery")
-		test = p.operator(start, symbol, append([]Expr{left}, parenthesized(p, p.expression)...)...)
+		test = p.inList(start, left)
 	case "":
 		if negated {
 			p.unexpected("LIKE, RLIKE, IN or BETWEEN")
@@ -100,12 +99,6 @@ func (p *parser) comparison() Expr {
 		return p.operator(start, "not", test)
 	}
 	return test
-}
-
-func (p *parser) refuseSubquery(construct string) {
-	if p.sees("( select") {
-		p.refuse(p.ahead(1).Span, construct)
-	}
 }
 
 func (p *parser) bitwise() Expr       { return p.chain(p.bitwiseAnd, "|") }
@@ -157,6 +150,9 @@ func (p *parser) signed() Expr {
 }
 
 func (p *parser) atom() Expr {
+	if nested := p.nestedQuery(); nested != nil {
+		return nested
+	}
 	p.refuseAtoms()
 	switch next := p.peek(); {
 	case next.kind == numberToken:
@@ -199,10 +195,9 @@ func (p *parser) atom() Expr {
 }
 
 func (p *parser) refuseAtoms() {
-	p.refuseSubquery("subqueries in expressions")
 	p.refuseAny("current_date", "current_timestamp", "input__file__name", "block__offset__inside__file")
 	switch next, after := p.peek(), p.ahead(1); {
-	case p.sees("exists ("), p.sees("extract ("), p.sees("transform ("):
+	case p.sees("extract ("), p.sees("transform ("):
 		p.refuse(next.Span, strings.ToUpper(next.text))
 	case p.sees("interval") && (after.kind == stringToken || after.kind == numberToken):
 		p.refuse(Span{next.Start, after.End}, "INTERVAL literals")

@@ -42,9 +42,13 @@ func (p *parser) with() []NamedQuery {
 		return nil
 	}
 	return list(p, func() NamedQuery {
-		name := p.name("a name for the query")
+		named := NamedQuery{Name: p.name("a name for the query")}
+		if p.sees("(") {
+			named.Columns = parenthesized(p, p.columnName)
+		}
 		p.expect("as")
-		return NamedQuery{name, p.queryInParentheses()}
+		named.Query = p.queryInParentheses()
+		return named
 	})
 }
 
@@ -69,29 +73,24 @@ func (p *parser) queryInParentheses() *Query {
 	return query
 }
 
-// queryAfter reads blocks joined by UNION. ORDER BY and LIMIT after the last
+// queryAfter reads blocks joined by set operators, which all bind alike. ORDER BY and LIMIT after the last
 // one apply to the whole.
 func (p *parser) queryAfter(with []NamedQuery, from Relation) *Query {
 	defer p.restore(p.depth)
 	query := p.block(from)
 	var union *Union
-	for start := p.peek().Span; p.accept("union"); start = p.peek().Span {
-		distinct := !p.accept("all")
-		if distinct {
-			p.accept("distinct")
-		}
-		if union == nil || union.Distinct != distinct {
+	for next := p.setOperator(); next != nil; next = p.setOperator() {
+		if union == nil || union.Operator != next.Operator || union.Distinct != next.Distinct {
 			p.deepen()
-			union = &Union{p.since(start), []*Query{query}, distinct}
+			union, next.Inputs = next, []*Query{query}
 			query = &Query{Body: union}
 		}
 		last := p.block(p.leadingFrom())
 		union.Inputs = append(union.Inputs, last)
-		if !p.sees("union") {
+		if !p.seesSetOperator() {
 			query.OrderBy, query.Limit, last.OrderBy, last.Limit = last.OrderBy, last.Limit, nil, nil
 		}
 	}
-	p.refuseAny("intersect", "except", "minus")
 	query.With = with
 	return query
 }
@@ -161,7 +160,9 @@ func (p *parser) selectItem() SelectItem {
 func (p *parser) from() Relation {
 	defer p.restore(p.depth)
 	p.deepen()
-	p.refuseAny("uniquejoin")
+	if p.sees("uniquejoin") && p.ahead(1).kind != endToken {
+		return p.uniqueJoin()
+	}
 	for left := p.source(); ; p.deepen() {
 		start := p.peek().Span
 		kind, ok := p.joinKind()
@@ -171,8 +172,9 @@ func (p *parser) from() Relation {
 		join := &Join{Span: p.since(start), Kind: kind, Left: left}
 		if join.Right = p.source(); p.accept("on") {
 			join.On = p.expression()
+		} else if p.accept("using") {
+			join.Using = parenthesized(p, p.columnName)
 		}
-		p.refuseAny("using")
 		left = p.lateralViews(join)
 	}
 }
@@ -203,8 +205,8 @@ func (p *parser) joinKind() (kind JoinKind, ok bool) {
 func (p *parser) source() Relation {
 	start := p.peek().Span
 	switch {
-	case p.sees("( values"), p.sees("table ("):
-		p.refuse(p.ahead(1).Span, "VALUES in FROM")
+	case p.sees("( values"), p.sees("table ( values"):
+		return p.lateralViews(p.valuesSource())
 	case p.seesSubquery():
 		query := p.queryInParentheses()
 		alias := p.alias()
@@ -228,20 +230,15 @@ func (p *parser) source() Relation {
 	return p.lateralViews(table)
 }
 
-// seesSubquery tells a query in parentheses from a join in parentheses.
-func (p *parser) seesSubquery() bool {
-	open := 0
-	for p.ahead(open).text == "(" && open <= MaxNesting {
-		open++
-	}
-	first := p.ahead(open)
-	return open > 0 && first.kind == wordToken && (first.text == "select" || first.text == "from" || first.text == "with")
-}
-
 func (p *parser) lateralViews(input Relation) Relation {
 	defer p.restore(p.depth)
-	for p.accept("lateral") {
-		p.deepen()
+	for p.accept("lateral") || p.accept(", lateral") {
+		if p.deepen(); p.accept("table") {
+			view := &LateralView{Input: input}
+			view.Call, view.Alias, view.Columns = p.inlineValues()
+			input = view
+			continue
+		}
 		p.expect("view")
 		view := &LateralView{Input: input, Outer: p.accept("outer"), Call: p.call()}
 		if !p.seesName() {
