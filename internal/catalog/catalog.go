@@ -180,13 +180,15 @@ func (c *Catalog) TablesUnder(ctx context.Context, uri string) ([]string, error)
 	return c.column(ctx, tablesWhere("location > ?1 || '/' AND location < ?1 || '0'"), strings.TrimSuffix(uri, "/"))
 }
 
+const insertTable = "INSERT INTO catalog_tables (database, name, definition) VALUES (?, ?, ?)"
+
 // CreateTable fails if the name is taken.
 func (c *Catalog) CreateTable(ctx context.Context, table *Table) error {
 	if table.Temporary {
 		c.temporary[table.FullName()] = table.Clone()
 		return nil
 	}
-	return c.insert(ctx, "INSERT INTO catalog_tables (database, name, definition) VALUES (?, ?, ?)", table, table.Database, table.Name)
+	return c.insert(ctx, insertTable, table, table.Database, table.Name)
 }
 
 // DropTable forgets a table and its partitions.

@@ -75,6 +75,32 @@ type Buckets struct {
 	Count    int          `json:"count"`
 }
 
+// Names lists the columns that the rows are dealt or sorted by.
+func (b *Buckets) Names() []string {
+	names := slices.Clone(b.Columns)
+	for _, key := range b.SortedBy {
+		names = append(names, key.Name)
+	}
+	return names
+}
+
+// Renamed returns a copy that knows a column by another name.
+func (b *Buckets) Renamed(from, to string) *Buckets {
+	renamed := &Buckets{Columns: slices.Clone(b.Columns), SortedBy: slices.Clone(b.SortedBy), Count: b.Count}
+	if i := slices.Index(b.Columns, from); i >= 0 {
+		renamed.Columns[i] = to
+	}
+	if i := slices.IndexFunc(b.SortedBy, func(key SortColumn) bool { return key.Name == from }); i >= 0 {
+		renamed.SortedBy[i].Name = to
+	}
+	return renamed
+}
+
+// HasColumn reports whether one of the columns has the name.
+func HasColumn(columns []Column, name string) bool {
+	return slices.ContainsFunc(columns, func(c Column) bool { return c.Name == name })
+}
+
 // SortColumn is one column of SORTED BY.
 type SortColumn struct {
 	Name       string `json:"name"`

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -11,8 +12,9 @@ import (
 
 // Change is what one statement does to one table.
 type Change struct {
-	// Table is as the catalog has it.
-	Table *Table
+	// Table is as the catalog has it, or under Create, as it is first to have it.
+	Table  *Table
+	Create bool
 	// Altered, if set, replaces its definition and its name. Its partitions keep their shapes.
 	Altered *Table
 	// Drop is applied before Add, so a partition that is in both is replaced.
@@ -47,19 +49,26 @@ func (c *Catalog) ChangePartitions(ctx context.Context, table *Table, drop, add 
 func (c *Catalog) Apply(ctx context.Context, changes ...Change) error {
 	if len(changes) == 1 && changes[0].Table.Temporary {
 		delete(c.temporary, changes[0].Table.FullName())
-		return c.CreateTable(ctx, changes[0].Altered)
+		return c.CreateTable(ctx, cmp.Or(changes[0].Altered, changes[0].Table))
 	}
 	if err := c.open(ctx); err != nil {
 		return err
 	}
-	return state.Update(ctx, c.db, func(tx *sql.Tx) error {
-		for _, change := range changes {
-			if err := change.apply(ctx, tx); err != nil {
+	return state.Update(ctx, c.db, func(tx *sql.Tx) error { return applyAll(ctx, tx, changes) })
+}
+
+func applyAll(ctx context.Context, tx *sql.Tx, changes []Change) error {
+	for _, change := range changes {
+		if change.Create {
+			if _, err := tx.ExecContext(ctx, insertTable, change.Table.Database, change.Table.Name, encode(change.Table)); err != nil {
 				return err
 			}
 		}
-		return nil
-	})
+		if err := change.apply(ctx, tx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c Change) apply(ctx context.Context, tx *sql.Tx) error {

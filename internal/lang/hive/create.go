@@ -13,9 +13,6 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
 
-// maxBuckets bounds the files that one INSERT makes.
-const maxBuckets = 1 << 16
-
 // CreateTable defines a table in a database, all but its location and owner. For
 // CREATE TABLE ... AS it also binds the job that fills it.
 func (env *Environment) CreateTable(command *syntax.Command, node *syntax.CreateTable, database string) (table *catalog.Table, job *Job, err error) {
@@ -31,13 +28,19 @@ func (env *Environment) CreateTable(command *syntax.Command, node *syntax.Create
 		if node.Buckets != nil {
 			table.Buckets = b.buckets(node.Buckets, opened)
 		}
+		if node.Skew != nil {
+			table.Skew = b.skew(node.Skew, opened)
+		}
+		if table.Temporary && len(table.PartitionKeys) > 0 {
+			b.fail(RejectedAtCompiling, node.Name, "a temporary table cannot have partitions")
+		}
 		return nil
 	})
 	return table, job, err
 }
 
 func (b *binder) define(node *syntax.CreateTable, database string) *catalog.Table {
-	table := &catalog.Table{Database: database, Name: node.Name.Table, Kind: catalog.Managed, Properties: b.properties(node.Properties)}
+	table := &catalog.Table{Database: database, Name: node.Name.Table, Kind: catalog.Managed, Temporary: node.Temporary, Properties: b.properties(node.Properties)}
 	if node.Comment != nil {
 		table.Properties["comment"] = node.Comment.Value
 	}
@@ -70,10 +73,8 @@ func (b *binder) copyShape(node *syntax.CreateTable, table *catalog.Table) {
 	model, err := b.Table(*node.Like)
 	b.check(RejectedAtCompiling, node.Like, err)
 	table.Columns, table.PartitionKeys, table.Buckets, table.Storage = model.Columns, model.PartitionKeys, model.Buckets, b.storage(node.Format, model.Storage)
-	if len(table.Columns) == 0 && table.Storage.SerDe != model.Storage.SerDe {
-		for _, c := range b.open(node.Like, model).Data {
-			table.Columns = append(table.Columns, catalog.Column{Name: c.Name, Type: c.Type.String(), Comment: c.Comment})
-		}
+	if table.Skew = model.Skew; len(table.Columns) == 0 && table.Storage.SerDe != model.Storage.SerDe {
+		table.Columns = b.open(node.Like, model).Declared()
 	}
 	for key, value := range model.Properties {
 		if _, given := table.Properties[key]; serde.Inherited(key) && !given {
@@ -97,7 +98,7 @@ func (b *binder) createAs(node *syntax.CreateTable, table *catalog.Table) *Job {
 }
 
 func (b *binder) addColumn(columns []catalog.Column, c syntax.ColumnDefinition) []catalog.Column {
-	if slices.ContainsFunc(columns, func(other catalog.Column) bool { return other.Name == c.Name.Text }) {
+	if catalog.HasColumn(columns, c.Name.Text) {
 		b.fail(DuplicateColumn, c.Name, "there are two columns called %s", c.Name.Text)
 	}
 	return append(columns, catalog.Column{Name: c.Name.Text, Type: c.Type.String(), Comment: c.Comment})
@@ -117,21 +118,15 @@ func (b *binder) addKeys(node *syntax.CreateTable, table *serde.Table) {
 }
 
 func (b *binder) buckets(node *syntax.Buckets, table *serde.Table) *catalog.Buckets {
-	if node.Count < 1 || node.Count > maxBuckets {
-		b.fail(RejectedAtCompiling, node, "a table has from 1 to %d buckets", maxBuckets)
+	if node.Count < 1 || node.Count > catalog.MaxBuckets {
+		b.fail(RejectedAtCompiling, node, "a table has from 1 to %d buckets", catalog.MaxBuckets)
 	}
-	buckets, names := &catalog.Buckets{Count: node.Count}, columnNames(table.Data)
-	existing := func(name syntax.Name) string {
-		if !slices.Contains(names, name.Text) {
-			b.check(InvalidColumn, name, diag.Errorf("%s has no column %s", table.Name, name.Text).WithHint("%s", Suggest(name.Text, "columns", names)))
-		}
-		return name.Text
-	}
+	buckets := &catalog.Buckets{Count: node.Count}
 	for _, name := range node.Columns {
-		buckets.Columns = append(buckets.Columns, existing(name))
+		buckets.Columns = append(buckets.Columns, b.existingColumn(table, name))
 	}
 	for _, key := range node.SortedBy {
-		buckets.SortedBy = append(buckets.SortedBy, catalog.SortColumn{Name: existing(key.Expr.(*syntax.Column).Name), Descending: key.Descending})
+		buckets.SortedBy = append(buckets.SortedBy, catalog.SortColumn{Name: b.existingColumn(table, key.Expr.(*syntax.Column).Name), Descending: key.Descending})
 	}
 	return buckets
 }

@@ -174,3 +174,25 @@ func (env *Environment) Matching(command *syntax.Command, table *serde.Table, sp
 	}
 	return matching, nil
 }
+
+// Named returns the partitions that agree with the values in a spec. If all keys have one, that is one partition at most.
+func (env *Environment) Named(command *syntax.Command, table *serde.Table, spec syntax.PartitionSpec, all []catalog.Partition) (named []catalog.Partition, err error) {
+	defer catch(&err)
+	var values []string
+	given := syntax.PartitionSpec{Span: spec.Span}
+	for _, key := range (&binder{Environment: env, command: command}).keysOf(table, spec) {
+		if key != nil && key.Value != nil {
+			given.Keys, values = append(given.Keys, *key), append(values, key.Value.Value)
+		}
+	}
+	if len(values) < len(table.Keys) {
+		return env.Matching(command, table, given, all)
+	}
+	// Names that differ, such as p=01 and p=1, can have equal values once their key has changed its type.
+	name := catalog.PartitionName(table.PartitionKeys, values)
+	if i := slices.IndexFunc(all, func(p catalog.Partition) bool { return p.Name == name }); i >= 0 {
+		return all[i : i+1], nil
+	}
+	named, err = env.Matching(command, table, given, all)
+	return named[:min(len(named), 1)], err
+}

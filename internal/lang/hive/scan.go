@@ -31,20 +31,29 @@ func (b *binder) scan(name syntax.TableName) relation {
 		return b.asSeen(definition, b.bindView(name, definition))
 	}
 	table := b.open(name, definition)
-	files, err := table.Reading()
+	b.checkScan(name, table)
+	var scans []relation
+	for _, portion := range b.folders(name, table) {
+		scans = append(scans, b.scanPortion(name, table, portion))
+	}
+	result := b.joinPortions(scans)
+	for i := range result.columns {
+		result.columns[i].table, result.columns[i].rank = "", result.columns[i].Column
+	}
+	return b.asSeen(definition, result)
+}
+
+// scanPortion gives the columns of a table from folders that are stored in one way.
+func (b *binder) scanPortion(name syntax.TableName, table *serde.Table, portion portion) relation {
+	stored := portion.stored.Readable()
+	files, err := stored.Reading()
 	b.check(RejectedAtCompiling, name, err)
-	scan := &plan.Scan{Source: plan.Source{Position: b.position(name)}, Format: files.Spec}
+	scan := &plan.Scan{Source: plan.Source{Position: b.position(name)}, Format: files.Spec, Constants: portion.constants}
 	result := relation{node: scan}
 	for i, c := range table.Data {
-		stored := c.Type
-		if files.Layout != nil {
-			stored = types.Of(types.Binary)
-		}
-		read := plan.ScanField{Column: b.ids.New(stored.Vector()), Index: i}
-		scan.Fields = append(scan.Fields, read)
-		v := readField(files.Layout, value{Expr: read.Column.Ref(), typ: stored}, c.Type)
-		if table.Container == serde.Avro && c.Type.Contains(types.Map) {
-			v = call(hivefn.AvroMapOrder, c.Type, v)
+		v := literalOf(c.Type, nil)
+		if i < len(stored.Data) {
+			v = b.evolve(name, b.scanField(scan, stored, files, i), c.Type)
 		}
 		result.columns = append(result.columns, column{name: c.Name, value: v})
 	}
@@ -54,10 +63,10 @@ func (b *binder) scan(name syntax.TableName) relation {
 		result.columns = append(result.columns, column{name: key.Name, value: value{Expr: read.Column.Ref(), typ: key.Type}})
 	}
 	var inputs []format.Input
-	for partition, folder := range b.folders(name, table, scan) {
-		listing, err := b.Files(name, table, folder)
+	for partition, folder := range portion.folders {
+		listing, err := b.Files(name, stored, folder)
 		if err == nil {
-			listing, err = table.Add(files, folder, listing)
+			listing, err = portion.stored.Add(files, folder, listing)
 		}
 		b.check(TaskFailed, name, err)
 		for _, file := range listing {
@@ -66,11 +75,23 @@ func (b *binder) scan(name syntax.TableName) relation {
 		}
 	}
 	scan.Splits = format.Splits(inputs, splitBytes, true)
-	result = b.project(result)
-	for i := range result.columns {
-		result.columns[i].rank = result.columns[i].Column
+	return b.project(result)
+}
+
+// scanField has a scan read one of a table's columns.
+func (b *binder) scanField(scan *plan.Scan, table *serde.Table, files *serde.Files, index int) value {
+	declared := table.Data[index].Type
+	stored := declared
+	if files.Layout != nil {
+		stored = types.Of(types.Binary)
 	}
-	return b.asSeen(definition, result)
+	read := plan.ScanField{Column: b.ids.New(stored.Vector()), Index: index}
+	scan.Fields = append(scan.Fields, read)
+	v := readField(files.Layout, value{Expr: read.Column.Ref(), typ: stored}, declared)
+	if table.Container == serde.Avro && declared.Contains(types.Map) {
+		v = call(hivefn.AvroMapOrder, declared, v)
+	}
+	return v
 }
 
 // readField parses a field that a layout spells. With no layout, it already has its type.
@@ -111,10 +132,10 @@ type partitionedScan struct {
 	wanted vector.Selection
 }
 
-// folders returns those that a scan reads, and gives it a row of constants for each.
-func (b *binder) folders(name syntax.TableName, table *serde.Table, scan *plan.Scan) (folders []string) {
+// folders returns those that a scan reads.
+func (b *binder) folders(name syntax.TableName, table *serde.Table) []portion {
 	if len(table.Keys) == 0 {
-		return []string{table.Storage.Location}
+		return []portion{{stored: table, folders: []string{table.Storage.Location}}}
 	}
 	if !b.pruned {
 		partitions, err := b.Partitions(table.Table)
@@ -122,21 +143,13 @@ func (b *binder) folders(name syntax.TableName, table *serde.Table, scan *plan.S
 		if len(partitions) == 0 {
 			b.NoteNoPartitions(name, table.Table)
 		}
-		scan.Constants = b.keyColumns(name, table, partitions)
-		b.partitioned = append(b.partitioned, &partitionedScan{partitions: partitions, keys: scan.Constants})
-		return nil
+		keys := b.keyColumns(name, table, partitions)
+		b.partitioned = append(b.partitioned, &partitionedScan{partitions: partitions, keys: keys})
+		return []portion{{stored: table, constants: keys}}
 	}
 	use := b.partitioned[0]
 	b.partitioned = b.partitioned[1:]
-	for _, key := range use.keys {
-		constants := vector.New(key.Type, 0)
-		constants.AppendRows(key, use.wanted)
-		scan.Constants = append(scan.Constants, constants)
-	}
-	for _, partition := range use.wanted {
-		folders = append(folders, use.partitions[partition].Location)
-	}
-	return folders
+	return b.portions(name, table, use)
 }
 
 // prune finds the partitions that each scan needs, from the filters that the optimizer moves down to it.

@@ -73,8 +73,11 @@ func (s *statement) dropDatabase(node *syntax.DropDatabase) error {
 	}
 	for _, name := range names {
 		table, err := s.catalog.Table(s.ctx, database.Name, name)
-		if err == nil {
-			err = s.drop(node.Name, table)
+		// A temporary table may hide another.
+		for err == nil && table != nil {
+			if err = s.drop(node.Name, table); err == nil {
+				table, err = s.catalog.Table(s.ctx, database.Name, name)
+			}
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -46,6 +47,9 @@ func (s *statement) addPartitions(node *syntax.AddPartitions) error {
 			continue
 		case existing != nil || named[name]:
 			return s.failed(hive.TaskFailed, spec, diag.Errorf("the partition %s already exists", name).WithHint("Write ADD IF NOT EXISTS PARTITION."))
+		}
+		if err := s.checkPartitionName(name); err != nil {
+			return s.failed(hive.TaskFailed, spec, err)
 		}
 		location, err := s.partitionLocation(table.Table, name, node.Locations[i])
 		if err != nil {
@@ -88,13 +92,20 @@ func (s *statement) dropPartitions(node *syntax.DropPartitions) error {
 			return err
 		}
 		if len(matching) == 0 && !node.IfExists && !s.flag(dropMissing) {
-			return s.failed(hive.UnknownPartition, spec, diag.Errorf("%s has no such partition", table.FullName()).WithHint("SHOW PARTITIONS lists them."))
+			return s.noSuchPartition(spec, table.Table)
 		}
 		for _, partition := range matching {
 			dropped[partition.Name] = true
 		}
 	}
 	all = slices.DeleteFunc(all, func(partition catalog.Partition) bool { return !dropped[partition.Name] })
+	guarded := all
+	if len(all) > 0 && catalog.Protected(table.Properties, catalog.NoDropCascade) != "" {
+		guarded = []catalog.Partition{{Name: table.FullName(), Properties: table.Properties}}
+	}
+	if err := s.checkDroppable(node.Table, guarded); err != nil && !node.IgnoreProtection {
+		return err
+	}
 	// Data goes first, for the reason given at drop.
 	return s.exclusively(table.Table, func() error {
 		for i := 0; table.Kind == catalog.Managed && i < len(all); i++ {
@@ -119,9 +130,41 @@ func (s *statement) deletePartition(at syntax.Node, table *catalog.Table, uri st
 	if err := s.deleteData(at, table, uri); err != nil {
 		return err
 	}
+	s.removeEmptyParents(table, uri)
+	return nil
+}
+
+// removeEmptyParents stops at the table's folder.
+func (s *statement) removeEmptyParents(table *catalog.Table, uri string) {
 	for parent := storage.Parent(uri); parent != table.Storage.Location && storage.Contains(table.Storage.Location, parent); parent = storage.Parent(parent) {
 		if s.Storage.RemoveEmpty(parent) != nil {
 			break
+		}
+	}
+}
+
+func (s *statement) checkDroppable(at syntax.Node, partitions []catalog.Partition) error {
+	for _, partition := range partitions {
+		if mode := catalog.Protected(partition.Properties, catalog.Offline, catalog.NoDrop, catalog.NoDropCascade); mode != "" {
+			return s.failed(hive.TaskFailed, at, diag.Errorf("%s is protected by %s", partition.Name, mode).WithHint("ALTER TABLE ... DISABLE ends that."))
+		}
+	}
+	return nil
+}
+
+// checkPartitionName holds the values of a new partition to the pattern, if the session has one.
+func (s *statement) checkPartitionName(name string) error {
+	pattern := s.Property(partitionPattern)
+	if pattern == "" {
+		return nil
+	}
+	regex, err := javalike.CompileRegex(pattern)
+	if err != nil {
+		return err
+	}
+	for _, value := range (catalog.Partition{Name: name}).Values() {
+		if matches, _ := regex.Matches([]byte(value)); !matches {
+			return diag.Errorf("the value %q does not match %s, which is %s", value, partitionPattern, pattern)
 		}
 	}
 	return nil

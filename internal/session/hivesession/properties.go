@@ -20,6 +20,9 @@ const (
 	checkFormats        = "hive.fileformat.check"
 	mostPartitions      = "hive.exec.max.dynamic.partitions"
 	checkedPaths        = "hive.msck.path.validation"
+	testPrefix          = "hive.test.mode.prefix"
+	archivesEnabled     = "hive.archive.enabled"
+	partitionPattern    = "hive.metastore.partition.name.whitelist.pattern"
 	recursiveInput      = "mapreduce.input.fileinputformat.input.dir.recursive"
 	warehouseDir        = "hive.metastore.warehouse.dir"
 )
@@ -47,6 +50,12 @@ func followedProperty(key string) (string, bool) {
 		return "1009", true
 	case hive.BytesPerReducer:
 		return "256000000", true
+	case hive.CheckTypeChanges:
+		return "true", true
+	case testPrefix:
+		return "test_", true
+	case archivesEnabled, hive.TestMode:
+		return "false", true
 	case checkedPaths:
 		return "throw", true
 	case hive.DefaultPartitionName:
@@ -64,7 +73,7 @@ func fixedProperty(key string) (string, bool) {
 		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
 	case "hive.compat":
 		return "0.12", true
-	case "hive.test.mode", "hive.create.as.acid":
+	case "hive.create.as.acid":
 		return "false", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
 		"hive.table.parameters.default", "serialization.null.format", "fs.defaultFS":

@@ -58,7 +58,7 @@ func New(config Config) *Session {
 }
 
 // Close releases the catalog.
-func (s *Session) Close() error { return s.catalog.Close() }
+func (s *Session) Close() error { return errors.Join(s.dropTemporaryTables(), s.catalog.Close()) }
 
 // Done reports whether quit or exit has run.
 func (s *Session) Done() bool { return s.quit }

@@ -86,6 +86,9 @@ func (s *statement) exclusivelyAll(tables []*catalog.Table, swap func() error) e
 }
 
 func (s *statement) run(node syntax.Statement) error {
+	if s.flag(hive.TestMode) && s.Property(testPrefix) != "" {
+		return syntax.Refusal(hive.TestMode + " with a " + testPrefix)
+	}
 	switch node := node.(type) {
 	case *syntax.Query:
 		return s.query(node)
@@ -122,6 +125,9 @@ func (s *statement) run(node syntax.Statement) error {
 	case *syntax.CheckPartitions:
 		return s.checkPartitions(node)
 	default:
+		if ran, err := s.runTableChange(node); ran {
+			return err
+		}
 		return s.runMetadata(node)
 	}
 }
@@ -150,6 +156,9 @@ func (s *statement) requireDatabase(name syntax.Name) (*catalog.Database, error)
 
 // requireTable takes a qualified name.
 func (s *statement) requireTable(name syntax.TableName) (*catalog.Table, error) {
+	if err := s.undoDeadMoves(); err != nil {
+		return nil, err
+	}
 	table, err := s.catalog.Table(s.ctx, name.Database, name.Table)
 	if table != nil || err != nil {
 		return table, err

@@ -31,14 +31,14 @@ func (s *statement) checkName(at syntax.Node, name string) error {
 
 func (s *statement) createTable(node *syntax.CreateTable) error {
 	name := s.qualify(node.Name)
-	if err := errors.Join(s.checkName(name, name.Table), s.lockForChange(name)); err != nil {
+	if err := errors.Join(s.checkName(name, name.Table), s.lockForChange(name), s.undoDeadMoves()); err != nil {
 		return err
 	}
 	database, err := s.requireDatabase(syntax.Name{Span: name.Span, Text: name.Database})
 	if err != nil {
 		return err
 	}
-	if existing, err := s.catalog.Table(s.ctx, name.Database, name.Table); err != nil || existing != nil && node.IfNotExists {
+	if existing, err := s.rival(node.Temporary, name); err != nil || existing != nil && node.IfNotExists {
 		return err
 	} else if existing != nil {
 		code := hive.TaskFailed
@@ -53,7 +53,12 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 		return err
 	}
 	table.Owner, table.Created = s.Settings.User, time.Now().Unix()
-	if table.Storage.Location, err = s.location(node.Location, database.Location, table.Name); err != nil {
+	if table.Temporary && node.Location == nil {
+		table.Storage.Location, err = s.temporaryLocation()
+	} else {
+		table.Storage.Location, err = s.location(node.Location, database.Location, table.Name)
+	}
+	if err != nil {
 		return err
 	}
 	if err := s.clearUnclaimed(table.Storage.Location); err != nil {
@@ -110,11 +115,7 @@ func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table
 			WithHint("They may be a dropped external table's. Delete them, or give the table another LOCATION."))
 	}
 	fill := func(commit *storage.Commit) error {
-		mark, err := commit.Create(unclaimedMark)
-		if err != nil {
-			return err
-		}
-		if err := mark.Close(); err != nil {
+		if err := markUnclaimed(commit, ""); err != nil {
 			return err
 		}
 		return s.store(job)(commit)
@@ -140,9 +141,15 @@ func (s *statement) dropTable(node *syntax.DropTable) error {
 // table is empty and DROP works again, where the other order would leave old
 // rows for the next table of that name.
 func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
-	return s.exclusively(table, func() error {
+	partitions, err := s.Partitions(table)
+	if err == nil {
+		err = s.checkDroppable(at, append(partitions, catalog.Partition{Name: table.FullName(), Properties: table.Properties}))
+	}
+	if err != nil {
+		return err
+	}
+	return s.exclusively(table, func() (err error) {
 		if table.Kind == catalog.Managed || table.Kind == catalog.MaterializedView {
-			partitions, err := s.Partitions(table)
 			for _, partition := range partitions {
 				if err == nil && !storage.Contains(table.Storage.Location, partition.Location) {
 					err = s.deleteData(at, table, partition.Location)
@@ -159,15 +166,24 @@ func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
 	})
 }
 
-// deleteData deletes one of a table's folders, unless another table has data in it.
-func (s *statement) deleteData(at syntax.Node, table *catalog.Table, uri string) error {
+// sharer names another table that has data in a folder, or is "".
+func (s *statement) sharer(table *catalog.Table, uri string) (string, error) {
 	sharing, err := s.catalog.TablesAt(s.ctx, uri)
 	inside, errInside := s.catalog.TablesUnder(s.ctx, uri)
-	if err := errors.Join(err, errInside); err != nil {
-		return err
+	for _, name := range append(sharing, inside...) {
+		if name != table.FullName() || table.Temporary {
+			return name, nil
+		}
 	}
-	if others := slices.DeleteFunc(append(sharing, inside...), func(name string) bool { return name == table.FullName() }); len(others) > 0 {
-		s.warn(at, diag.New(diag.Warning, "%s was kept, because it holds the data of the table %s", uri, others[0]))
+	return "", errors.Join(err, errInside)
+}
+
+// deleteData deletes one of a table's folders, unless another table has data in it.
+func (s *statement) deleteData(at syntax.Node, table *catalog.Table, uri string) error {
+	if other, err := s.sharer(table, uri); err != nil {
+		return err
+	} else if other != "" {
+		s.warn(at, diag.New(diag.Warning, "%s was kept, because it holds the data of the table %s", uri, other))
 		return nil
 	}
 	if err := s.Storage.Remove(uri); !errors.Is(err, fs.ErrNotExist) {

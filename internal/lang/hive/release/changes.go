@@ -8,4 +8,5 @@ var (
 	TotalOfNoRows      = Change{"The grouping set `()` over no rows", "No row", "One row"}
 	MurmurBuckets      = Change{"Bucket hash of new tables", "Java's `hashCode`", "Murmur3, with `bucketing_version=2`"}
 	ColumnStatistics   = Change{"Column statistics", "Gathered by `ANALYZE ... FOR COLUMNS`, with an FM sketch", "Also by `INSERT`, with HyperLogLog. `FOR COLUMNS` counts rows too"}
+	AlterNestedTypes   = Change{"`ALTER TABLE` from one array, map or struct type to another", "Refused, as an incompatible change", "Allowed"}
 )

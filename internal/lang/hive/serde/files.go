@@ -54,6 +54,9 @@ func (t *Table) checkGroups(pattern string) error {
 }
 
 func (t *Table) files() (files *Files, err error) {
+	if t.mismatch != nil {
+		return nil, t.mismatch
+	}
 	files = &Files{}
 	spec, zone := &files.Spec, javalike.DefaultZoneID
 	if t.kind == lazySimple || t.kind == multiDelimit || t.kind == columnar {
@@ -93,6 +96,9 @@ func (t *Table) files() (files *Files, err error) {
 
 // Add takes the listing of a folder, at any depth if the table is Nested, and returns the files to scan.
 func (t *Table) Add(files *Files, folder string, listing []format.Input) ([]format.Input, error) {
+	if t.mismatch != nil && len(listing) > 0 {
+		return nil, t.mismatch
+	}
 	if t.Transactional() {
 		live, snapshot, err := orc.LiveFiles(folder, listing)
 		if err != nil {
@@ -118,7 +124,9 @@ func inTransaction(folder string, file format.Input) bool {
 }
 
 // Nested reports whether the table's files may lie in folders below its own, whatever the session says.
-func (t *Table) Nested() bool { return t.Transactional() || t.Container == ORC }
+func (t *Table) Nested() bool {
+	return t.Transactional() || t.Container == ORC || t.Skew != nil && t.Skew.Directories
+}
 
 // Writing returns the options for a job that writes the table.
 func (t *Table) Writing() (*Files, error) {

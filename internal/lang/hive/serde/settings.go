@@ -18,6 +18,7 @@ const (
 	DefaultManagedFormat = "hive.default.fileformat.managed"
 	DefaultRCFileSerDe   = "hive.default.rcfile.serde"
 	CompressOutput       = "hive.exec.compress.output"
+	SchemaEvolution      = "hive.exec.schema.evolution"
 	OutputCodec          = "mapreduce.output.fileoutputformat.compress.codec"
 	OutputCodecScope     = "mapreduce.output.fileoutputformat.compress.type"
 
@@ -46,7 +47,7 @@ func Default(key string) (string, bool) {
 		return "RECORD", true
 	case CompressOutput, shortBooleans:
 		return "false", true
-	case keepImpalaTimes:
+	case keepImpalaTimes, SchemaEvolution:
 		return "true", true
 	default:
 		return "", false

@@ -33,6 +33,8 @@ type Table struct {
 	// properties are the SerDe's, and over them the table's.
 	properties map[string]string
 	avroSchema string
+	// mismatch is set if the SerDe does not go with the files. It stops only their reading and writing.
+	mismatch error
 }
 
 // Open checks a table's classes and properties, and finds its columns.
@@ -53,7 +55,7 @@ func Open(table *catalog.Table, settings Settings) (*Table, error) {
 		return nil, err
 	}
 	if t.kind = class.kind; class.container != t.Container && (class.container != Text || t.Container != Sequence) {
-		return nil, diag.Errorf("the SerDe %s cannot read the files of %s", class.name, table.Storage.InputFormat).
+		t.mismatch = diag.Errorf("the SerDe %s cannot read the files of %s", class.name, table.Storage.InputFormat).
 			WithHint("It goes with STORED AS %s.", strings.ToUpper(string(class.container)))
 	}
 	if t.Keys, err = parseColumns(table.PartitionKeys); err != nil {
@@ -146,7 +148,7 @@ func (t *Table) deriveColumns() error {
 			c.Type.Contains(types.Union) && (t.kind == parquetRows || t.kind == hcatalogJSON):
 			return diag.Errorf("%s cannot hold the column %s, which is %s", t.Storage.SerDe, c.Name, c.Type)
 		}
-		if t.kind != lazySimple && t.kind != builtinRegex && t.kind < lazyBinary {
+		if t.kind.describesItself() {
 			c.Comment = "from deserializer"
 		}
 	}
@@ -185,17 +187,18 @@ func (t *Table) deriveAvroColumns() error {
 	return nil
 }
 
-func (t *Table) findAvroSchema() (*avro.Schema, error) {
-	given := func(key string) string {
-		if value := cmp.Or(t.properties["avro."+key], t.properties[key]); value != "none" {
-			return value
-		}
-		return ""
+func (t *Table) avroProperty(key string) string {
+	if value := cmp.Or(t.properties["avro."+key], t.properties[key]); value != "none" {
+		return value
 	}
-	if literal := given("schema.literal"); literal != "" {
+	return ""
+}
+
+func (t *Table) findAvroSchema() (*avro.Schema, error) {
+	if literal := t.avroProperty("schema.literal"); literal != "" {
 		return avro.ParseSchema(literal)
 	}
-	if url := given("schema.url"); url != "" {
+	if url := t.avroProperty("schema.url"); url != "" {
 		text, err := t.settings.ReadFile(url)
 		if err != nil {
 			return nil, diag.Errorf("cannot read avro.schema.url: %w", err).WithHint("%s", diag.From(err).Hint)
@@ -205,8 +208,8 @@ func (t *Table) findAvroSchema() (*avro.Schema, error) {
 	if len(t.Data) == 0 {
 		return nil, diag.Errorf("the table has no columns").WithHint("List them, or set avro.schema.literal or avro.schema.url in TBLPROPERTIES.")
 	}
-	name := cmp.Or(given("schema.name"), t.Name, "baseRecord")
-	if space := cmp.Or(given("schema.namespace"), t.Database); space != "" && !strings.Contains(name, ".") {
+	name := cmp.Or(t.avroProperty("schema.name"), t.Name, "baseRecord")
+	if space := cmp.Or(t.avroProperty("schema.namespace"), t.Database); space != "" && !strings.Contains(name, ".") {
 		name = space + "." + name
 	}
 	schema, err := avro.SchemaOf(t.rowType(), name, avro.Hive)

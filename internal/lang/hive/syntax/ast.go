@@ -262,6 +262,8 @@ type DropPartitions struct {
 	Table      TableName
 	IfExists   bool
 	Partitions []PartitionSpec
+	// IgnoreProtection drops those that NO_DROP or OFFLINE would keep.
+	IgnoreProtection bool
 }
 
 // ShowPartitions lists those that agree with Partition.
@@ -301,6 +303,8 @@ type CreateTable struct {
 	Comment               *Text
 	PartitionKeys         []ColumnDefinition
 	Buckets               *Buckets
+	Skew                  *Skew
+	Temporary             bool
 	Format                Format
 	Location              *Text
 	Properties            []Property

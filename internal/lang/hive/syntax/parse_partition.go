@@ -5,7 +5,7 @@ import "strings"
 // partitionSpec reads PARTITION (...), if that comes next. Its keys may have the given symbols.
 func (p *parser) partitionSpec(symbols ...string) (spec PartitionSpec) {
 	start := p.peek().Span
-	if !p.accept("partition") {
+	if p.sees("partition column") || !p.accept("partition") {
 		return spec
 	}
 	spec.Keys = parenthesized(p, func() PartitionKey {
@@ -42,7 +42,7 @@ func (p *parser) requiredPartitionSpec(symbols ...string) PartitionSpec {
 }
 
 func (p *parser) alterTable() Statement {
-	start, table := p.tokens[0].Span, p.tableName()
+	table := p.tableName()
 	switch {
 	case p.accept("recover partitions"):
 		return &CheckPartitions{Table: table, Add: true}
@@ -57,12 +57,11 @@ func (p *parser) alterTable() Statement {
 		p.take()
 		node := &DropPartitions{Table: table, IfExists: p.accept("if exists")}
 		node.Partitions = list(p, func() PartitionSpec { return p.requiredPartitionSpec("=", "<", "<=", ">", ">=", "<>", "!=") })
-		p.accept("ignore protection")
+		node.IgnoreProtection = p.accept("ignore protection")
 		p.accept("purge")
 		return node
 	}
-	p.refuse(Span{start.Start, p.peek().End}, "ALTER TABLE, other than to add or drop partitions")
-	return nil
+	return p.alterations(table)
 }
 
 func (p *parser) checkPartitions() Statement {

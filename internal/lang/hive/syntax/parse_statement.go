@@ -4,10 +4,13 @@ func (p *parser) statement() Statement {
 	if node := p.metadataStatement(); node != nil {
 		return node
 	}
+	if node := p.tableStatement(); node != nil {
+		return node
+	}
 	if p.accept("alter table") {
 		return p.alterTable()
 	}
-	p.refuseAny("alter database", "alter", "export", "import", "truncate",
+	p.refuseAny("alter",
 		"update", "delete", "merge", "grant", "revoke", "lock", "unlock", "abort", "start transaction", "commit", "rollback")
 	switch {
 	case p.sees("select"), p.sees("with"), p.sees("from"), p.sees("insert"), p.sees("("):
@@ -46,14 +49,14 @@ func (p *parser) refuseObjects(verb string, objects ...string) {
 func (p *parser) acceptDatabase() bool { return p.accept("database") || p.accept("schema") }
 
 func (p *parser) create() Statement {
-	p.refuseObjects("create", "temporary function", "temporary macro", "temporary table", "temporary", "index", "function", "role", "transactional")
+	p.refuseObjects("create", "temporary function", "temporary macro", "index", "function", "role", "transactional")
 	if p.acceptDatabase() {
 		node := &CreateDatabase{IfNotExists: p.accept("if not exists"), Name: p.name("a database name")}
 		node.Comment, node.Location = p.textAfter("comment"), p.textAfter("location")
 		node.Properties = p.propertiesAfter("with dbproperties")
 		return node
 	}
-	node := &CreateTable{External: p.accept("external")}
+	node := &CreateTable{Temporary: p.accept("temporary"), External: p.accept("external")}
 	p.expect("table")
 	node.IfNotExists, node.Name = p.accept("if not exists"), p.tableName()
 	if p.accept("like") {
@@ -87,30 +90,7 @@ func (p *parser) tableShape(node *CreateTable) {
 		p.expect("by")
 		node.PartitionKeys = parenthesized(p, p.columnDefinition)
 	}
-	if start := p.peek().Span; p.accept("clustered") {
-		p.expect("by")
-		node.Buckets = &Buckets{Columns: parenthesized(p, p.columnName)}
-		if p.accept("sorted by") {
-			node.Buckets.SortedBy = parenthesized(p, func() OrderKey {
-				return OrderKey{Expr: &Column{p.columnName()}, Descending: !p.accept("asc") && p.accept("desc")}
-			})
-		}
-		p.expect("into")
-		node.Buckets.Count = int(p.integer("a number of buckets"))
-		p.expect("buckets")
-		node.Buckets.Span = p.since(start)
-	}
-	if p.accept("skewed by") {
-		p.skewedValues()
-	}
-}
-
-// skewedValues passes over what only guides Hive's planner, unless the values have folders of their own.
-func (p *parser) skewedValues() {
-	parenthesized(p, p.columnName)
-	p.expect("on")
-	parenthesized(p, p.expression)
-	p.refuseAny("stored as directories")
+	node.Buckets, node.Skew = p.buckets(), p.skew()
 }
 
 func (p *parser) columnDefinition() ColumnDefinition {
@@ -148,13 +128,9 @@ func (p *parser) format() (format Format) {
 	if !p.accept("stored") {
 		return format
 	}
-	if p.expect("as"); p.accept("inputformat") {
-		format.InputFormat = p.text("a class name")
-		p.expect("outputformat")
-		format.OutputFormat = p.text("a class name")
-	} else {
-		format.StoredAs = p.name("a file format")
-	}
+	p.expect("as")
+	files := p.fileFormat()
+	format.StoredAs, format.InputFormat, format.OutputFormat = files.StoredAs, files.InputFormat, files.OutputFormat
 	return format
 }
 

@@ -1,0 +1,143 @@
+package serde
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/format/codec"
+	"github.com/sengi-project/sengi/internal/format/container"
+	"github.com/sengi-project/sengi/internal/format/formats"
+	"github.com/sengi-project/sengi/internal/format/rcfile"
+	"github.com/sengi-project/sengi/internal/format/syncfile"
+)
+
+// This file serves tables whose definition has changed since their files were written.
+
+// GivesColumns reports whether a SerDe has its own idea of the columns, as those outside hive.serdes.using.metastore.for.schema do.
+func GivesColumns(class string) bool {
+	known, _ := serDeOf(class)
+	return known.kind == avroRows || known.kind.describesItself()
+}
+
+// describesItself reports whether DESCRIBE has "from deserializer" for comments.
+func (k rowKind) describesItself() bool {
+	return k != lazySimple && k != builtinRegex && k < lazyBinary
+}
+
+// CheckFormats refuses an input or an output format that sengi lacks.
+func CheckFormats(storage catalog.Storage) error {
+	_, errInput := containerOf(storage.InputFormat, true)
+	_, errOutput := containerOf(storage.OutputFormat, false)
+	return cmp.Or(errInput, errOutput)
+}
+
+// CheckOptions rejects SerDe properties that are not valid. It lets a SerDe be at odds
+// with the file format, since ALTER TABLE changes the two one after the other.
+func (t *Table) CheckOptions() error {
+	if t.mismatch != nil {
+		return nil
+	}
+	_, err := t.Reading()
+	return err
+}
+
+// Declared gives the columns that the SerDe reports, as the catalog would record them.
+func (t *Table) Declared() (columns []catalog.Column) {
+	for _, c := range t.Data {
+		columns = append(columns, catalog.Column{Name: c.Name, Type: c.Type.String(), Comment: c.Comment})
+	}
+	return columns
+}
+
+// HasSchema reports whether an Avro schema gives the columns.
+func (t *Table) HasSchema() bool {
+	return t.kind == avroRows && cmp.Or(t.avroProperty("schema.literal"), t.avroProperty("schema.url")) != ""
+}
+
+// Evolves is Utilities.isSchemaEvolutionEnabled.
+func (t *Table) Evolves() bool {
+	return t.Transactional() || strings.EqualFold(t.settings.Property(SchemaEvolution), "true")
+}
+
+// Shaped returns the table that reads partitions of a shape, which is t itself if that will do.
+// Its columns are the first of t's by position, but may be more or fewer and have other types.
+func (t *Table) Shaped(shape *catalog.Shape) (*Table, error) {
+	if shape == nil || reflect.DeepEqual(shape, t.Shape()) {
+		return t, nil
+	}
+	shaped := t.As(catalog.Partition{Shape: shape})
+	// As in SerDeUtils.createOverlayedProperties, a partition has all of the table's properties that it does not set.
+	shaped.Properties = maps.Clone(t.properties)
+	class, _ := serDeOf(shape.Storage.SerDe)
+	if class.kind != avroRows || t.kind != avroRows {
+		maps.Copy(shaped.Properties, shape.Storage.SerDeProperties)
+	}
+	switch declared := t.Declared(); {
+	case class.kind == avroRows, class.kind == orcRows && t.Evolves():
+		// These readers convert the files' own columns to the table's.
+		shaped.Columns = declared
+	case class.kind == parquetRows:
+		shaped.Columns = declared[:min(len(declared), len(shape.Columns))]
+	}
+	return Open(shaped, t.settings)
+}
+
+// TableWide picks the properties of a table that its partitions cannot be opened without.
+func TableWide(properties map[string]string) map[string]string {
+	picked := map[string]string{}
+	for key, value := range properties {
+		if Inherited(key) || strings.HasPrefix(key, "transactional") {
+			picked[key] = value
+		}
+	}
+	return picked
+}
+
+// Readable returns t or, if its SerDe does not go with its files, a table of its columns that a scan of no files can use.
+func (t *Table) Readable() *Table {
+	if t.mismatch == nil {
+		return t
+	}
+	standIn := *t
+	standIn.kind, standIn.Container, standIn.mismatch = orcRows, ORC, nil
+	return &standIn
+}
+
+// SameFormat reports whether IMPORT may put the files of one table into the other.
+func (t *Table) SameFormat(other *Table) bool {
+	mine, errMine := t.Reading()
+	theirs, errTheirs := other.Reading()
+	if errMine != nil || errTheirs != nil {
+		return false
+	}
+	if t.kind == avroRows {
+		// The schemas name their tables.
+		mine.Spec.Avro.Schema = other.avroSchema
+	}
+	return reflect.DeepEqual(mine, theirs) && t.Transactional() == other.Transactional()
+}
+
+// Verbatim returns the options that read one of the table's ORC files or RCFiles, and write its values back unchanged.
+func (t *Table) Verbatim(file container.File) (formats.Spec, error) {
+	files, err := t.Writing()
+	if err != nil {
+		return formats.Spec{}, err
+	}
+	spec := formats.Spec{ORC: files.Spec.ORC}
+	if t.Container == RCFile {
+		header, err := syncfile.ReadHeader(file)
+		if err != nil {
+			return spec, err
+		}
+		// A cell of no bytes is null here, and is written as it was.
+		spec.RCFile = &rcfile.Format{Codec: cmp.Or(header.Codec, new(codec.Codec)).Class}
+	}
+	opened, err := spec.Container().Open(file)
+	if err == nil {
+		spec.Schema = opened.Schema()
+	}
+	return spec, err
+}
