@@ -24,6 +24,8 @@ const (
 	julianMarchOfYear0    = -719470
 	daysPer400Years       = 146097
 	daysPer4Years         = 1461
+	// erasAgo counts spans of 400 years, and reaches back past any day that 64 bits of seconds can hold.
+	erasAgo = 1 << 30
 )
 
 // marchYear carries a month outside 1 to 12 into the year.
@@ -51,9 +53,16 @@ func DaysFromCivil(year, month, day int) int64 {
 
 // CivilFromDays is the inverse of DaysFromCivil.
 func CivilFromDays(days int64) (year, month, day int) {
-	era, dayOfEra := FloorDiv(days-gregorianMarchOfYear0, daysPer400Years)
-	years := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/146096) / 365
-	return fromMarchYear(era*400+years, dayOfEra-(365*years+years/4-years/100))
+	// Counting from long ago keeps every step unsigned. The steps are Neri and Schneider's.
+	quarters := 4*uint64(days-gregorianMarchOfYear0+erasAgo*daysPer400Years) + 3
+	centuries, inCentury := quarters/daysPer400Years, uint32(quarters%daysPer400Years)|3
+	years, dayOfYear := inCentury/daysPer4Years, inCentury%daysPer4Years/4
+	monthAndDay := 2141*dayOfYear + 197913
+	year, month, day = int(100*centuries)+int(years)-400*erasAgo, int(monthAndDay>>16), int(monthAndDay&0xffff/2141)+1
+	if month > 12 {
+		year, month = year+1, month-12
+	}
+	return year, month, day
 }
 
 // DaysFromHybrid is DaysFromCivil in the calendar of java.util.Date and java.sql.Date, which is Julian

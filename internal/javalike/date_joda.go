@@ -230,6 +230,15 @@ func (f *dateFields) get(letter byte, otherwise int) int {
 // Parse reads a date. Joda's patterns must match all of the text, with every field in range. SimpleDateFormat's
 // may leave text over, and carry a field that is out of range into the next.
 func (p *DatePattern) Parse(text []byte) (ParsedDate, bool) {
+	if p.fixed != nil && !p.joda {
+		if wall, ok := p.fixed.parse(text); ok {
+			return ParsedDate{Wall: wall}, true
+		}
+	}
+	return p.scan(text)
+}
+
+func (p *DatePattern) scan(text []byte) (ParsedDate, bool) {
 	s, fields := dateScanner{text: vector.AsString(text)}, dateFields{}
 	for i := 0; i < len(p.tokens) && !s.failed; i++ {
 		if p.joda {

@@ -18,6 +18,8 @@ type DatePattern struct {
 	tokens []dateToken
 	// thisYear places years that have two digits.
 	thisYear int
+	// fixed is nil unless every field has a fixed place.
+	fixed *fixedLayout
 }
 
 // dateToken is a run of one letter or, if letter is 0, literal text.
@@ -77,6 +79,7 @@ func compileDatePattern(pattern, letters string, joda bool) (*DatePattern, error
 	for i := 1; i < len(p.tokens); i++ {
 		p.tokens[i-1].abuts = p.tokens[i].isNumber() || !joda && p.tokens[i].letter != 0
 	}
+	p.fixed = layoutOf(p.tokens)
 	return p, nil
 }
 
@@ -101,8 +104,11 @@ func (p *DatePattern) Append(dst []byte, millis int64, zone *Zone) []byte {
 	instant, _ := FloorDiv(millis, 1000)
 	offset := zone.Offset(instant)
 	c := ClockAt(millis + 1000*int64(offset))
-	if !p.joda {
+	if !p.joda && c.Days < GregorianCutover {
 		c.Year, c.Month, c.Day = HybridFromDays(c.Days)
+	}
+	if p.fixed != nil && c.Year > 0 && c.Year <= 9999 {
+		return p.fixed.append(dst, &c)
 	}
 	for _, token := range p.tokens {
 		switch token.letter {

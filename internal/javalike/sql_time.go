@@ -75,6 +75,9 @@ func cutAt(text []byte, separator byte) (before, after []byte, found bool) {
 
 // ParseSQLDate is Date.valueOf: yyyy-[m]m-[d]d, where a day past the month's end runs into the next.
 func ParseSQLDate(text []byte) (vector.Days, bool) {
+	if days, ok := plainDate(text); ok && len(text) == dateLength {
+		return days, true
+	}
 	yearText, rest, _ := cutAt(text, '-')
 	monthText, dayText, _ := cutAt(rest, '-')
 	if len(yearText) != 4 || len(monthText) > 2 || len(dayText) > 2 {
@@ -94,6 +97,9 @@ const nanoDigits = 9
 
 // ParseSQLTimestamp is Timestamp.valueOf: a date, a space, and h:m:s[.fffffffff], whose fields may overflow.
 func ParseSQLTimestamp(text []byte) (vector.Instant, bool) {
+	if instant, ok := plainTimestamp(text); ok {
+		return instant, true
+	}
 	date, clock, _ := cutAt(Trim(text), ' ')
 	hourText, clock, _ := cutAt(clock, ':')
 	minuteText, clock, _ := cutAt(clock, ':')
@@ -111,6 +117,9 @@ func ParseSQLTimestamp(text []byte) (vector.Instant, bool) {
 
 // CastToTimestamp is how Hive casts a string: the time may be missing, and places past the ninth are dropped.
 func CastToTimestamp(text []byte) (vector.Instant, bool) {
+	if instant, ok := plainTimestamp(text); ok {
+		return instant, true
+	}
 	text = Trim(text)
 	if point := bytes.IndexByte(text, '.'); point >= 0 {
 		text = text[:min(len(text), point+1+nanoDigits)]
@@ -124,6 +133,9 @@ func CastToTimestamp(text []byte) (vector.Instant, bool) {
 
 // CastToDate is how Hive casts a string, which may also be a timestamp.
 func CastToDate(text []byte) (vector.Days, bool) {
+	if days, ok := plainDate(text); ok && len(text) == dateLength {
+		return days, true
+	}
 	instant, ok := CastToTimestamp(text)
 	return DayOf(instant), ok
 }
@@ -137,17 +149,14 @@ func AppendSQLDate(dst []byte, days vector.Days) []byte {
 	if year > 9999 {
 		dst = strconv.AppendInt(dst, int64(year/10000), 10)
 	}
-	dst = append(appendZeroPadded(dst, uint64(year), 4), '-')
-	return appendZeroPadded(append(appendZeroPadded(dst, uint64(month), 2), '-'), uint64(day), 2)
+	c, y, m, d := byte(uint32(year)/100%100), byte(uint32(year)%100), byte(month), byte(day)
+	return append(dst, '0'+c/10, '0'+c%10, '0'+y/10, '0'+y%10, '-', '0'+m/10, '0'+m%10, '-', '0'+d/10, '0'+d%10)
 }
 
 // AppendSQLTimestamp prints as Hive's TimestampWritable does, with a fraction only if there is one.
 func AppendSQLTimestamp(dst []byte, instant vector.Instant) []byte {
 	days := DayOf(instant)
-	seconds := uint64(instant.Seconds - int64(days)*SecondsPerDay)
-	dst = appendZeroPadded(append(AppendSQLDate(dst, days), ' '), seconds/3600, 2)
-	dst = appendZeroPadded(append(dst, ':'), seconds/60%60, 2)
-	dst = appendZeroPadded(append(dst, ':'), seconds%60, 2)
+	dst = appendTimeOfDay(AppendSQLDate(dst, days), uint32(instant.Seconds-int64(days)*SecondsPerDay))
 	if instant.Nanos == 0 {
 		return dst
 	}

@@ -1,6 +1,7 @@
 package javalike
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -23,6 +24,8 @@ type Zone struct {
 	// offsets[i] holds until changes[i], and the last one until tableEnd.
 	changes []int64
 	offsets []int32
+	// passed counts the changes before each stretch of time from year1900 on, so that no lookup has far to search.
+	passed []uint16
 }
 
 const (
@@ -30,6 +33,8 @@ const (
 	year1900 = -2208988800
 	// tableEnd is the year 2100. Later offsets come from the location's rule.
 	tableEnd = 4102444800
+	// stretchBits makes a stretch 48 days long.
+	stretchBits = 22
 )
 
 // shortZoneIDs is ZoneId.SHORT_IDS.
@@ -43,8 +48,9 @@ const shortZoneIDs = " ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Arg
 	" EST=GMT-5 MST=GMT-7 HST=GMT-10 "
 
 type zoneKey struct {
-	id   string
-	joda bool
+	id string
+	// library is the first letter of Joda, java.time or java.util.
+	library byte
 }
 
 // loadedZones maps a zoneKey to its *Zone.
@@ -56,7 +62,7 @@ func FixedZone(id string, offset int32) *Zone { return &Zone{ID: id, offsets: []
 // LoadZone is TimeZone.getTimeZone: it takes a region, a short id such as PST, or a form such as GMT+8
 // or GMT-03:30. For any other id it reports false and, as Java does, returns GMT.
 func LoadZone(id string) (zone *Zone, known bool) {
-	if zone := cachedZone(zoneKey{id, false}, findZone); zone != nil {
+	if zone := cachedZone(zoneKey{id, 'u'}, findZone); zone != nil {
 		return zone, true
 	}
 	return FixedZone("GMT", 0), false
@@ -73,7 +79,39 @@ func LoadRecordedZone(id string) (zone *Zone, known bool) {
 
 // LoadJodaZone is Joda's DateTimeZone.forID: it takes a region or an offset such as +05:30, and keeps
 // local mean time before 1900. It returns nil where Joda throws.
-func LoadJodaZone(id string) *Zone { return cachedZone(zoneKey{id, true}, findJodaZone) }
+func LoadJodaZone(id string) *Zone { return cachedZone(zoneKey{id, 'j'}, findJodaZone) }
+
+// LoadZoneID is java.time's ZoneId.of with the short ids: it takes a region, Z, or an offset such as +05:30
+// or UTC+1, and keeps local mean time. It returns nil where Java throws.
+func LoadZoneID(id string) *Zone { return cachedZone(zoneKey{id, 't'}, findZoneID) }
+
+func findZoneID(id string) *Zone {
+	name := longZoneID(id)
+	sign := strings.IndexAny(name, "+-")
+	switch prefix := name[:max(sign, 0)]; {
+	case id == "Z" || id == "UT":
+		return FixedZone(id, 0)
+	case sign < 0 || prefix != "" && prefix != "UTC" && prefix != "GMT" && prefix != "UT":
+		return findRegion(name)
+	default:
+		offset, ok := parseCustomOffset(name[sign:])
+		if !ok {
+			return nil
+		}
+		if offset == 0 {
+			return FixedZone(cmp.Or(prefix, "Z"), 0)
+		}
+		return FixedZone(prefix+OffsetID(offset), offset)
+	}
+}
+
+// longZoneID replaces a short id such as PST.
+func longZoneID(id string) string {
+	if _, rest, ok := strings.Cut(shortZoneIDs, " "+id+"="); ok && len(id) == 3 {
+		id, _, _ = strings.Cut(rest, " ")
+	}
+	return id
+}
 
 func cachedZone(key zoneKey, find func(id string) *Zone) *Zone {
 	if zone, ok := loadedZones.Load(key); ok {
@@ -82,16 +120,24 @@ func cachedZone(key zoneKey, find func(id string) *Zone) *Zone {
 	key.id = strings.Clone(key.id)
 	zone := find(key.id)
 	if zone != nil {
+		zone.index()
 		loadedZones.Store(key, zone)
 	}
 	return zone
 }
 
-func findZone(id string) *Zone {
-	name := id
-	if _, rest, ok := strings.Cut(shortZoneIDs, " "+id+"="); ok && len(id) == 3 {
-		name, _, _ = strings.Cut(rest, " ")
+func (z *Zone) index() {
+	count := 0
+	for start := int64(year1900); z.location != nil && start < tableEnd; start += 1 << stretchBits {
+		for count < len(z.changes) && z.changes[count] <= start {
+			count++
+		}
+		z.passed = append(z.passed, uint16(count))
 	}
+}
+
+func findZone(id string) *Zone {
+	name := longZoneID(id)
 	if rest, ok := strings.CutPrefix(name, "GMT"); ok && rest != "" && rest != "0" {
 		offset, ok := parseCustomOffset(rest)
 		if !ok {
@@ -230,7 +276,13 @@ func (z *Zone) regionOffset(instant int64) int32 {
 		_, offset := time.Unix(min(instant, math.MaxInt64/4), 0).In(z.location).Zone()
 		return int32(offset)
 	}
-	passed, _ := slices.BinarySearch(z.changes, instant+1)
+	passed := 0
+	if stretch := uint64(instant-year1900) >> stretchBits; stretch < uint64(len(z.passed)) {
+		passed = int(z.passed[stretch])
+	}
+	for passed < len(z.changes) && z.changes[passed] <= instant {
+		passed++
+	}
 	return z.offsets[passed]
 }
 

@@ -93,6 +93,11 @@ const (
 	Union
 	// Integral is a BigDecimal whose scale is 0.
 	Integral
+	// Absolute is a Timestamp in UTC, which is shown in the session's zone.
+	Absolute
+	// YearMonth is an Int32 that counts months, and DayTime a Timestamp that is a length of time.
+	YearMonth
+	DayTime
 )
 
 // Field is one member of a Struct.

@@ -21,6 +21,10 @@ type Layout struct {
 	ShortBooleans bool `json:",omitempty"`
 	// TimestampFormats are Joda patterns, or "millis", that are tried before the usual form (timestamp.formats).
 	TimestampFormats []string `json:",omitempty"`
+	// Proleptic reads dates and timestamps as Hive 3.1 does.
+	Proleptic bool `json:",omitempty"`
+	// Zone is that of timestamps with local time zone, if it is not UTC.
+	Zone string `json:",omitempty"`
 }
 
 // String is the literal that ReadField and WriteField take.
@@ -31,7 +35,7 @@ func (l Layout) String() string {
 
 // Check rejects a layout that cannot be followed.
 func (l Layout) Check() error {
-	_, err := timestampParser(l.TimestampFormats)
+	_, err := l.timestampParser()
 	return err
 }
 
@@ -67,6 +71,13 @@ func (r fieldReader) reader(t *vector.Type, level int) (function.Kernel, error) 
 }
 
 func (r fieldReader) primitive(t *vector.Type) (function.Kernel, error) {
+	switch t.Form {
+	case vector.Absolute:
+		return parseZoned(r.Zone), nil
+	case vector.YearMonth, vector.DayTime:
+		return newParse(t)
+	default:
+	}
 	switch t.Kind {
 	case vector.Null:
 		return function.OnlyNulls, nil
@@ -83,9 +94,12 @@ func (r fieldReader) primitive(t *vector.Type) (function.Kernel, error) {
 			return parseBoolean(field)
 		}), nil
 	case vector.Date:
+		if r.Proleptic {
+			return function.Parse(notA("a date"), javalike.ParseHiveDate), nil
+		}
 		return function.Parse(notA("a date"), javalike.ParseSQLDate), nil
 	case vector.Timestamp:
-		parse, err := timestampParser(r.TimestampFormats)
+		parse, err := r.timestampParser()
 		return function.Parse(notA("a timestamp"), parse), err
 	default:
 		return newParse(t)

@@ -40,6 +40,8 @@ func (l *Layout) writePrimitive(t *vector.Type) (function.Kernel, error) {
 		return function.Format(base64.StdEncoding.AppendEncode), nil
 	case t.Kind == vector.Decimal:
 		return formatPadded(t), nil
+	case t.Form == vector.Absolute:
+		return formatZoned(l.Zone), nil
 	case t.Kind != vector.String:
 		return newFormat(t)
 	case l.Escape == nil:
@@ -58,7 +60,9 @@ func padded(t *vector.Type) function.Kernel {
 
 // newPrintJSON follows SerDeUtils.buildJSONString.
 func newPrintJSON(call function.Call) (function.Kernel, error) {
-	return style{null: "null", named: true, primitive: printPrimitive, punctuation: func(t *vector.Type, _ int) (open, between, afterKey, end string) {
+	zone, _ := call.Literals[len(call.Literals)-1].(string)
+	primitive := func(t *vector.Type) (function.Kernel, error) { return printPrimitive(t, zone) }
+	return style{null: "null", named: true, primitive: primitive, punctuation: func(t *vector.Type, _ int) (open, between, afterKey, end string) {
 		if t.Kind == vector.List {
 			return "[", ",", "", "]"
 		}
@@ -66,13 +70,15 @@ func newPrintJSON(call function.Call) (function.Kernel, error) {
 	}}.writer(call.Args[0], 1)
 }
 
-func printPrimitive(t *vector.Type) (function.Kernel, error) {
-	switch t.Kind {
-	case vector.Bytes:
+func printPrimitive(t *vector.Type, zone string) (function.Kernel, error) {
+	switch {
+	case t.Kind == vector.Bytes:
 		return same, nil
-	case vector.String:
+	case t.Form == vector.Absolute:
+		return chain(formatZoned(zone), function.Format(javalike.QuoteAsHive)), nil
+	case t.Kind == vector.String:
 		return chain(padded(t), function.Format(javalike.QuoteAsHive)), nil
-	case vector.Date, vector.Timestamp:
+	case t.Kind == vector.Date, t.Kind == vector.Timestamp, t.Form == vector.YearMonth:
 		format, err := newFormat(t)
 		return chain(format, function.Format(javalike.QuoteAsHive)), err
 	default:

@@ -27,7 +27,7 @@ const (
 	// WriteField undoes it.
 	ReadField  = "hive.read_field"
 	WriteField = "hive.write_field"
-	// PrintJSON prints a nested value as the shell does.
+	// PrintJSON prints a nested value as the shell does. A second argument, a literal, may name the zone for instants.
 	PrintJSON = "hive.print_json"
 	// MakeMap takes a list of structs of key and value.
 	MakeMap = "hive.make_map"
@@ -38,7 +38,7 @@ const (
 	// Hash gives the Int32 by which Hive 2 puts rows in buckets, for any number of arguments.
 	Hash = "hive.hash"
 
-	// ConvertTime converts between a timestamp and a date, an Int64 or a Float64, and from a decimal.
+	// ConvertTime converts between a timestamp and a date, an Int64 or a Float64, and from a decimal, all in UTC.
 	ConvertTime = "hive.convert_time"
 	// ConvertDecimal converts between a decimal and any number, and gives null on overflow.
 	ConvertDecimal = "hive.convert_decimal"
@@ -73,7 +73,7 @@ const (
 // Set returns the package's declarations.
 func Set() function.Set {
 	return function.Set{
-		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), timeFunctions(), stringFunctions(),
+		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
 		Aggregates: slices.Concat(append(decimalAggregates(), distinctEstimate()), momentAggregates()),
 		Rare:       function.Lazily(rareFamilies()...),
@@ -84,6 +84,9 @@ func Set() function.Set {
 func rareFamilies() []func() []function.Scalar {
 	return []func() []function.Scalar{
 		patternFunctions,
+		timeFunctions,
+		dateFunctions,
+		operatorFunctions,
 		momentFunctions,
 	}
 }

@@ -28,6 +28,13 @@ func textFormFunctions() []function.Scalar {
 func notA(what string) string { return "values that are not " + what + " became null" }
 
 func newParse(t *vector.Type) (function.Kernel, error) {
+	switch t.Form {
+	case vector.YearMonth:
+		return function.Parse(notA("an interval"), javalike.ParseYearMonth), nil
+	case vector.DayTime:
+		return function.Parse(notA("an interval"), javalike.ParseDayTime), nil
+	default:
+	}
 	switch t.Kind {
 	case vector.Decimal:
 		return function.ParseDecimal(notA("a "+t.String()), func(text []byte) (vector.Int128, bool) { return javalike.ParseDecimal(text, t) }), nil
@@ -57,6 +64,13 @@ func parseBoolean(text []byte) (value, ok bool) {
 }
 
 func newFormat(from *vector.Type) (function.Kernel, error) {
+	switch from.Form {
+	case vector.YearMonth:
+		return function.Format(javalike.AppendYearMonth), nil
+	case vector.DayTime:
+		return function.Format(javalike.AppendDayTime), nil
+	default:
+	}
 	switch from.Kind {
 	case vector.Null:
 		return function.OnlyNulls, nil

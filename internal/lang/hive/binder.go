@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -91,6 +92,8 @@ type Environment struct {
 	GroupByPosition, OrderByPosition bool
 	// QualifiedHeaders puts the table before the names of columns that were selected through it.
 	QualifiedHeaders bool
+	// Started is the statement's current_timestamp. If it is zero, the first use sets it.
+	Started time.Time
 }
 
 // binder binds one statement. A failure panics with a *Failure, which the

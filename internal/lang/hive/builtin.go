@@ -100,10 +100,12 @@ func Chapters() []Chapter {
 		{"Conditions", conditionBuiltins},
 		{"Strings", stringBuiltins},
 		{"Numbers", numberBuiltins},
+		{"Dates, times and intervals", dateBuiltins},
 		{"Arrays, maps, structs and unions", nestedBuiltins},
 		{"Hashes and encryption", hashBuiltins},
 		{"Statistics", statisticsBuiltins},
 		{"Table functions", tableBuiltins},
+		{"Operators", operatorBuiltins},
 	}
 }
 

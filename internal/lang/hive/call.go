@@ -127,12 +127,12 @@ func (b *binder) argument(at syntax.Node, v value, param types.Type) value {
 	common, ok := types.Common(v.typ, param)
 	switch {
 	case param.Kind == types.String && (v.typ.IsText() || v.typ.Kind == types.Binary):
-		return decoded(convert(v, param))
+		return decoded(b.convert(v, param))
 	case param.Kind == types.String && v.typ.IsPrimitive(), param.Kind == types.Double && v.typ.IsText(), ok && common.Equal(param):
 	default:
 		b.fail(WrongArguments, at, "this must be %s, but is %s", param, v.typ)
 	}
-	return convert(v, param)
+	return b.convert(v, param)
 }
 
 func (b *binder) asStrings(at syntax.Node, args []value) []value {

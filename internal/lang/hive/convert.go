@@ -4,6 +4,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -50,18 +51,39 @@ func (b *binder) each(array value, body func(element value) value) value {
 }
 
 // convert is a conversion that Hive inserts unasked. It knows every pair of types that is castable or has a common type.
+func (b *binder) convert(v value, to types.Type) value {
+	switch from := v.typ; {
+	case from.Equal(to) || from.Kind == types.Void:
+	case from.Kind == types.Struct:
+		return b.convertStruct(v, to)
+	case from.Kind == types.LocalTimestamp || to.Kind == types.LocalTimestamp:
+		return b.convertLocal(v, to)
+	case from.IsText() && to.IsTime() && b.has(release.TimeParsing):
+		return call(hivefn.ParseProleptic, to, v)
+	case from.IsText() && to.Kind == types.Boolean && b.has(release.FalseWords):
+		return test(hivefn.WordToBoolean, v)
+	case from.Kind == types.Timestamp && to.Kind <= types.Double:
+		return convert(b.sinceEpoch(v), to)
+	case to.Kind == types.Timestamp && from.Kind <= types.Double:
+		return b.fromEpoch(convert(v, to))
+	}
+	return convert(v, to)
+}
+
+// convert is the part of binder.convert on which no setting bears: between numbers, text and
+// binary, between date and timestamp, and from those and intervals to text.
 func convert(v value, to types.Type) value {
 	switch from := v.typ; {
 	case from.Equal(to):
 		return v
 	case from.Kind == types.Void:
 		return literalOf(to, nil)
-	case from.Kind == types.Struct:
-		return convertStruct(v, to)
 	case to.Kind == types.String && from.IsText():
 		return value{Expr: v.Expr, typ: to}
 	case to.Kind == types.Binary, from.Kind == types.Binary && to.Kind == types.String:
 		return call(function.Retype, to, padded(v))
+	case to.Kind == types.String && from.IsInterval():
+		return text(hivefn.Format, exact(v))
 	case to.Kind == types.String:
 		return text(hivefn.Format, v)
 	case to.IsText():
@@ -80,7 +102,7 @@ func parse(v value, to types.Type) value {
 	case types.Boolean:
 		// UDFToBoolean makes every string true but the empty one.
 		return test(function.NotEqual, v, literal(types.String, ""))
-	case types.Decimal:
+	case types.Decimal, types.YearMonth, types.DayTime:
 		v = text(hivefn.Trim, v)
 	default:
 	}
@@ -119,10 +141,10 @@ func convertTime(v value, to types.Type) value {
 	}
 }
 
-func convertStruct(v value, to types.Type) value {
+func (b *binder) convertStruct(v value, to types.Type) value {
 	fields := make([]value, len(to.Members))
 	for i, member := range to.Members {
-		fields[i] = convert(field(v, i), member.Type)
+		fields[i] = b.convert(field(v, i), member.Type)
 	}
 	return choice(test(function.IsNull, v), literalOf(to, nil), call(function.MakeStruct, to, fields...))
 }
@@ -138,16 +160,24 @@ func padded(v value) value {
 // exact makes the lengths and field names of a value's type reach the function that takes it. The optimizer ignores those.
 func exact(v value) value { return call(function.Retype, v.typ, v) }
 
-// cast is CAST, and the conversion to a column's type in INSERT. It reports whether there is one.
-func cast(v value, to types.Type) (value, bool) {
-	if v.typ.Kind == types.Boolean && to.IsText() {
+// tryCast is CAST, and the conversion to a column's type in INSERT. It reports whether there is one.
+func (b *binder) tryCast(v value, to types.Type) (value, bool) {
+	long := types.Of(types.BigInt)
+	switch from := v.typ; {
+	case !types.Castable(from, to):
+		return v, false
+	case from.Kind == types.Boolean && to.IsText():
 		// Unlike convert, UDFToString prints booleans in upper case.
 		v = choice(v, literal(types.String, "TRUE"), test(function.Not, v), literal(types.String, "FALSE"), literal(types.String, nil))
+	case from.IsText() && to.IsInteger() && b.has(release.TrimmedIntegers):
+		v = text(hivefn.Trim, v)
+	case from.Kind == types.Timestamp && to.IsInteger() && to.Kind != types.BigInt && b.has(release.CheckedSeconds):
+		// A decimal becomes null where an integer would wrap.
+		v = convert(b.convert(v, long), long.AsDecimal())
+	case (from.IsInteger() || from.Kind == types.Boolean) && to.Kind == types.Timestamp && b.flag(IntegersAreSeconds):
+		v = call(function.Multiply, long, convert(v, long), literalOf(long, int64(1000)))
 	}
-	if !types.Castable(v.typ, to) {
-		return v, false
-	}
-	return convert(v, to), true
+	return b.convert(v, to), true
 }
 
 // decoded is a string as Java sees it, with U+FFFD for bytes that are not UTF-8.
@@ -163,13 +193,16 @@ func (b *binder) unify(at syntax.Node, what string, values []value) types.Type {
 	common := types.Of(types.Void)
 	for _, v := range values {
 		wider, ok := types.Common(common, v.typ)
+		if common.Kind == v.typ.Kind && common.IsText() && b.has(release.CommonTypes) {
+			wider = types.Type{Kind: common.Kind, Length: max(common.Length, v.typ.Length)}
+		}
 		if !ok {
 			b.fail(WrongArguments, at, "%s must have a common type, but are %s and %s", what, common, v.typ)
 		}
 		common = wider
 	}
 	for i, v := range values {
-		values[i] = convert(v, common)
+		values[i] = b.convert(v, common)
 	}
 	return common
 }
@@ -181,7 +214,10 @@ func (ignoreDirt) Dirty(string, *vector.Vector, int) {}
 
 // constant evaluates v. It gives nil for null, and for a value that reads a column or fails.
 func (b *binder) constant(v value) any {
-	if v.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpColumn }) {
+	if v.Op == expr.OpLiteral {
+		return v.Value.Value(0)
+	}
+	if v.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpColumn }) || b.isVolatile(v.Expr) {
 		return nil
 	}
 	result, err := b.evaluate(v.Expr, nil, &vector.Batch{Rows: 1})
@@ -189,6 +225,10 @@ func (b *binder) constant(v value) any {
 		return nil
 	}
 	return result.Value(0)
+}
+
+func (b *binder) isVolatile(e *expr.Expr) bool {
+	return e.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && b.Functions.Scalar(e.Function).Volatile })
 }
 
 func (b *binder) evaluate(e *expr.Expr, columns []expr.ColumnID, rows *vector.Batch) (*vector.Vector, error) {

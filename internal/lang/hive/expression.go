@@ -59,7 +59,7 @@ func (b *binder) bindForm(s *scope, node syntax.Expr) value {
 }
 
 func (b *binder) cast(at syntax.Node, v value, to types.Type) value {
-	result, ok := cast(v, to)
+	result, ok := b.tryCast(v, to)
 	if !ok {
 		b.fail(WrongArguments, at, "%s cannot be cast to %s", v.typ, to)
 	}
@@ -97,18 +97,8 @@ func (b *binder) bindLiteral(node *syntax.Literal) value {
 			b.fail(RejectedAtCompiling, node, "%s does not fit the type that its suffix names", node.Text)
 		}
 		return number
-	case syntax.DateLiteral:
-		days, ok := javalike.ParseSQLDate([]byte(node.Text))
-		if !ok {
-			b.fail(RejectedAtCompiling, node, "a date is written as 'yyyy-mm-dd'")
-		}
-		return literal(types.Date, days)
-	case syntax.TimestampLiteral:
-		instant, ok := javalike.ParseSQLTimestamp([]byte(node.Text))
-		if !ok {
-			b.fail(RejectedAtCompiling, node, "a timestamp is written as 'yyyy-mm-dd hh:mm:ss', with up to 9 places")
-		}
-		return literal(types.Timestamp, instant)
+	case syntax.DateLiteral, syntax.TimestampLiteral, syntax.LocalTimestampLiteral:
+		return b.timeLiteral(node)
 	default:
 		return literal(types.Void, nil)
 	}
@@ -133,18 +123,32 @@ func (b *binder) number(written string) (value, bool) {
 			}
 		}
 	}
+	if suffix == "BD" {
+		return b.bigDecimalLiteral(digits), true
+	}
 	if suffix != "D" && !strings.Contains(digits, "E") {
 		if v, ok := b.decimalLiteral(digits); ok {
 			return v, true
 		}
 	}
 	double, ok := javalike.ParseDouble([]byte(digits))
-	return literal(types.Double, double), ok && suffix != "BD"
+	return literal(types.Double, double), ok
 }
 
 func integerLiteral(digits string, kind types.Kind) (value, bool) {
 	n, err := strconv.ParseInt(digits, 10, 8<<(kind-types.TinyInt))
 	return literal(kind, []any{int8(n), int16(n), int32(n), n}[kind-types.TinyInt]), err == nil
+}
+
+// bigDecimalLiteral takes an exponent too, and is null for what is no number or needs more than 38 digits.
+func (b *binder) bigDecimalLiteral(written string) value {
+	for scale := types.MaxPrecision; scale >= 0; scale-- {
+		if unscaled, ok := javalike.ParseDecimal([]byte(written), types.DecimalOf(types.MaxPrecision, scale).Vector()); ok {
+			v, _ := b.decimalLiteral(string(javalike.AppendDecimal(nil, unscaled, scale)))
+			return v
+		}
+	}
+	return literalOf(types.DecimalOf(1, 0), nil)
 }
 
 // decimalLiteral gives digits the narrowest type, so 1.50 is a decimal(2,1).

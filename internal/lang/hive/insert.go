@@ -153,7 +153,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	converted := false
 	for i, target := range table.Data {
 		source := &result.columns[i]
-		fitted, ok := cast(source.value, target.Type)
+		fitted, ok := b.tryCast(source.value, target.Type)
 		if !ok {
 			b.fail(TargetMismatch, at, "the column %s is %s, but the query gives %s", target.Name, target.Type, source.typ)
 		}
@@ -172,7 +172,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	job := b.job(result, files.Spec, func(v value) value { return b.writeField(files.Layout, v) })
 	for _, key := range keys {
 		write := job.Plan.Sinks[0]
-		write.Fields, write.FolderKeys = append(write.Fields, decoded(keyText(key.value)).Expr), len(keys)
+		write.Fields, write.FolderKeys = append(write.Fields, decoded(b.keyText(key.value)).Expr), len(keys)
 	}
 	job.Files = files
 	return job

@@ -151,7 +151,7 @@ func (b *binder) bindUniqueJoin(names with, node *syntax.UniqueJoin) relation {
 		rows, mark := b.marked(input.node)
 		join := &plan.Join{Left: result.node, Right: rows, Kind: plan.FullOuter}
 		for i, v := range keys[k] {
-			key := choice(mark, orderKey(convert(v, common[i]), true), orderKey(literalOf(common[i], nil), true)).Expr
+			key := choice(mark, orderKey(b.convert(v, common[i]), true), orderKey(literalOf(common[i], nil), true)).Expr
 			if k > 0 {
 				join.Keys = append(join.Keys, plan.JoinKey{Left: shuffle.Keys[i].Expr, Right: key})
 				key = expr.Coalesce(shuffle.Keys[i].Expr, key)

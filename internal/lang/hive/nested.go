@@ -65,7 +65,7 @@ func (b *binder) index(at syntax.Node, v, key value) value {
 		if !types.Castable(key.typ, keyType) {
 			b.fail(WrongArguments, at, "the map's keys are %s, but this is %s", keyType, key.typ)
 		}
-		return call(function.Lookup, v.typ.Members[1].Type, v, convert(key, keyType))
+		return call(function.Lookup, v.typ.Members[1].Type, v, b.convert(key, keyType))
 	default:
 		b.fail(WrongArguments, at, "[] needs an array or a map, but this is %s", v.typ)
 		return value{}

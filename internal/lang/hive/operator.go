@@ -2,15 +2,22 @@ package hive
 
 import (
 	"math"
-	"slices"
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
+)
+
+// The properties that operators follow.
+const (
+	CompatibilityLevel = "hive.compat"
+	strictTypes        = "hive.strict.checks.type.safety"
 )
 
 func (b *binder) bindOperator(node *syntax.Operator, args []value) value {
@@ -21,7 +28,19 @@ func (b *binder) bindOperator(node *syntax.Operator, args []value) value {
 		if len(args) == 1 {
 			return b.sign(node, args[0])
 		}
-		return b.arithmetic(node, b.numeric(node, args[0]), b.numeric(node, args[1]))
+		return b.binary(node, args[0], args[1])
+	case "&", "|", "^":
+		return b.bitwise(node, node.Symbol, args)
+	case "~":
+		return b.bitwise(node, "^", append(args, literal(types.TinyInt, int8(-1))))
+	case "is true", "is false":
+		v := b.cast(node, args[0], types.Of(types.Boolean))
+		if node.Symbol == "is false" {
+			v = test(function.Not, v)
+		}
+		return coalesce(v, literal(types.Boolean, false))
+	case "like any", "like all":
+		return b.likeMany(node, args)
 	case "=", "<>", "<", "<=", ">", ">=", "<=>":
 		return b.comparison(node, args[0], args[1])
 	case "between":
@@ -39,8 +58,7 @@ func (b *binder) bindOperator(node *syntax.Operator, args []value) value {
 	case "[]":
 		return b.index(node, args[0], args[1])
 	default:
-		b.refuse(node, "the operator %s", node.Symbol)
-		return value{}
+		return b.interval(node, args[0])
 	}
 }
 
@@ -52,7 +70,7 @@ func (b *binder) logical(node *syntax.Operator, args []value) value {
 	case "and":
 		return condition(expr.And(exprs(args)...))
 	case "or":
-		return condition(expr.Or(exprs(args)...))
+		return b.anyOf(exprs(args))
 	default:
 		return test(function.Not, args[0])
 	}
@@ -64,23 +82,53 @@ func (b *binder) numeric(at syntax.Node, v value) value {
 		return convert(v, types.Of(types.Double))
 	}
 	if !v.typ.IsNumber() {
-		if v.typ.IsTime() {
-			b.refuse(at, "arithmetic on dates and timestamps")
-		}
 		b.fail(WrongArguments, at, "this needs a number, but has %s", v.typ)
 	}
 	return v
 }
 
 func (b *binder) sign(node *syntax.Operator, v value) value {
-	switch v = b.numeric(node, v); {
+	if !v.typ.IsInterval() {
+		v = b.numeric(node, v)
+	}
+	switch {
 	case node.Symbol == "+":
 		return v
+	case v.typ.IsInterval():
+		return negateInterval(v)
 	case v.typ.Kind == types.Decimal:
 		return call(hivefn.DecimalOperator+"-", v.typ, convert(literal(types.Int, int32(0)), v.typ), v)
 	default:
 		return call(function.Negate, v.typ, v)
 	}
+}
+
+func (b *binder) binary(node *syntax.Operator, left, right value) value {
+	if left.typ.IsTime() || left.typ.IsInterval() || right.typ.IsTime() || right.typ.IsInterval() {
+		return b.timeArithmetic(node, left, right)
+	}
+	// A bare NULL is otherwise a double.
+	if common, _ := types.Common(left.typ, right.typ); common.IsInteger() && (node.Symbol == "div" || b.has(release.CommonTypes)) {
+		left, right = convert(left, common), convert(right, common)
+	}
+	return b.arithmetic(node, b.numeric(node, left), b.numeric(node, right))
+}
+
+func (b *binder) bitwise(at syntax.Node, symbol string, args []value) value {
+	result := types.Of(types.TinyInt)
+	for _, arg := range args {
+		if !arg.typ.IsInteger() && arg.typ.Kind != types.Void {
+			b.fail(WrongArguments, at, "this needs an integer, but has %s", arg.typ)
+		}
+		result.Kind = max(result.Kind, arg.typ.Kind)
+	}
+	return call(hivefn.BitOperator+symbol, result, convert(args[0], result), convert(args[1], result))
+}
+
+// dividesExactly reports whether hive.compat makes the quotient of two integers a decimal.
+func (b *binder) dividesExactly() bool {
+	level := b.Settings.Property(CompatibilityLevel)
+	return level == "0.13" || strings.EqualFold(level, "latest")
 }
 
 func (b *binder) arithmetic(node *syntax.Operator, left, right value) value {
@@ -91,7 +139,7 @@ func (b *binder) arithmetic(node *syntax.Operator, left, right value) value {
 			b.fail(WrongArguments, node, "DIV needs integers, but has %s and %s", left.typ, right.typ)
 		}
 		result = types.Of(types.BigInt)
-	case result.Kind == types.Decimal:
+	case result.Kind == types.Decimal, node.Symbol == "/" && result.IsInteger() && b.dividesExactly():
 		left, right = b.narrowed(left), b.narrowed(right)
 		if result = types.DecimalResult(node.Symbol, left.typ, right.typ); node.Symbol == "+" || node.Symbol == "-" {
 			left, right = atScaleOf(left, right), atScaleOf(right, left)
@@ -120,6 +168,12 @@ func (b *binder) comparison(node *syntax.Operator, left, right value) value {
 	if (!leftFits || !rightFits) && (node.Symbol == "=" || node.Symbol == "<=>") {
 		return literal(types.Boolean, false)
 	}
+	if kinds := [2]types.Kind{min(left.typ.Kind, right.typ.Kind), max(left.typ.Kind, right.typ.Kind)}; kinds == [2]types.Kind{types.BigInt, types.String} {
+		if mode := b.Settings.Property("hive.mapred.mode"); strings.EqualFold(mode, "strict") || mode == "" && b.flag(strictTypes) {
+			b.check(WrongArguments, node, diag.Errorf("strict mode forbids comparing a bigint with a string, which would lose digits").
+				WithHint("Cast one side, or SET hive.mapred.mode=nonstrict."))
+		}
+	}
 	return b.compare(node, node.Symbol, left, right)
 }
 
@@ -129,6 +183,11 @@ func (b *binder) comparison(node *syntax.Operator, left, right value) value {
 func (b *binder) fitConstant(v, other value) (value, bool) {
 	if other.Op == expr.OpColumn && other.typ.Kind == types.Char && v.typ.Kind == types.String && b.constant(v) != nil {
 		return convert(v, other.typ), true
+	}
+	if other.Op == expr.OpColumn && other.typ.Kind == types.Decimal && (v.typ.IsFloat() || v.typ.Kind == types.String) && b.has(release.DecimalConstants) {
+		if written, ok := b.constant(convert(v, types.Of(types.String))).(string); ok {
+			return b.bigDecimalLiteral(string(javalike.Trim([]byte(written)))), true
+		}
 	}
 	if other.Op != expr.OpColumn || !other.typ.IsInteger() && !other.typ.IsFloat() {
 		return v, true
@@ -166,10 +225,10 @@ func (b *binder) compare(at syntax.Node, symbol string, left, right value) value
 	switch {
 	case common.Kind == types.Decimal:
 		left, right = b.widenDecimals(left, right, common)
-	case common.IsFloat() && b.ignoresNaN(symbol, convert(left, common), convert(right, common)):
-		left, right = convert(left, common), convert(right, common)
+	case common.IsFloat() && b.ignoresNaN(symbol, b.convert(left, common), b.convert(right, common)):
+		left, right = b.convert(left, common), b.convert(right, common)
 	default:
-		left, right = orderKey(convert(left, common), true), orderKey(convert(right, common), true)
+		left, right = orderKey(b.convert(left, common), true), orderKey(b.convert(right, common), true)
 	}
 	if symbol == "<=>" {
 		return condition(nullSafeEqual(left.Expr, right.Expr))
@@ -234,22 +293,8 @@ func nullSafeEqual(left, right *expr.Expr) *expr.Expr {
 func (b *binder) between(node *syntax.Operator, v, low, high value) value {
 	above, below := b.compare(node, ">=", v, low), b.compare(node, "<=", v, high)
 	common, _ := types.ForComparison(v.typ, low.typ)
-	if b.constant(convert(low, common)) != nil && v.typ.IsText() == common.IsText() {
+	if b.constant(b.convert(low, common)) != nil && v.typ.IsText() == common.IsText() {
 		return condition(expr.And(above.Expr, below.Expr))
 	}
 	return choice(above, below, above)
-}
-
-// in compares in the common type, so a string against numbers is compared as
-// a string. GenericUDFIn looks constants up in a Java set, where -0.0 is not 0.0.
-func (b *binder) in(node *syntax.Operator, args []value) value {
-	if common := b.unify(node, "the values in IN", args); common.Contains(types.Map) || common.Contains(types.Union) {
-		b.refuse(node, "IN over maps or unions")
-	}
-	zerosEqual := slices.ContainsFunc(args[1:], func(v value) bool { return len(expr.Columns(v.Expr)) > 0 })
-	tests := make([]*expr.Expr, len(args)-1)
-	for i, candidate := range args[1:] {
-		tests[i] = test(function.Equal, orderKey(args[0], zerosEqual), orderKey(candidate, zerosEqual)).Expr
-	}
-	return condition(expr.Or(tests...))
 }

@@ -34,7 +34,7 @@ func (b *binder) keyColumns(at syntax.Node, table *serde.Table, partitions []cat
 	columns := make([]*vector.Vector, len(table.Keys))
 	for i, key := range table.Keys {
 		written := expr.Column{ID: 1, Type: vector.Of(vector.String)}
-		typed, err := b.evaluate(keyValue(value{Expr: written.Ref(), typ: types.Of(types.String)}, key.Type).Expr,
+		typed, err := b.evaluate(b.keyValue(value{Expr: written.Ref(), typ: types.Of(types.String)}, key.Type).Expr,
 			[]expr.ColumnID{written.ID}, &vector.Batch{Columns: texts.Columns[i : i+1], Rows: texts.Rows})
 		b.check(TaskFailed, at, err)
 		columns[i] = vector.New(key.Type.Vector(), 0)
@@ -43,15 +43,15 @@ func (b *binder) keyColumns(at syntax.Node, table *serde.Table, partitions []cat
 	return columns
 }
 
-func keyValue(written value, t types.Type) value {
+func (b *binder) keyValue(written value, t types.Type) value {
 	if t.Kind == types.Boolean {
 		return readField(serde.JobLayout(), written, t)
 	}
-	return convert(written, t)
+	return b.convert(written, t)
 }
 
 // keyText spells a value in a partition's name.
-func keyText(v value) value { return convert(padded(v), types.Of(types.String)) }
+func (b *binder) keyText(v value) value { return b.convert(padded(v), types.Of(types.String)) }
 
 // keysOf puts the keys of a spec in the table's order, with nil for those left out.
 func (b *binder) keysOf(table *serde.Table, spec syntax.PartitionSpec) []*syntax.PartitionKey {
@@ -90,7 +90,7 @@ func (b *binder) givenValue(key syntax.PartitionKey, t types.Type) value {
 	if key.Value.Value == b.Settings.Property(DefaultPartitionName) && !t.IsText() {
 		return literalOf(t, nil)
 	}
-	typed := keyValue(literal(types.String, key.Value.Value), t)
+	typed := b.keyValue(literal(types.String, key.Value.Value), t)
 	if b.constant(typed) == nil {
 		b.fail(BadPartitionValue, key.Value, "the key %s is %s, and %q is not", key.Name.Text, t, key.Value.Value)
 	}
@@ -121,7 +121,7 @@ func (b *binder) staticValues(at syntax.Node, table *serde.Table, spec syntax.Pa
 
 // spelt is a given value in the usual form of its type, so that '01' and 1 name one partition.
 func (b *binder) spelt(key syntax.PartitionKey, t types.Type) string {
-	text, ok := b.constant(keyText(b.givenValue(key, t))).(string)
+	text, ok := b.constant(b.keyText(b.givenValue(key, t))).(string)
 	switch {
 	case !ok || key.Value.Value == b.Settings.Property(DefaultPartitionName):
 		return key.Value.Value

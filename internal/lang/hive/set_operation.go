@@ -46,7 +46,7 @@ func (b *binder) concatenate(inputs []relation, common []types.Type) relation {
 	}
 	for _, input := range inputs {
 		for i, c := range input.columns {
-			input.columns[i].value = convert(c.value, common[i])
+			input.columns[i].value = b.convert(c.value, common[i])
 		}
 		input = b.project(input)
 		union.Inputs, union.Sources = append(union.Inputs, input.node), append(union.Sources, plan.ColumnIDs(input.node))

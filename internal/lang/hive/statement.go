@@ -77,17 +77,17 @@ func (b *binder) printed(v value) value {
 	case v.typ.Kind == types.Char && (b.needsJob || !v.unpadded):
 		return decoded(padded(v))
 	case v.typ.IsText() || v.typ.Kind == types.Binary:
-		return decoded(convert(v, types.Of(types.String)))
+		return decoded(b.convert(v, types.Of(types.String)))
 	case v.typ.Kind == types.Decimal:
 		if !b.needsJob {
 			v = b.narrowed(v)
 		}
 		return text(hivefn.FormatPadded, v)
 	case v.typ.IsPrimitive():
-		return convert(v, types.Of(types.String))
+		return b.convert(v, types.Of(types.String))
 	}
 	if layout := serde.JobLayout(); b.needsJob && v.typ.Levels() < len(layout.Separators) {
 		v = readField(layout, b.writeField(layout, v), v.typ)
 	}
-	return decoded(text(hivefn.PrintJSON, exact(v)))
+	return decoded(text(hivefn.PrintJSON, exact(v), b.localZone()))
 }

@@ -79,7 +79,7 @@ func (b *binder) inQuery(at syntax.Node, c *correlation, operands []value, inner
 		equalities = append(equalities, b.compare(at, "=", b.pass(c, operand), inner.columns[i].value).Expr)
 		isNull := func(v value) *expr.Expr {
 			if v.typ.IsText() {
-				v = convert(v, common)
+				v = b.convert(v, common)
 			}
 			return test(function.IsNull, v).Expr
 		}

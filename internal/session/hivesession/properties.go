@@ -50,11 +50,13 @@ func followedProperty(key string) (string, bool) {
 		return "1009", true
 	case hive.BytesPerReducer:
 		return "256000000", true
+	case hive.CompatibilityLevel:
+		return "0.12", true
 	case hive.CheckTypeChanges:
 		return "true", true
 	case testPrefix:
 		return "test_", true
-	case archivesEnabled, hive.TestMode:
+	case archivesEnabled, hive.TestMode, hive.IntegersAreSeconds:
 		return "false", true
 	case checkedPaths:
 		return "throw", true
@@ -71,8 +73,6 @@ func fixedProperty(key string) (string, bool) {
 		return serde.LazySimple, true
 	case "hive.fetch.output.serde":
 		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
-	case "hive.compat":
-		return "0.12", true
 	case "hive.create.as.acid":
 		return "false", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
+	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -48,6 +50,9 @@ func (v *variables) setProperty(key, value string) error {
 	}
 	if initial, _ := followedProperty(key); isBoolean(initial) && !isBoolean(value) {
 		return diag.Errorf("%s must be true or false, but is %q", key, value)
+	}
+	if key == serde.LocalTimeZone && !serde.NamesOwnZone(value) && javalike.LoadZoneID(value) == nil {
+		return diag.Errorf("there is no time zone %q", value).WithHint("Name a region such as Europe/Rome, an offset such as +01:00, or LOCAL.")
 	}
 	v.hiveconf[key] = value
 	return nil
@@ -98,6 +103,9 @@ func (v *variables) lookUp(name string) (value string, ok bool) {
 
 // set follows SetProcessor.
 func (s *Session) set(text string) error {
+	if words := strings.Fields(text); len(words) > 2 && strings.EqualFold(words[0]+" "+words[1], "time zone") {
+		text = serde.LocalTimeZone + "=" + strings.Trim(strings.Join(words[2:], " "), `'"`)
+	}
 	name, value, assigns := strings.Cut(text, "=")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 	if !assigns {

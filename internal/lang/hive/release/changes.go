@@ -2,6 +2,15 @@ package release
 
 // The differences, one to a line. The manual's table is made from this list.
 var (
+	ZoneFreeTimes      = Change{"Zone in which a timestamp becomes a number: casts, arithmetic, `unix_timestamp`, `from_unixtime`", "That of `TZ`", "UTC"}
+	ProlepticCalendar  = Change{"Calendar before 15 October 1582", "Julian", "Gregorian, though `year`, `month`, `day`, `date_format` and the functions of months still show Julian fields"}
+	TimeParsing        = Change{"Strings as dates and timestamps", "Functions ignore what follows a date, and `hour` takes a bare time. A cast needs a year of four digits", "Only a space and more may follow a date. A month past 12 carries over, and a timestamp may have a `T` or a zone"}
+	ZoneRules          = Change{"`to_utc_timestamp` of a time that clocks show twice; offsets before 1900", "The later instant; today's standard time", "The earlier instant; local mean time"}
+	TrimmedIntegers    = Change{"`CAST(' 1 ' AS int)`", "NULL", "1"}
+	FalseWords         = Change{"Strings that cast to false", "The empty one", "Also `false`, `off`, `no` and `0`, in any case"}
+	CheckedSeconds     = Change{"A timestamp cast to an integer type that cannot hold it", "Wraps", "NULL"}
+	CommonTypes        = Change{"Common type of two `char`s, or two `varchar`s, of different lengths; type of `1 + NULL`", "`string`; `double`", "The longer; `int`"}
+	DecimalConstants   = Change{"A decimal column compared with a constant string or double", "Compared as doubles", "Compared as decimals"}
 	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, and text that is no number is counted"}
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}
 	WideGroupingID     = Change{"Types of `GROUPING__ID` and `grouping`", "`int` and `tinyint`", "`bigint`"}

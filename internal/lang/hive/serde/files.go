@@ -64,6 +64,9 @@ func (t *Table) files() (files *Files, err error) {
 			return nil, err
 		}
 	}
+	if err := t.checkTextOnlyKinds(); err != nil && files.Layout == nil {
+		return nil, err
+	}
 	if t.kind < lazyBinary {
 		if spec.Text, err = t.textOptions(files.Layout); err != nil {
 			return nil, err

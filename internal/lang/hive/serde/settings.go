@@ -47,6 +47,8 @@ func Default(key string) (string, bool) {
 		return "RECORD", true
 	case CompressOutput, shortBooleans:
 		return "false", true
+	case LocalTimeZone:
+		return "LOCAL", true
 	case keepImpalaTimes, SchemaEvolution:
 		return "true", true
 	default:

@@ -10,7 +10,9 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
 
 // This file reads the properties of the SerDes whose records are text.
@@ -47,6 +49,9 @@ func (t *Table) layout() (*hivefn.Layout, error) {
 		}
 	}
 	layout := &hivefn.Layout{Separators: all[:levels], Null: DefaultNull, ShortBooleans: strings.EqualFold(t.settings.Property(shortBooleans), "true")}
+	if layout.Proleptic = t.settings.Has(release.TimeParsing); t.holds(types.LocalTimestamp) {
+		layout.Zone = LocalZone(t.settings)
+	}
 	for level, written := range []string{
 		cmp.Or(t.properties["field.delim"], t.properties["serialization.format"]),
 		// The misspelling is the name up to Hive 2.3.

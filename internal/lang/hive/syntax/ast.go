@@ -152,6 +152,7 @@ const (
 	StringLiteral
 	DateLiteral
 	TimestampLiteral
+	LocalTimestampLiteral
 )
 
 // Literal holds a number as written, the value of a quoted text, or "true" or "false".

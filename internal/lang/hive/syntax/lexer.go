@@ -118,6 +118,11 @@ func (p *parser) scan(text string, at int) token {
 			return token{Span{at, end}, numberToken, text[at:end]}
 		}
 	}
+	if first == '_' {
+		if literal, found := p.charsetLiteral(text, at); found {
+			return literal
+		}
+	}
 	if end := wordEnd(text, at); end > at {
 		return token{Span{at, end}, wordToken, strings.ToLower(text[at:end])}
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,7 +40,18 @@ func (p *parser) negation() Expr {
 		p.deepen()
 		return p.operator(start, "not", p.negation())
 	}
-	return p.chain(p.comparison, "=", "==", "<=>", "<>", "!=")
+	start, left := p.peek().Span, p.comparison()
+	for {
+		symbol, ok := p.acceptSymbol("=", "==", "<=>", "<>", "!=")
+		distinct := !ok && p.accept("is distinct from")
+		if !ok && !distinct && !p.accept("is not distinct from") {
+			return left
+		}
+		p.deepen()
+		if left = p.operator(start, cmp.Or(symbol, "<=>"), left, p.comparison()); distinct {
+			left = p.operator(start, "not", left)
+		}
+	}
 }
 
 // acceptSymbol takes one of the symbols, and returns its usual spelling.
@@ -93,7 +105,11 @@ func (p *parser) comparison() Expr {
 		}
 		return left
 	default:
-		test = p.operator(start, symbol, left, p.bitwise())
+		if symbol == "like" && (p.sees("any (") || p.sees("all (")) {
+			test = p.operator(start, "like "+p.take().text, append([]Expr{left}, parenthesized(p, p.expression)...)...)
+		} else {
+			test = p.operator(start, symbol, left, p.bitwise())
+		}
 	}
 	if negated {
 		return p.operator(start, "not", test)
@@ -110,15 +126,15 @@ func (p *parser) bitwiseXor() Expr    { return p.chain(p.nullTest, "^") }
 
 func (p *parser) nullTest() Expr {
 	start, operand := p.peek().Span, p.signed()
-	if !p.accept("is") {
+	if p.sees("is distinct") || p.sees("is not distinct") || !p.accept("is") {
 		return operand
 	}
 	negated := p.acceptNot()
-	if p.sees("true") || p.sees("false") || p.sees("distinct") {
-		p.refuse(p.peek().Span, "IS TRUE, IS FALSE or IS DISTINCT FROM")
+	word, ok := p.acceptSymbol("null", "true", "false")
+	if !ok {
+		p.unexpected("NULL, TRUE, FALSE or DISTINCT FROM")
 	}
-	p.expect("null")
-	test := p.operator(start, "is null", operand)
+	test := p.operator(start, "is "+word, operand)
 	if negated {
 		return p.operator(start, "not", test)
 	}
@@ -153,6 +169,9 @@ func (p *parser) atom() Expr {
 	if nested := p.nestedQuery(); nested != nil {
 		return nested
 	}
+	if value := p.timeAtom(); value != nil {
+		return value
+	}
 	p.refuseAtoms()
 	switch next := p.peek(); {
 	case next.kind == numberToken:
@@ -160,9 +179,10 @@ func (p *parser) atom() Expr {
 	case next.kind == stringToken:
 		text := p.text("a string")
 		return &Literal{text.Span, StringLiteral, text.Value}
-	case p.ahead(1).kind == stringToken && (p.accept("date") || p.accept("timestamp")):
+	case p.ahead(1).kind == stringToken && (p.accept("date") || p.accept("timestamp") || p.accept("timestamplocaltz")):
 		text := p.text("a string")
-		return &Literal{p.since(next.Span), map[string]LiteralKind{"date": DateLiteral, "timestamp": TimestampLiteral}[next.text], text.Value}
+		kinds := map[string]LiteralKind{"date": DateLiteral, "timestamp": TimestampLiteral, "timestamplocaltz": LocalTimestampLiteral}
+		return &Literal{p.since(next.Span), kinds[next.text], text.Value}
 	case p.accept("grouping__id"):
 		return &Call{Span: next.Span, Name: Name{next.Span, next.text}}
 	case p.accept("null"):
@@ -185,7 +205,7 @@ func (p *parser) atom() Expr {
 		return &Cast{p.since(next.Span), value, target}
 	case p.accept("case"):
 		return p.caseExpression(next.Span)
-	case !p.seesName() && !p.sees("left (") && !p.sees("right ("):
+	case !p.seesName() && !p.seesReservedFunction():
 		p.unexpected("an expression")
 	}
 	if p.ahead(1).kind == symbolToken && p.ahead(1).text == "(" {
@@ -195,13 +215,16 @@ func (p *parser) atom() Expr {
 }
 
 func (p *parser) refuseAtoms() {
-	p.refuseAny("current_date", "current_timestamp", "input__file__name", "block__offset__inside__file")
-	switch next, after := p.peek(), p.ahead(1); {
-	case p.sees("extract ("), p.sees("transform ("):
+	p.refuseAny("input__file__name", "block__offset__inside__file")
+	switch next := p.peek(); {
+	case p.sees("transform ("):
 		p.refuse(next.Span, strings.ToUpper(next.text))
-	case p.sees("interval") && (after.kind == stringToken || after.kind == numberToken):
-		p.refuse(Span{next.Start, after.End}, "INTERVAL literals")
 	}
+}
+
+// seesReservedFunction reports whether a call comes next whose name is also a keyword.
+func (p *parser) seesReservedFunction() bool {
+	return slices.ContainsFunc([]string{"left (", "right (", "like (", "rlike (", "regexp ("}, p.sees)
 }
 
 func (p *parser) call() *Call {
@@ -284,8 +307,13 @@ func (p *parser) dataType() Type {
 }
 
 func (p *parser) typeKind() types.Kind {
-	p.refuseAny("timestamp with local time zone", "timestamplocaltz")
 	switch {
+	case p.accept("timestamp with local time zone"), p.accept("timestamplocaltz"):
+		return types.LocalTimestamp
+	case p.accept("numeric"), p.accept("dec"):
+		return types.Decimal
+	case p.accept("real"):
+		return types.Float
 	case p.accept("integer"):
 		return types.Int
 	case p.accept("double precision"):
@@ -294,7 +322,7 @@ func (p *parser) typeKind() types.Kind {
 		return types.Void
 	}
 	for kind := types.Boolean; kind <= types.Union; kind++ {
-		if p.accept(kind.String()) {
+		if (p.inCatalog || !types.Of(kind).IsInterval()) && p.accept(kind.String()) {
 			return kind
 		}
 	}

@@ -21,7 +21,7 @@ type parser struct {
 	depth   int
 	// tried lists what was looked for at the current token, for the message if nothing fits.
 	tried []string
-	// inCatalog allows the type void, which only an Avro schema can declare.
+	// inCatalog allows the types that no script can name: void, which an Avro schema may declare, and the intervals.
 	inCatalog bool
 }
 

@@ -13,8 +13,10 @@ func Common(a, b Type) (Type, bool) {
 		return a, true
 	case a.Kind == Struct:
 		return commonStruct(a, b)
-	case b.IsText() && (a.IsText() || a.IsTime()):
+	case b.IsText() && (a.IsText() || a.IsTime()), a.IsText() && b.IsNumber():
 		return Of(String), true
+	case a.IsTime() && b.IsTime():
+		return a, true
 	case b.Kind < TinyInt || a.Kind > String:
 		return Type{}, false
 	case a.Kind == Decimal:
@@ -45,12 +47,14 @@ func ForComparison(a, b Type) (Type, bool) {
 	switch common, ok := Common(a, b); {
 	case !a.IsPrimitive():
 		return a, false
+	case a.IsInterval():
+		return a, a.Kind == b.Kind || b.IsText() || b.Kind == Void
 	case a.IsTime() && (b.IsText() || b.IsTime()):
 		return a, true
-	case ok && (a.Kind != String || !b.IsNumber()):
+	case ok && (!a.IsText() || !b.IsNumber()):
 		return common, true
 	default:
-		return Of(Double), a.Kind != Date && a.Kind != Binary && b.Kind != Binary
+		return Of(Double), a.Kind != Date && a.Kind != LocalTimestamp && a.Kind != Binary && b.Kind != Binary
 	}
 }
 
@@ -79,10 +83,12 @@ func Castable(from, to Type) bool {
 		return true
 	case !from.IsPrimitive() || !to.IsPrimitive():
 		return false
-	case from.Kind == Binary || to.Kind == Binary:
+	case from.Kind == Binary || to.Kind == Binary, from.IsInterval() || to.IsInterval():
 		return from.IsText() || to.IsText()
-	case to.Kind == Date:
+	case to.Kind == Date || to.Kind == LocalTimestamp:
 		return from.IsText() || from.IsTime()
+	case from.Kind == LocalTimestamp:
+		return to.IsText() || to.IsTime()
 	default:
 		return from.Kind != Date || to.Kind != Decimal
 	}

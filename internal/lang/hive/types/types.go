@@ -28,6 +28,11 @@ const (
 	Binary
 	Date
 	Timestamp
+	// LocalTimestamp is an instant, which is shown in the session's zone.
+	LocalTimestamp
+	// YearMonth and DayTime are intervals.
+	YearMonth
+	DayTime
 	Array
 	Map
 	Struct
@@ -36,7 +41,8 @@ const (
 
 var kindNames = [...]string{
 	"void", "boolean", "tinyint", "smallint", "int", "bigint", "decimal", "float", "double", "string",
-	"varchar", "char", "binary", "date", "timestamp", "array", "map", "struct", "uniontype",
+	"varchar", "char", "binary", "date", "timestamp", "timestamp with local time zone", "interval_year_month", "interval_day_time",
+	"array", "map", "struct", "uniontype",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -89,8 +95,11 @@ func MaxLength(kind Kind) int {
 // IsText reports whether t is string, varchar or char.
 func (t Type) IsText() bool { return t.Kind >= String && t.Kind <= Char }
 
-// IsTime reports whether t is date or timestamp.
-func (t Type) IsTime() bool { return t.Kind == Date || t.Kind == Timestamp }
+// IsTime reports whether t is date or a timestamp of either kind.
+func (t Type) IsTime() bool { return t.Kind >= Date && t.Kind <= LocalTimestamp }
+
+// IsInterval reports whether t is an interval of either kind.
+func (t Type) IsInterval() bool { return t.Kind == YearMonth || t.Kind == DayTime }
 
 // Levels is how many separators a value needs in a text file. A map takes two.
 func (t Type) Levels() (levels int) {
@@ -162,10 +171,14 @@ var vectorKinds = [...]vector.Kind{
 	Void: vector.Null, Boolean: vector.Bool, TinyInt: vector.Int8, SmallInt: vector.Int16, Int: vector.Int32,
 	BigInt: vector.Int64, Decimal: vector.Decimal, Float: vector.Float32, Double: vector.Float64,
 	String: vector.String, Varchar: vector.String, Char: vector.String, Binary: vector.Bytes, Date: vector.Date, Timestamp: vector.Timestamp,
+	LocalTimestamp: vector.Timestamp, YearMonth: vector.Int32, DayTime: vector.Timestamp,
 	Array: vector.List, Map: vector.Map, Struct: vector.Struct, Union: vector.Struct,
 }
 
-var vectorForms = [len(vectorKinds)]vector.Form{Varchar: vector.Varchar, Char: vector.Char, Union: vector.Union}
+var vectorForms = [len(vectorKinds)]vector.Form{
+	Varchar: vector.Varchar, Char: vector.Char, Union: vector.Union,
+	LocalTimestamp: vector.Absolute, YearMonth: vector.YearMonth, DayTime: vector.DayTime,
+}
 
 // Vector is how the engine holds values of the type. A char has no trailing spaces there.
 func (t Type) Vector() *vector.Type {
@@ -177,8 +190,8 @@ func (t Type) Vector() *vector.Type {
 	switch t.Kind {
 	case Decimal:
 		return vector.DecimalOf(uint8(t.Precision), uint8(t.Scale))
-	case Char, Varchar:
-		return &vector.Type{Kind: vector.String, Form: vectorForms[t.Kind], Length: t.Length}
+	case Char, Varchar, LocalTimestamp, YearMonth, DayTime:
+		return &vector.Type{Kind: vectorKinds[t.Kind], Form: vectorForms[t.Kind], Length: t.Length}
 	case Array:
 		return vector.ListOf(members[0])
 	case Map:
