@@ -119,7 +119,7 @@ func (b *binder) evolvePrimitive(at syntax.Node, v value, to types.Type) value {
 	if to.Kind == types.Boolean && (v.typ.Kind == types.BigInt || v.typ.IsFloat()) {
 		v = convert(v, types.Of(types.Int))
 	}
-	converted, ok := cast(v, to)
+	converted, ok := b.tryCast(v, to)
 	if !ok {
 		b.fail(JobFailed, at, "a partition holds %s, which cannot be read as the table's %s", v.typ, to)
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
@@ -14,11 +13,8 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
 
-// The properties that operators follow.
-const (
-	CompatibilityLevel = "hive.compat"
-	strictTypes        = "hive.strict.checks.type.safety"
-)
+// CompatibilityLevel is a property. From 0.13 on, it makes the quotient of two integers a decimal.
+const CompatibilityLevel = "hive.compat"
 
 func (b *binder) bindOperator(node *syntax.Operator, args []value) value {
 	switch node.Symbol {
@@ -167,12 +163,6 @@ func (b *binder) comparison(node *syntax.Operator, left, right value) value {
 	right, rightFits := b.fitConstant(right, left)
 	if (!leftFits || !rightFits) && (node.Symbol == "=" || node.Symbol == "<=>") {
 		return literal(types.Boolean, false)
-	}
-	if kinds := [2]types.Kind{min(left.typ.Kind, right.typ.Kind), max(left.typ.Kind, right.typ.Kind)}; kinds == [2]types.Kind{types.BigInt, types.String} {
-		if mode := b.Settings.Property("hive.mapred.mode"); strings.EqualFold(mode, "strict") || mode == "" && b.flag(strictTypes) {
-			b.check(WrongArguments, node, diag.Errorf("strict mode forbids comparing a bigint with a string, which would lose digits").
-				WithHint("Cast one side, or SET hive.mapred.mode=nonstrict."))
-		}
 	}
 	return b.compare(node, node.Symbol, left, right)
 }

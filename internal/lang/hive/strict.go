@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -50,7 +51,7 @@ func (b *binder) checkComparable(node *syntax.Operator, args []value) []value {
 	for i, arg := range args {
 		// TypeCheckProcFactory first gives a constant the type of the column beside it.
 		other := args[1-i]
-		if arg.typ.Kind != types.BigInt || other.typ.Kind != types.String && other.typ.Kind != types.Double {
+		if arg.typ.Kind != types.BigInt || other.typ.Kind != types.String && (other.typ.Kind != types.Double || b.has(release.StrictDoubles)) {
 			continue
 		}
 		if fitted, _ := b.fitConstant(other, arg); fitted.typ.Kind != types.BigInt {

@@ -2,6 +2,7 @@ package release
 
 // The differences, one to a line. The manual's table is made from this list.
 var (
+	StrictDoubles      = Change{"Strict mode, for a `bigint` compared with a `double`", "Forbids it", "Allows it"}
 	ZoneFreeTimes      = Change{"Zone in which a timestamp becomes a number: casts, arithmetic, `unix_timestamp`, `from_unixtime`", "That of `TZ`", "UTC"}
 	ProlepticCalendar  = Change{"Calendar before 15 October 1582", "Julian", "Gregorian, though `year`, `month`, `day`, `date_format` and the functions of months still show Julian fields"}
 	TimeParsing        = Change{"Strings as dates and timestamps", "Functions ignore what follows a date, and `hour` takes a bare time. A cast needs a year of four digits", "Only a space and more may follow a date. A month past 12 carries over, and a timestamp may have a `T` or a zone"}
