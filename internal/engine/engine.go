@@ -130,6 +130,8 @@ func (j *job) produce(n plan.Node, want layout, p pipeline) error {
 		return j.union(n, want, p)
 	case *plan.RunningTotal:
 		return j.runningTotal(n, want, p)
+	case *plan.Window:
+		return j.window(n, want, p)
 	case *plan.Pipe:
 		return j.pipe(n, want, p)
 	case *plan.Shared:

@@ -22,6 +22,11 @@ func (s *spool) release() {
 	}
 }
 
+// source makes a chunk of each page. It is left to the caller to open.
+func (s *spool) source() source {
+	return source{chunks: len(s.pages), tasks: s.tasks, taskOf: func(chunk int) int { return min(s.pages[chunk].task, s.tasks-1) }}
+}
+
 type spooledPage struct {
 	page
 	chunk, task int
@@ -60,13 +65,18 @@ func (s *spooler) seal() error {
 
 // fillSpool stores at least the first rows of a node, or all if it has fewer.
 func (j *job) fillSpool(n plan.Node, want layout, rows int64) (*spool, error) {
-	filled := &spool{types: typesOf(references(n, want))}
+	return j.spoolFrom(typesOf(references(n, want)), rows, func(p pipeline) error { return j.produce(n, want, p) })
+}
+
+// spoolFrom is fillSpool for whatever produce pushes.
+func (j *job) spoolFrom(types []*vector.Type, rows int64, produce func(pipeline) error) (*spool, error) {
+	filled := &spool{types: types}
 	spoolers := newPerWorker(j, func(w *worker) (*spooler, error) {
 		return &spooler{worker: w, pending: vector.NewBatch(filled.types), room: rows}, nil
 	})
 	p := spoolers.pipeline((*spooler).consume)
 	p.endChunk = spoolers.hook((*spooler).seal)
-	err := j.produce(n, want, p)
+	err := produce(p)
 	for _, s := range spoolers.all() {
 		filled.pages = append(filled.pages, s.pages...)
 	}
@@ -81,7 +91,7 @@ func (j *job) replay(s *spool, from, to int64, p pipeline) error {
 	for i, stored := range s.pages {
 		firstRows[i+1] = firstRows[i] + int64(stored.rows)
 	}
-	rows := source{chunks: len(s.pages), tasks: s.tasks, taskOf: func(chunk int) int { return min(s.pages[chunk].task, s.tasks-1) }}
+	rows := s.source()
 	rows.open = func(w *worker, next consumer) (func(int) error, error) {
 		loaded := vector.NewBatch(s.types)
 		var wanted, piece vector.Batch

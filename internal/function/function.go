@@ -99,6 +99,8 @@ type Accumulator interface {
 type Set struct {
 	Scalars    []Scalar
 	Aggregates []Aggregate
+	// Windows, if set, is called only by a job that has a window.
+	Windows func() []Window
 	// Rare, if set, finds scalars that are too many to declare at the start of every job. It returns nil for another name.
 	Rare func(name string) *Scalar
 }
@@ -125,11 +127,21 @@ type Registry struct {
 	scalars    map[string]*Scalar
 	aggregates map[string]*Aggregate
 	rare       []func(name string) *Scalar
+	windows    func() []Window
 }
 
 // NewRegistry holds the core functions and those of the given sets.
 func NewRegistry(sets ...Set) *Registry {
 	registry := &Registry{scalars: map[string]*Scalar{}, aggregates: map[string]*Aggregate{}}
+	registry.windows = sync.OnceValue(func() []Window {
+		all := coreWindows()
+		for _, set := range sets {
+			if set.Windows != nil {
+				all = append(all, set.Windows()...)
+			}
+		}
+		return all
+	})
 	for _, set := range append([]Set{Core()}, sets...) {
 		if set.Rare != nil {
 			registry.rare = append(registry.rare, set.Rare)
@@ -156,6 +168,16 @@ func (r *Registry) Scalar(name string) *Scalar {
 
 // Aggregate returns the function of that name. Plans name only functions that exist.
 func (r *Registry) Aggregate(name string) *Aggregate { return lookUp(r.aggregates, name) }
+
+// Window returns the window function of that name, or nil if the name is an aggregate's.
+func (r *Registry) Window(name string) *Window {
+	for i, declared := range r.windows() {
+		if declared.Name == name {
+			return &r.windows()[i]
+		}
+	}
+	return nil
+}
 
 func lookUp[T any](functions map[string]*T, name string) *T {
 	found, ok := functions[name]

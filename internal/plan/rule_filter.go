@@ -50,6 +50,8 @@ func (o *optimizer) lower(n Node, condition *expr.Expr) *expr.Expr {
 		return condition
 	case *Flatten:
 		definitions = keepAll(n.Input)
+	case *Window:
+		definitions = n.partitionColumns()
 	case *Aggregate:
 		definitions = n.Keys
 	case *Project:

@@ -45,6 +45,9 @@ func (needs sharedNeeds) prune(n Node, needed columnSet) {
 		n.Outputs = slices.DeleteFunc(n.Outputs, func(d Definition) bool { return !needed[d.ID] })
 	case *Aggregate:
 		n.Calls = slices.DeleteFunc(n.Calls, func(c AggregateCall) bool { return !needed[c.Column.ID] })
+	case *Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(c WindowCall) bool { return !needed[c.Column.ID] })
+		maps.Copy(below, needed)
 	default:
 		maps.Copy(below, needed)
 	}

@@ -27,7 +27,7 @@ func (o *optimizer) dropHiddenSorts(n Node, shows bool) Node {
 		}
 	case *Aggregate:
 		shows = slices.ContainsFunc(n.Calls, o.dependsOnOrder)
-	case *Limit, *RunningTotal, *Pipe:
+	case *Limit, *RunningTotal, *Window, *Pipe:
 		shows = true
 	}
 	for _, input := range n.inputs() {

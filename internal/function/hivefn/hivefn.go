@@ -76,6 +76,7 @@ func Set() function.Set {
 		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
 		Aggregates: slices.Concat(append(decimalAggregates(), distinctEstimate()), momentAggregates()),
+		Windows:    windowFunctions,
 		Rare:       function.Lazily(rareFamilies()...),
 	}
 }
@@ -88,6 +89,7 @@ func rareFamilies() []func() []function.Scalar {
 		dateFunctions,
 		operatorFunctions,
 		momentFunctions,
+		measureFunctions,
 	}
 }
 

@@ -26,6 +26,9 @@ type grouping struct {
 	// sets is nil for a plain GROUP BY, and tests are the calls that ask about a group's set.
 	sets  []groupingSet
 	tests []setTest
+	// windows are computed after the grouping, which is done once group has run.
+	windows windowing
+	done    bool
 	// passed holds what replaces the columns that are made after the grouping.
 	passed map[expr.ColumnID]*expr.Expr
 	// stray is the message for a column that is neither a key nor aggregated.
@@ -34,6 +37,9 @@ type grouping struct {
 
 // aggregateSite binds the arguments of an aggregate call.
 func (b *binder) aggregateSite(s *scope, node *syntax.Call) *aggregateSite {
+	if node.Over != nil {
+		return b.windowSite(s, node)
+	}
 	g := s.grouping
 	if g == nil {
 		message := diag.Errorf("%s cannot stand in %s", node.Name.Text, s.clause)
@@ -76,10 +82,14 @@ func (b *binder) usesPlanner() bool {
 
 func isComputed(v value) bool { return v.rank == 0 }
 
+func sameCall(x, y plan.AggregateCall) bool {
+	return x.Function == y.Function && x.Distinct == y.Distinct && slices.EqualFunc(x.Args, y.Args, (*expr.Expr).Equal)
+}
+
 // add returns the column of a call, which equal calls share.
 func (g *grouping) add(ids *plan.IDs, aggregate plan.AggregateCall, result types.Type) *expr.Expr {
 	for _, other := range g.calls {
-		if other.Function == aggregate.Function && other.Distinct == aggregate.Distinct && slices.EqualFunc(other.Args, aggregate.Args, (*expr.Expr).Equal) {
+		if sameCall(other, aggregate) {
 			return other.Column.Ref()
 		}
 	}
@@ -114,6 +124,7 @@ func (b *binder) group(input *relation, g *grouping) {
 		shuffle.Keys = append(shuffle.Keys, plan.SortKey{Expr: definition.Column().Ref()})
 	}
 	b.settleTests(g)
+	g.done = true
 	aggregate.Calls, input.grouped, b.needsJob = g.calls, true, true
 	if input.node, input.bytes = shuffle, int64(groupsPerRow*float64(input.bytes)); len(g.keys) == 0 {
 		input.node, input.bytes = aggregate, 0

@@ -27,7 +27,8 @@ type Builtin struct {
 	bind rule
 	// bindSyntax, if set, takes the place of bind, and checks the number of arguments itself.
 	bindSyntax func(b *binder, s *scope, node *syntax.Call) value
-	aggregates bool
+	// aggregates marks an aggregate function, and windows one that needs a window.
+	aggregates, windows bool
 }
 
 type rule func(b *binder, node *syntax.Call, args []value) value
@@ -103,6 +104,7 @@ func Chapters() []Chapter {
 		{"Dates, times and intervals", dateBuiltins},
 		{"Arrays, maps, structs and unions", nestedBuiltins},
 		{"Hashes and encryption", hashBuiltins},
+		{"Window functions", windowBuiltins},
 		{"Statistics", statisticsBuiltins},
 		{"Table functions", tableBuiltins},
 		{"Operators", operatorBuiltins},

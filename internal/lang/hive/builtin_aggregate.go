@@ -19,8 +19,9 @@ type aggregateSite struct {
 	node *syntax.Call
 	args []value
 	// add computes a call of the plan over the site's rows. A rule may make several, and combine them.
-	add      func(plan.AggregateCall, types.Type) value
-	windowed bool
+	add func(plan.AggregateCall, types.Type) value
+	// window is nil for a call over groups.
+	window *boundWindow
 }
 
 func declareAggregate(names, signature, help, example string, rule func(*aggregateSite) value) *Builtin {
@@ -156,27 +157,39 @@ func (a *aggregateSite) extreme(name string) value {
 }
 
 func (a *aggregateSite) collect() value {
+	if a.args[0].typ.Contains(types.Union) {
+		a.fail(WrongArgumentType, a.node.Args[0], "unions cannot be collected")
+	}
 	distinct := a.node.Distinct || a.node.Name.Text == "collect_set"
 	return a.add(plan.AggregateCall{Function: function.Collect, Args: exprs(a.args), Filter: isNotNull(a.args[0]).Expr, Distinct: distinct}, types.ArrayOf(a.args[0].typ))
 }
 
 func (a *aggregateSite) sum() value {
-	switch number := a.number(0); {
+	name, number, result := function.Sum, a.number(0), double()
+	switch {
 	case number.typ.Kind == types.Decimal:
-		return a.of(hivefn.SumDecimal, number.typ.Summed(), number)
+		name, result = hivefn.SumDecimal, number.typ.Summed()
 	case number.typ.IsInteger():
-		return a.of(function.Sum, types.Of(types.BigInt), number)
+		result = types.Of(types.BigInt)
 	case a.args[0].typ.IsText():
 		// GenericUDAFSum counts a string that is not a number as having been seen.
-		return a.ofConverted(function.Sum, double(), coalesce(number, choice(isNotNull(a.args[0]), literal(types.Double, 0.0), literalOf(double(), nil))))
-	default:
-		return a.ofConverted(function.Sum, double(), number)
+		number = coalesce(number, choice(isNotNull(a.args[0]), literal(types.Double, 0.0), literalOf(result, nil)))
 	}
+	if a.slides() {
+		if result.Kind != types.Decimal {
+			number = convert(number, result)
+		}
+		return a.of(hivefn.WindowSum, result, number)
+	}
+	return a.ofConverted(name, result, number)
 }
+
+// slides reports whether Hive moves a total from each frame to the next.
+func (a *aggregateSite) slides() bool { return a.window != nil && !a.node.Distinct }
 
 // fromSums reports whether HiveAggregateReduceFunctionsRule would restate the call in sums and counts.
 func (a *aggregateSite) fromSums() bool {
-	return a.has(release.AggregatesFromSums) && !a.windowed && a.usesPlanner()
+	return a.has(release.AggregatesFromSums) && a.window == nil && a.usesPlanner()
 }
 
 func (a *aggregateSite) average() value {
@@ -194,13 +207,16 @@ func (a *aggregateSite) average() value {
 
 func (a *aggregateSite) mean() value {
 	number := a.number(0)
-	switch number.typ.Kind {
-	case types.Decimal:
+	switch isDecimal := number.typ.Kind == types.Decimal; {
+	case a.slides() && isDecimal:
+		return a.of(hivefn.WindowAverage, number.typ.Averaged(), number)
+	case a.slides():
+		return a.of(hivefn.WindowAverage, double(), a.double(0))
+	case isDecimal:
 		return a.of(hivefn.AverageDecimal, number.typ.Averaged(), number)
-	case types.BigInt:
+	case number.typ.Kind == types.BigInt:
 		// GenericUDAFAverage adds doubles, so that its total cannot wrap.
 		number = convert(number, double())
-	default:
 	}
 	return a.ofConverted(function.Average, double(), number)
 }

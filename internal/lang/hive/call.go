@@ -19,6 +19,8 @@ func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 	switch {
 	case name == "grouping__id":
 		return b.bindSetTest(s, node)
+	case node.Over != nil && !takesWindow(name):
+		b.fail(UnknownFunction, node.Name, "%s is not an aggregate or window function, so it takes no OVER", name)
 	case isTableFunction(name):
 		b.check(MisplacedTableCall, node, diag.Errorf("%s must be the only item of a select list", name).
 			WithHint("To keep other columns beside it, write: FROM t LATERAL VIEW %s(...) v AS item.", name))

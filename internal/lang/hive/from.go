@@ -23,6 +23,8 @@ func (b *binder) bindFrom(names with, node syntax.Relation) relation {
 		return aliased(b.bindDerived(names, node.Query), node.Alias.Text)
 	case *syntax.UniqueJoin:
 		return b.bindUniqueJoin(names, node)
+	case *syntax.PartitionedCall:
+		return b.bindPartitionedCall(names, node)
 	case *syntax.Join:
 		return b.bindJoin(names, node)
 	case *syntax.LateralView:

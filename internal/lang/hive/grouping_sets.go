@@ -132,13 +132,7 @@ func (g *grouping) bySet(place *expr.Expr, t *vector.Type, of func(groupingSet) 
 // the written ones, null where the set leaves them out, and then the set's place.
 func (b *binder) repeatForSets(input *relation, g *grouping) []value {
 	once := &plan.Project{Input: input.node}
-	compute := func(e *expr.Expr) *expr.Expr {
-		i := slices.IndexFunc(once.Outputs, func(d plan.Definition) bool { return d.Expr.Equal(e) })
-		if i < 0 {
-			i, once.Outputs = len(once.Outputs), append(once.Outputs, b.ids.Define(e))
-		}
-		return once.Outputs[i].Column().Ref()
-	}
+	compute := func(e *expr.Expr) *expr.Expr { return b.defineOnce(once, e) }
 	keys := slices.Clone(g.keys)
 	for i := range keys {
 		keys[i].Expr = compute(keys[i].Expr)

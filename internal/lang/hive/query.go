@@ -47,6 +47,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	}
 	g := &grouping{stray: diag.Errorf("this column is not in GROUP BY, nor inside an aggregate function").
 		WithHint("Add it to GROUP BY, or wrap it in a function such as max.")}
+	g.windows.named = node.Windows
 	s := &scope{clause: "SELECT", columns: input.columns, grouping: g}
 
 	var items []column
@@ -80,8 +81,10 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		g.lift(&having)
 	}
 	if node.Having != nil {
+		b.forbidWindows(g, "HAVING", node.Having, having)
 		input.filter(having)
 	}
+	b.computeWindows(&input, g)
 	if node.Distinct {
 		b.distinct(&input, items).lift(results...)
 	}

@@ -58,6 +58,9 @@ type scope struct {
 	items []syntax.SelectItem
 	// grouping takes the aggregate calls, and is nil where they are not allowed.
 	grouping *grouping
+	// window is that of the call whose arguments are being bound, inside windowDepth such calls.
+	window      *boundWindow
+	windowDepth int
 }
 
 // qualifier returns the table in table.column, or no name if the node reads a struct's field.

@@ -13,6 +13,7 @@ var (
 	CommonTypes        = Change{"Common type of two `char`s, or two `varchar`s, of different lengths; type of `1 + NULL`", "`string`; `double`", "The longer; `int`"}
 	DecimalConstants   = Change{"A decimal column compared with a constant string or double", "Compared as doubles", "Compared as decimals"}
 	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, and text that is no number is counted"}
+	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Count the hour that daylight saving adds or skips", "Ignore the zone"}
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}
 	WideGroupingID     = Change{"Types of `GROUPING__ID` and `grouping`", "`int` and `tinyint`", "`bigint`"}
 	TotalOfNoRows      = Change{"The grouping set `()` over no rows", "No row", "One row"}

@@ -65,6 +65,7 @@ type Select struct {
 	GroupBy  []Expr
 	Sets     *GroupingSets
 	Having   Expr
+	Windows  []NamedWindow
 }
 
 // SelectItem has several aliases only for a table function.
@@ -192,6 +193,8 @@ type Call struct {
 	Name     Name
 	Distinct bool
 	Args     []Expr
+	// Over is nil unless the call has a window.
+	Over *Window
 }
 
 // Cast converts a value.

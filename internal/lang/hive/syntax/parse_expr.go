@@ -240,9 +240,7 @@ func (p *parser) call() *Call {
 		p.unexpected("a comma or )")
 	}
 	call.Span = p.since(call.Name.Span)
-	if p.sees("over") {
-		p.refuse(Span{call.Start, p.peek().End}, "window functions (OVER)")
-	}
+	p.over(call)
 	return call
 }
 

@@ -103,7 +103,6 @@ func (p *parser) block(from Relation) *Query {
 		query.Body = p.selectBlock(from)
 	}
 	query.OrderBy = p.ordering()
-	p.refuseAny("window")
 	if p.accept("limit") {
 		query.Limit = &Limit{Count: p.integer("a number of rows")}
 		if p.accept(",") {
@@ -143,6 +142,7 @@ func (p *parser) selectBlock(from Relation) *Select {
 	if p.accept("having") {
 		node.Having = p.expression()
 	}
+	node.Windows = p.windowClause()
 	return node
 }
 
@@ -207,6 +207,8 @@ func (p *parser) source() Relation {
 	switch {
 	case p.sees("( values"), p.sees("table ( values"):
 		return p.lateralViews(p.valuesSource())
+	case p.seesPartitionedCall():
+		return p.lateralViews(p.partitionedCall())
 	case p.seesSubquery():
 		query := p.queryInParentheses()
 		alias := p.alias()
