@@ -60,6 +60,9 @@ type Output interface {
 	Create(task int) (io.WriteCloser, error)
 }
 
+// Tallier is a part that wants to know how many rows it is given and, if they are lines, their length without the ends.
+type Tallier interface{ Tally(rows, bytes int) }
+
 // maxTogether is how many sinks may run at once, each with its own buffers.
 const maxTogether = 32
 

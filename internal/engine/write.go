@@ -59,11 +59,13 @@ type chunkEncoder struct {
 	bytes     []byte
 	rows      []*vector.Batch
 	rowsBytes int
+	// lines counts those in bytes.
+	lines int
 }
 
 func (e *chunkEncoder) consume(batch *vector.Batch) error {
 	if e.encoder != nil {
-		e.bytes = e.encoder.Append(e.bytes, batch)
+		e.bytes, e.lines = e.encoder.Append(e.bytes, batch), e.lines+batch.Rows
 	} else {
 		kept := e.parts.spare.copyOf(batch)
 		e.rows, e.rowsBytes = append(e.rows, kept), e.rowsBytes+kept.SerializedSize()
@@ -81,7 +83,7 @@ func (e *chunkEncoder) flush() error {
 		err = e.parts.advance(e.task)
 	}
 	if err == nil && len(e.bytes) > 0 {
-		err = e.parts.writeLines(e.bytes)
+		err = e.parts.writeLines(e.bytes, e.lines)
 	}
 	for _, batch := range e.rows {
 		switch {
@@ -90,10 +92,10 @@ func (e *chunkEncoder) flush() error {
 			err = e.parts.folders.add(batch)
 			e.parts.spare.Put(batch)
 		default:
-			err = e.parts.groups.add(batch)
+			err = e.parts.addRows(batch)
 		}
 	}
-	e.bytes, e.rows, e.rowsBytes = e.bytes[:0], e.rows[:0], 0
+	e.bytes, e.rows, e.rowsBytes, e.lines = e.bytes[:0], e.rows[:0], 0, 0
 	return err
 }
 
@@ -156,8 +158,21 @@ func (p *partWriter) advance(task int) error {
 	return nil
 }
 
+func (p *partWriter) tally(rows, bytes int) {
+	if part, ok := p.part.(Tallier); ok {
+		part.Tally(rows, bytes)
+	}
+}
+
+// addRows gives a batch from the pool to the current part, which is a container.
+func (p *partWriter) addRows(batch *vector.Batch) error {
+	p.tally(batch.Rows, 0)
+	return p.groups.add(batch)
+}
+
 // writeLines adds to the current part, and puts the header before its first lines.
-func (p *partWriter) writeLines(lines []byte) error {
+func (p *partWriter) writeLines(lines []byte, count int) error {
+	p.tally(count, len(lines)-count)
 	if header := p.format.Text.Header; header != "" && !p.started {
 		lines = append([]byte(header+"\n"), lines...)
 	}

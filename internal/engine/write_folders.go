@@ -143,10 +143,10 @@ func (w *folderWriter) drain(f *folderPart) error {
 		return err
 	}
 	if w.encoder == nil {
-		return f.part.groups.add(rows)
+		return f.part.addRows(rows)
 	}
 	w.lines = w.encoder.Append(w.lines[:0], rows)
-	return f.part.writeLines(w.lines)
+	return f.part.writeLines(w.lines, rows.Rows)
 }
 
 // release writes out the rows that folders hold, even if that makes a container's groups small.

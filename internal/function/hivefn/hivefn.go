@@ -73,7 +73,7 @@ const (
 // Set returns the package's declarations.
 func Set() function.Set {
 	return function.Set{
-		Scalars: slices.Concat(textFormFunctions(), numberFunctions(), decimalFunctions(), stringFunctions(),
+		Scalars: slices.Concat([]function.Scalar{enforce()}, textFormFunctions(), numberFunctions(), decimalFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
 		Aggregates: slices.Concat(append(decimalAggregates(), distinctEstimate()), momentAggregates()),
 		Windows:    windowFunctions,

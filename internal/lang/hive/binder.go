@@ -86,6 +86,8 @@ type Warehouse interface {
 // Environment is what a statement is bound in.
 type Environment struct {
 	Functions *function.Registry
+	// Macros are the session's, by name.
+	Macros map[string]*Macro
 	Warehouse
 	Settings serde.Settings
 	// GroupByPosition and OrderByPosition make a number in that clause mean a column.

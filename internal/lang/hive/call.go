@@ -17,6 +17,8 @@ func isNotNull(v value) value { return test(function.Not, test(function.IsNull, 
 func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 	name := node.Name.Text
 	switch {
+	case b.Macros[name] != nil:
+		return b.bindMacro(s, node, b.Macros[name])
 	case name == "grouping__id":
 		return b.bindSetTest(s, node)
 	case node.Over != nil && !takesWindow(name):

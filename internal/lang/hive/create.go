@@ -62,7 +62,9 @@ func (b *binder) define(node *syntax.CreateTable, database string) *catalog.Tabl
 	}
 	b.chooseBucketHash(table)
 	name := b.Settings.Property(serde.DefaultManagedFormat)
-	if node.External || strings.EqualFold(name, "none") {
+	if node.Materialized != nil {
+		name = cmp.Or(b.Settings.Property("hive.materializedview.fileformat"), string(serde.ORC))
+	} else if node.External || strings.EqualFold(name, "none") {
 		name = b.Settings.Property(serde.DefaultFormat)
 	}
 	table.Storage = b.storage(node.Format, b.storedAs(syntax.Name{Span: node.Name.Span, Text: name}))

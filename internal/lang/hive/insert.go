@@ -9,7 +9,6 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
-	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
 )
 
@@ -84,7 +83,7 @@ func (b *binder) insert(node *syntax.Insert, table *serde.Table) *Job {
 		b.checkDynamic(node, len(values))
 	}
 	result := b.bindQuery(nil, node.Query)
-	result.columns = b.arrange(node, table.Name, slices.Concat(table.Data, dynamic), result.columns)
+	result.columns = b.arrange(node, table, slices.Concat(table.Data, dynamic), result.columns)
 	for i, key := range result.columns[len(table.Data):] {
 		if !key.typ.IsPrimitive() {
 			b.fail(TargetMismatch, node.Table, "the key %s is %s, but the query gives %s", dynamic[i].Name, dynamic[i].Type, key.typ)
@@ -117,22 +116,25 @@ func (b *binder) impliedPartition(node *syntax.Insert, table *serde.Table) synta
 	return spec
 }
 
-// arrange puts a query's columns in the order of the targets, with null for those that the INSERT does not list.
-func (b *binder) arrange(node *syntax.Insert, table string, targets []serde.Column, given []column) []column {
+// arrange puts a query's columns in the order of the targets, with the default for those that the INSERT does not list.
+func (b *binder) arrange(node *syntax.Insert, table *serde.Table, targets []serde.Column, given []column) []column {
 	if node.Columns == nil {
 		if len(given) != len(targets) {
-			b.fail(TargetMismatch, node.Table, "%s has %d columns, but the statement gives %d", table, len(targets), len(given))
+			b.fail(TargetMismatch, node.Table, "%s has %d columns, but the statement gives %d", table.Name, len(targets), len(given))
 		}
 		return given
 	}
 	if len(given) != len(node.Columns) {
 		b.fail(RejectedAtCompiling, node.Table, "the INSERT lists %d columns, but the statement gives %d", len(node.Columns), len(given))
 	}
-	names, arranged := columnNames(targets), slices.Repeat([]column{{value: literal(types.Void, nil)}}, len(targets))
+	names, arranged := columnNames(targets), make([]column, len(targets))
+	for i, name := range names {
+		arranged[i].value = b.defaultOf(table.Table, name)
+	}
 	for i, name := range node.Columns {
 		place := slices.Index(names, name.Text)
 		if place < 0 {
-			b.check(RejectedAtCompiling, name, diag.Errorf("%s has no column %s", table, name.Text).WithHint("%s", Suggest(name.Text, "columns", names)))
+			b.check(RejectedAtCompiling, name, diag.Errorf("%s has no column %s", table.Name, name.Text).WithHint("%s", Suggest(name.Text, "columns", names)))
 		}
 		if arranged[place].name != "" {
 			b.fail(RejectedAtCompiling, name, "the column %s is listed twice", name.Text)
@@ -164,6 +166,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 			result.columns[i].table, result.columns[i].name = "", "_col"+strconv.Itoa(i)
 		}
 	}
+	b.enforce(table, result.columns)
 	if table.Buckets != nil {
 		result = b.dealToBuckets(result, table)
 	}

@@ -160,5 +160,5 @@ func (env *Environment) DefineMaterializedView(command *syntax.Command, node syn
 
 // Rebuild binds the job that fills a materialized view afresh.
 func (env *Environment) Rebuild(command *syntax.Command, at syntax.Node, view *serde.Table) (*Job, error) {
-	return env.bindJob(command, func(b *binder) *Job { return b.store(at, b.bindView(at, view.Table), view) })
+	return env.bindJob(command, func(b *binder) *Job { return together([]*Job{b.store(at, b.bindView(at, view.Table), view)}) })
 }

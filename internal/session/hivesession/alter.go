@@ -1,6 +1,7 @@
 package hivesession
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -133,8 +134,10 @@ func (s *statement) altered(node *syntax.AlterTable, before *catalog.Table) (*ca
 	case *syntax.ChangeKey:
 		return after, nil
 	}
-	s.markModified(after.Properties)
-	return after, err
+	if s.markModified(after.Properties); err != nil {
+		return nil, err
+	}
+	return after, errors.Join(s.followConstraints(node, after), s.followStatistics(node, before, after))
 }
 
 func (s *statement) alterPartitions(node *syntax.AlterTable, definition *catalog.Table) error {

@@ -52,6 +52,7 @@ type changedFolder struct {
 	isNew bool
 	// replaced says that the old files go. reshaped says that a partition takes its table's shape.
 	replaced, reshaped bool
+	tally              tally
 }
 
 // change has fill stage what a statement writes, and publishes it. The tables must be locked for a change.
@@ -140,17 +141,17 @@ func (s *statement) holdsFolders(uri string) bool {
 // records returns what the catalog must learn once the files are in place.
 func (c *change) records() (records []catalog.Change, err error) {
 	for _, table := range c.tables {
-		record, shape := catalog.Change{Table: table.Table}, table.Shape()
+		record, shape := catalog.Change{Table: table.Table, Altered: c.noteWrites(table)}, table.Shape()
 		for _, name := range slices.Sorted(maps.Keys(table.folders)) {
 			folder := table.folders[name]
 			reshaped := folder.reshaped && folder.Shape != nil && !reflect.DeepEqual(folder.Shape, shape)
 			if reshaped {
 				folder.Shape = nil
 			}
-			if !folder.isNew && reshaped {
+			if !folder.isNew && name != "" {
 				record.Drop = append(record.Drop, folder.Partition)
 			}
-			if folder.isNew || reshaped {
+			if name != "" {
 				record.Add = append(record.Add, folder.Partition)
 			}
 		}
@@ -197,7 +198,7 @@ func (c *change) publish() error {
 		tables[i] = table.Table
 	}
 	return c.exclusivelyAll(tables, func() error {
-		return c.Storage.CommitAll(commits, note, func() error { return c.record(records) })
+		return c.Storage.CommitAll(commits, note, func() error { return errors.Join(c.noteAllFiles(), c.record(records)) })
 	})
 }
 

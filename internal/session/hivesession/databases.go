@@ -2,12 +2,9 @@ package hivesession
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
@@ -102,20 +99,4 @@ func (s *statement) showDatabases(node *syntax.ShowDatabases) error {
 		return err
 	}
 	return s.show("database_name", names, node.Pattern)
-}
-
-// show prints the names that match. To the metastore a pattern is a regular expression in which * means .*.
-func (s *statement) show(header string, names []string, pattern *syntax.Text) error {
-	if pattern != nil {
-		regex, err := javalike.CompileRegex("(?i)" + strings.ReplaceAll(strings.TrimSpace(pattern.Value), "*", ".*"))
-		if err != nil {
-			return s.failed(hive.TaskFailed, pattern, err)
-		}
-		names = slices.DeleteFunc(names, func(name string) bool {
-			// A name is too short for the matcher to give up on.
-			matches, _ := regex.Matches([]byte(name))
-			return !matches
-		})
-	}
-	return errors.Join(s.printHeader(header), s.printLines(names))
 }

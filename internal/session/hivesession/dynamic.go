@@ -64,7 +64,7 @@ func (o *tableOutput) stage(name string) error {
 	if err != nil {
 		return err
 	}
-	folder.reshaped = true
+	folder.reshaped, folder.tally.byJob = true, true
 	if !o.overwrite {
 		if err := o.checkMutable(o.table, folder.Location); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (o *tableOutput) stage(name string) error {
 		}
 	}
 	commit, err := o.commitTo(uri, overwrite)
-	o.byName[name] = &partitionOutput{parts: parts{commit, inside, o.job.Files, o.change}}
+	o.byName[name] = &partitionOutput{parts: parts{commit, inside, o.job.Files, o.change, &folder.tally}}
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -55,7 +56,11 @@ func (s *statement) addPartitions(node *syntax.AddPartitions) error {
 		if err != nil {
 			return err
 		}
-		added, written, named[name] = append(added, catalog.Partition{Name: name, Location: location}), append(written, node.Locations[i]), true
+		partition := catalog.Partition{Name: name, Location: location, Created: time.Now().Unix(), Properties: map[string]string{}}
+		if err := s.startStatistics(table.Table, partition.Properties, location, node.Locations[i] != nil); err != nil {
+			return err
+		}
+		added, written, named[name] = append(added, partition), append(written, node.Locations[i]), true
 	}
 	for i, partition := range added {
 		if err := s.makeFolder(written[i], partition.Location); err != nil {
@@ -182,9 +187,14 @@ func (s *statement) showPartitions(node *syntax.ShowPartitions) error {
 	if err != nil {
 		return err
 	}
+	if s.inJSON() {
+		return s.printJSON(partitionsInJSON(table.Table, partitions), "partition")
+	}
 	names := make([]string, len(partitions))
 	for i, partition := range partitions {
-		names[i] = partition.Name
+		if names[i] = partition.Name; s.flag("hive.decode.partition.name") {
+			names[i] = catalog.Unescape(partition.Name)
+		}
 	}
 	return s.show("partition", names, nil)
 }

@@ -43,6 +43,7 @@ type Session struct {
 	engine  *session.Session
 	variables
 	database string
+	macros   map[string]*hive.Macro
 	// sourcing counts the source commands under way.
 	sourcing int
 	quit     bool

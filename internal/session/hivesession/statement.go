@@ -112,8 +112,6 @@ func (s *statement) run(node syntax.Statement) error {
 		return s.use(node)
 	case *syntax.ShowDatabases:
 		return s.showDatabases(node)
-	case *syntax.ShowTables:
-		return s.showTables(node)
 	case *syntax.Describe:
 		return s.describe(node)
 	case *syntax.AddPartitions:
@@ -189,7 +187,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 
 func (s *statement) environment() *hive.Environment {
 	return &hive.Environment{
-		Functions: s.engine.Functions(), Warehouse: s, Settings: s,
+		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Macros: s.macros,
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),
 		OrderByPosition:  s.flag(orderByPosition) || s.flag(bothByPosition),
 		QualifiedHeaders: s.flag(qualifiedHeaders),

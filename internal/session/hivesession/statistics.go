@@ -20,6 +20,7 @@ const (
 	rawDataSize   = "rawDataSize"
 	numPartitions = "numPartitions"
 	statsAccurate = "COLUMN_STATS_ACCURATE"
+	sortedPrefix  = "SORTBUCKETCOLSPREFIX"
 	lastDDLTime   = "transient_lastDdlTime"
 )
 

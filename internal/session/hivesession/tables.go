@@ -2,16 +2,13 @@ package hivesession
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
-	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -64,6 +61,9 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	if err := s.clearUnclaimed(table.Storage.Location); err != nil {
 		return err
 	}
+	if err := s.completeTable(node, table); err != nil {
+		return err
+	}
 	if job != nil {
 		return s.createTableAs(node, table, job)
 	}
@@ -114,15 +114,19 @@ func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the new table's folder, %s, already holds files", uri).
 			WithHint("They may be a dropped external table's. Delete them, or give the table another LOCATION."))
 	}
+	counted := &tally{byJob: true}
 	fill := func(commit *storage.Commit) error {
 		if err := markUnclaimed(commit, ""); err != nil {
 			return err
 		}
-		return s.store(job)(commit)
+		return s.execute(job, parts{commit: commit, files: job.Files, tally: counted})
 	}
 	return s.writeFolder(uri, true, fill, func(commit *storage.Commit) error {
 		return s.exclusively(table, func() error {
 			if err := commit.Commit(); err != nil {
+				return err
+			}
+			if err := s.noteCreatedAs(table, counted); err != nil {
 				return err
 			}
 			if err := s.catalog.CreateTable(s.ctx, table); err != nil {
@@ -190,43 +194,4 @@ func (s *statement) deleteData(at syntax.Node, table *catalog.Table, uri string)
 		return err
 	}
 	return nil
-}
-
-func (s *statement) showTables(node *syntax.ShowTables) error {
-	database := s.database
-	if node.Database.Text != "" {
-		if _, err := s.requireDatabase(node.Database); err != nil {
-			return err
-		}
-		database = node.Database.Text
-	}
-	names, err := s.catalog.Tables(s.ctx, database)
-	if err != nil {
-		return err
-	}
-	return s.show("tab_name", names, node.Pattern)
-}
-
-// describe pads as MetaDataFormatUtils does.
-func (s *statement) describe(node *syntax.Describe) error {
-	definition, err := s.requireTable(s.qualify(node.Table))
-	if err != nil {
-		return err
-	}
-	table, err := s.open(node.Table, definition)
-	if err != nil {
-		return err
-	}
-	var lines []string
-	list := func(columns []serde.Column) {
-		for _, column := range columns {
-			lines = append(lines, fmt.Sprintf("%-20s\t%-20s\t%-20s", column.Name, column.Type, column.Comment))
-		}
-	}
-	if list(slices.Concat(table.Data, table.Keys)); len(table.Keys) > 0 {
-		const blank = "\t \t "
-		lines = append(lines, blank, "# Partition Information"+blank, fmt.Sprintf("# %-20s\t%-20s\t%-20s", "col_name", "data_type", "comment"), blank)
-		list(table.Keys)
-	}
-	return errors.Join(s.printHeader("col_name", "data_type", "comment"), s.printLines(lines))
 }

@@ -44,10 +44,10 @@ func (s *statement) truncate(node *syntax.Truncate) error {
 			return err
 		}
 	}
-	return s.replaceFiles(table.Table, partitions, func(*storage.Commit) error { return nil })
+	return s.replaceFiles(table.Table, partitions, nil)
 }
 
-// replaceFiles overwrites each folder with what fill makes. Readers see all of that or none.
+// replaceFiles overwrites each folder with what fill makes, or without one, with nothing. Readers see all of that or none.
 func (s *statement) replaceFiles(table *catalog.Table, partitions []catalog.Partition, fill func(*storage.Commit) error) error {
 	return s.change(func(c *change) error {
 		for _, partition := range partitions {
@@ -55,9 +55,9 @@ func (s *statement) replaceFiles(table *catalog.Table, partitions []catalog.Part
 			if err != nil {
 				return err
 			}
-			folder.reshaped = false
+			folder.reshaped, folder.tally.byJob, folder.tally.emptied = false, fill == nil, fill == nil
 			commit, err := c.commitTo(folder.Location, true)
-			if err == nil {
+			if err == nil && fill != nil {
 				err = fill(commit)
 			}
 			if err != nil {

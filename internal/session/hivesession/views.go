@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
+	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 )
 
@@ -166,4 +167,36 @@ func (s *statement) alterViewPartitions(node *syntax.AlterView, view *catalog.Ta
 
 func (s *statement) noSuchPartition(at syntax.Node, table *catalog.Table) error {
 	return s.failed(hive.UnknownPartition, at, diag.Errorf("%s has no such partition", table.FullName()).WithHint("SHOW PARTITIONS lists them."))
+}
+
+// materialize makes the table of a CREATE MATERIALIZED VIEW remember its query.
+func (s *statement) materialize(node *syntax.CreateTable, table *catalog.Table) (err error) {
+	if table.View, err = s.environment().DefineMaterializedView(s.command, node.Materialized.As, s.qualify(node.Name), s.database); err != nil {
+		return err
+	}
+	table.Kind = catalog.MaterializedView
+	table.View.Rewrite = node.Materialized.Rewrite == "enable" || node.Materialized.Rewrite == "" && s.Has(release.DescribeLayout)
+	return nil
+}
+
+func (s *statement) alterMaterializedView(node *syntax.AlterMaterializedView) error {
+	definition, err := s.kindForChange(node.Name, catalog.MaterializedView)
+	if err != nil {
+		return err
+	}
+	if !node.Rebuild {
+		definition.View.Rewrite = node.Rewrite
+		return s.catalog.UpdateTable(s.ctx, definition)
+	}
+	view, err := s.open(node.Name, definition)
+	if err != nil {
+		return err
+	}
+	job, err := s.environment().Rebuild(s.command, node.Name, view)
+	if err != nil {
+		return err
+	}
+	return s.change(func(c *change) error {
+		return c.runInserts([]*syntax.Insert{{Overwrite: true, Table: node.Name}}, []*serde.Table{view}, job)
+	})
 }

@@ -23,6 +23,8 @@ type parts struct {
 	files  *serde.Files
 	// change, if set, keeps the names of several sinks apart.
 	change *change
+	// tally, if set, counts the rows.
+	tally *tally
 }
 
 func (p parts) Create(task int) (io.WriteCloser, error) {
@@ -31,11 +33,15 @@ func (p parts) Create(task int) (io.WriteCloser, error) {
 		create = func(name string) (io.WriteCloser, error) { return p.change.create(p.commit, name) }
 	}
 	file, err := create(fmt.Sprintf("%s%06d_0%s", p.folder, task, p.files.Suffix))
-	if err != nil || p.files.Codec == nil {
-		return file, err
+	if err == nil && p.files.Codec != nil {
+		var compressor io.WriteCloser
+		compressor, err = p.files.Codec.NewWriter(file)
+		file = compressedPart{compressor, file}
 	}
-	compressor, err := p.files.Codec.NewWriter(file)
-	return compressedPart{compressor, file}, err
+	if err == nil && p.tally != nil {
+		file = talliedPart{file, p.tally}
+	}
+	return file, err
 }
 
 type compressedPart struct {

@@ -20,4 +20,5 @@ var (
 	MurmurBuckets      = Change{"Bucket hash of new tables", "Java's `hashCode`", "Murmur3, with `bucketing_version=2`"}
 	ColumnStatistics   = Change{"Column statistics", "Gathered by `ANALYZE ... FOR COLUMNS`, with an FM sketch", "Also by `INSERT`, with HyperLogLog. `FOR COLUMNS` counts rows too"}
 	AlterNestedTypes   = Change{"`ALTER TABLE` from one array, map or struct type to another", "Refused, as an incompatible change", "Allowed"}
+	DescribeLayout     = Change{"`DESCRIBE` and `SHOW`", "A blank line under headings; a column's statistics in a row; `colelction.delim`", "No such line; statistics down the page; `SHOW COLUMNS` sorts; materialized views show rewriting as on"}
 )

@@ -24,7 +24,7 @@ type TableName struct {
 }
 
 // Statement is *Query, *Insert, *Load, *CreateTable, *DropTable, *CreateDatabase,
-// *DropDatabase, *Use, *ShowDatabases, *ShowTables, *Describe, *AddPartitions, *DropPartitions, *ShowPartitions or *CheckPartitions.
+// *DropDatabase, *Use, *ShowDatabases, *Describe, *AddPartitions, *DropPartitions, *ShowPartitions or *CheckPartitions.
 type Statement interface{ statement() }
 
 // Query is a body with the clauses that apply to all of it.
@@ -313,6 +313,10 @@ type CreateTable struct {
 	Location              *Text
 	Properties            []Property
 	As                    *Query
+	// Constraints are those that follow no column.
+	Constraints []Constraint
+	// Materialized is set for CREATE MATERIALIZED VIEW.
+	Materialized *Materialized
 }
 
 // Buckets is CLUSTERED BY. The Exprs of SortedBy are Columns.
@@ -325,9 +329,10 @@ type Buckets struct {
 
 // ColumnDefinition is one column of CREATE TABLE.
 type ColumnDefinition struct {
-	Name    Name
-	Type    Type
-	Comment string
+	Name        Name
+	Type        Type
+	Comment     string
+	Constraints []Constraint
 }
 
 // DropTable is DROP TABLE.
@@ -356,15 +361,6 @@ type Use struct{ Name Name }
 // ShowDatabases has a Pattern of * and |, or nil.
 type ShowDatabases struct{ Pattern *Text }
 
-// ShowTables has a Pattern of * and |, or nil.
-type ShowTables struct {
-	Database Name
-	Pattern  *Text
-}
-
-// Describe lists a table's columns.
-type Describe struct{ Table TableName }
-
 func (*Query) statement()           {}
 func (*Insert) statement()          {}
 func (*Load) statement()            {}
@@ -374,8 +370,6 @@ func (*CreateDatabase) statement()  {}
 func (*DropDatabase) statement()    {}
 func (*Use) statement()             {}
 func (*ShowDatabases) statement()   {}
-func (*ShowTables) statement()      {}
-func (*Describe) statement()        {}
 func (*AddPartitions) statement()   {}
 func (*DropPartitions) statement()  {}
 func (*ShowPartitions) statement()  {}

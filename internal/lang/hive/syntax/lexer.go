@@ -136,6 +136,11 @@ func (p *parser) scan(text string, at int) token {
 		}
 		return token{Span{at, end}, stringToken, unescape(text[at+1 : end-1])}
 	}
+	for _, step := range [...]string{"$elem$", "$key$", "$value$"} {
+		if strings.HasPrefix(text[at:], step) {
+			return token{Span{at, at + len(step)}, quotedToken, step}
+		}
+	}
 	if strings.HasPrefix(text[at:], "/*") {
 		p.fail(Span{at, at + 2}, "this comment is never closed")
 	}

@@ -29,6 +29,14 @@ func (p *parser) metadataStatement() Statement {
 		return p.alterMaterializedView()
 	case p.accept("analyze"):
 		return p.analyze()
+	case p.accept("create temporary macro"):
+		return p.createMacro()
+	case p.accept("drop temporary macro"), p.accept("drop temporary function"):
+		return &DropFunction{Temporary: true, IfExists: p.accept("if exists"), Name: p.tableName()}
+	case p.accept("drop function"):
+		return &DropFunction{IfExists: p.accept("if exists"), Name: p.tableName()}
+	case p.accept("create index"), p.accept("alter index"), p.accept("drop index"):
+		return p.index(p.tokens[p.at-2].text)
 	case p.sees("alter table"):
 		return p.alterMetadata()
 	}
@@ -51,6 +59,13 @@ func (p *parser) alterMetadata() Statement {
 			p.unexpected("SET")
 		}
 		return node
+	}
+	if partition.Keys == nil && p.sees("add constraint") {
+		p.take()
+		return &AlterConstraints{Table: table, Add: p.constraint(nil)}
+	}
+	if partition.Keys == nil && p.accept("drop constraint") {
+		return &AlterConstraints{Table: table, Drop: p.name("a constraint's name")}
 	}
 	p.at, p.tried = start, p.tried[:0]
 	return nil
@@ -87,7 +102,7 @@ func (p *parser) createView(replace bool) Statement {
 
 func (p *parser) createMaterializedView() Statement {
 	table := &CreateTable{IfNotExists: p.accept("if not exists"), Name: p.tableName()}
-	node := &CreateMaterializedView{Table: table}
+	node := new(Materialized)
 	if p.sees("enable") || p.sees("disable") {
 		node.Rewrite = p.take().text
 		p.expect("rewrite")
@@ -96,8 +111,8 @@ func (p *parser) createMaterializedView() Statement {
 	table.Properties = p.propertiesAfter("tblproperties")
 	p.expect("as")
 	node.As = p.definition()
-	table.As = node.As.Query
-	return node
+	table.As, table.Materialized = node.As.Query, node
+	return table
 }
 
 func (p *parser) alterView() Statement {

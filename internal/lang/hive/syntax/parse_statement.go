@@ -49,7 +49,7 @@ func (p *parser) refuseObjects(verb string, objects ...string) {
 func (p *parser) acceptDatabase() bool { return p.accept("database") || p.accept("schema") }
 
 func (p *parser) create() Statement {
-	p.refuseObjects("create", "temporary function", "temporary macro", "index", "function", "role", "transactional")
+	p.refuseObjects("create", "temporary function", "function", "role", "transactional")
 	if p.acceptDatabase() {
 		node := &CreateDatabase{IfNotExists: p.accept("if not exists"), Name: p.name("a database name")}
 		node.Comment, node.Location = p.textAfter("comment"), p.textAfter("location")
@@ -83,7 +83,7 @@ func (p *parser) create() Statement {
 
 func (p *parser) tableShape(node *CreateTable) {
 	if p.sees("(") {
-		node.Columns = parenthesized(p, p.columnDefinition)
+		p.tableItems(node)
 	}
 	node.Comment = p.textAfter("comment")
 	if p.accept("partitioned") {
@@ -94,9 +94,8 @@ func (p *parser) tableShape(node *CreateTable) {
 }
 
 func (p *parser) columnDefinition() ColumnDefinition {
-	p.refuseAny("primary key", "foreign key", "constraint")
 	column := ColumnDefinition{Name: p.columnName(), Type: p.dataType()}
-	p.refuseAny("primary key", "not null", "references", "unique", "default", "constraint")
+	column.Constraints = p.columnConstraints(column.Name)
 	if comment := p.textAfter("comment"); comment != nil {
 		column.Comment = comment.Value
 	}
@@ -149,7 +148,7 @@ func (p *parser) delimiters() (properties []Property) {
 }
 
 func (p *parser) drop() Statement {
-	p.refuseObjects("drop", "index", "function", "temporary function", "temporary macro", "role")
+	p.refuseObjects("drop", "role")
 	if p.acceptDatabase() {
 		node := &DropDatabase{IfExists: p.accept("if exists"), Name: p.name("a database name")}
 		node.Cascade = !p.accept("restrict") && p.accept("cascade")
@@ -172,38 +171,16 @@ func (p *parser) load() Statement {
 }
 
 func (p *parser) show() Statement {
-	p.refuseObjects("show", "columns", "compactions", "conf", "create", "current", "formatted", "functions", "grant", "index", "indexes",
-		"locks", "materialized", "principals", "role", "roles", "table extended", "tblproperties", "transactions", "views")
+	p.refuseObjects("show", "current", "functions", "grant", "principals", "role", "roles")
 	if p.accept("databases") || p.accept("schemas") {
 		return &ShowDatabases{p.pattern()}
 	}
 	if p.accept("partitions") {
 		return &ShowPartitions{p.tableName(), p.partitionSpec("=")}
 	}
-	p.expect("tables")
-	node := new(ShowTables)
-	if p.accept("in") || p.accept("from") {
-		node.Database = p.name("a database name")
-	}
-	node.Pattern = p.pattern()
-	return node
-}
-
-func (p *parser) pattern() *Text {
-	if p.accept("like") || p.peek().kind == stringToken {
-		return p.text("a pattern")
-	}
-	return nil
-}
-
-func (p *parser) describe() Statement {
-	if p.ahead(1).kind != endToken {
-		p.refuseObjects(p.tokens[p.at-1].text, "database", "schema", "function", "extended", "formatted", "pretty")
-	}
-	node := &Describe{Table: p.tableName()}
-	p.refuseAny("partition")
-	if p.seesName() {
-		p.refuse(p.peek().Span, "DESCRIBE of one column")
+	node := p.showMetadata()
+	if node == nil {
+		p.unexpected("TABLES, or another thing to show")
 	}
 	return node
 }

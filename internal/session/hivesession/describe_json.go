@@ -1,0 +1,73 @@
+package hivesession
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/lang/hive/serde"
+)
+
+// This file has the forms that JsonMetaDataFormatter gives.
+
+func (s *statement) inJSON() bool { return s.Property("hive.ddl.output.format") == "json" }
+
+// printJSON prints one line, which Hive's fetch task leaves as one cell.
+func (s *statement) printJSON(value any, names ...string) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	if err := s.printHeader(names...); err != nil {
+		return err
+	}
+	return s.printLines([]string{strings.TrimSpace(text.String())})
+}
+
+type jsonColumn struct {
+	Name    string `json:"name"`
+	Type    string `json:"type"`
+	Comment string `json:"comment,omitempty"`
+}
+
+func columnsInJSON(columns []serde.Column) []jsonColumn {
+	listed := make([]jsonColumn, len(columns))
+	for i, c := range columns {
+		listed[i] = jsonColumn{c.Name, c.Type.String(), c.Comment}
+	}
+	return listed
+}
+
+func databaseInJSON(database *catalog.Database, extended bool) any {
+	return struct {
+		Name       string            `json:"database"`
+		Comment    string            `json:"comment,omitempty"`
+		Location   string            `json:"location"`
+		Owner      string            `json:"owner"`
+		OwnerType  string            `json:"ownerType"`
+		Properties map[string]string `json:"params,omitempty"`
+	}{database.Name, database.Comment, database.Location, database.Owner, database.OwnerType, map[bool]map[string]string{true: database.Properties}[extended]}
+}
+
+func partitionsInJSON(table *catalog.Table, partitions []catalog.Partition) any {
+	type value struct {
+		Name  string `json:"columnName"`
+		Value string `json:"columnValue"`
+	}
+	type partition struct {
+		Name   string  `json:"name"`
+		Values []value `json:"values"`
+	}
+	listed := make([]partition, len(partitions))
+	for i := range partitions {
+		var names []string
+		for key, text := range partitions[i].Values() {
+			name := table.PartitionKeys[key].Name
+			names, listed[i].Values = append(names, name+"='"+text+"'"), append(listed[i].Values, value{name, text})
+		}
+		listed[i].Name = strings.Join(names, ",")
+	}
+	return map[string]any{"partitions": listed}
+}

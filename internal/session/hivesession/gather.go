@@ -1,0 +1,192 @@
+package hivesession
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
+	"github.com/sengi-project/sengi/internal/lang/hive/serde"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+)
+
+// This file keeps statistics up to date as Hive's StatsTask and its metastore do.
+
+const (
+	autogather       = "hive.stats.autogather"
+	columnAutogather = "hive.stats.column.autogather"
+)
+
+func (s *statement) gathers() bool { return !strings.EqualFold(s.Property(autogather), "false") }
+
+// tally counts what jobs write to a folder.
+type tally struct {
+	// byJob is false for a folder that only gets files as they are.
+	byJob bool
+	// emptied is set by TRUNCATE.
+	emptied     bool
+	rows, bytes atomic.Int64
+}
+
+// talliedPart is an engine.Tallier.
+type talliedPart struct {
+	io.WriteCloser
+	*tally
+}
+
+func (p talliedPart) Tally(rows, bytes int) {
+	p.rows.Add(int64(rows))
+	p.bytes.Add(int64(bytes))
+}
+
+func (s *statement) dataColumns(table *catalog.Table) (names []string, primitive bool) {
+	opened, err := serde.Open(table, s)
+	if err != nil {
+		// The statement has reported that.
+		return nil, false
+	}
+	for _, c := range opened.Data {
+		names = append(names, c.Name)
+	}
+	return names, !slices.ContainsFunc(opened.Data, func(c serde.Column) bool { return !c.Type.IsPrimitive() })
+}
+
+// startStatistics is for a new table or partition that no job fills. Only a folder that is Hive's own is known to be empty.
+func (s *statement) startStatistics(table *catalog.Table, p statistics, folder string, located bool) error {
+	if !s.gathers() {
+		return nil
+	}
+	_, missing := s.Storage.Stat(folder)
+	if missing == nil {
+		if err := s.countFiles(p, folder); err != nil {
+			return err
+		}
+	}
+	if p.number(numFiles) > 0 || located && (table.Kind == catalog.External || len(table.PartitionKeys) > 0 || !s.Has(release.ColumnStatistics)) {
+		p.vouch(false)
+		return nil
+	}
+	for _, key := range basicStatistics() {
+		p[key] = "0"
+	}
+	if p.vouch(true); s.Has(release.ColumnStatistics) {
+		var names []string
+		for _, c := range table.Columns {
+			names = append(names, c.Name)
+		}
+		p.vouchForColumns(names...)
+	}
+	return nil
+}
+
+// gatheredColumns lists those whose statistics follow an INSERT: all of a table's, or none.
+func (s *statement) gatheredColumns(table *catalog.Table) []string {
+	setting := s.Property(columnAutogather)
+	if !strings.EqualFold(setting, "true") && (setting != "" || !s.Has(release.ColumnStatistics)) {
+		return nil
+	}
+	names, primitive := s.dataColumns(table)
+	return map[bool][]string{true: names}[primitive]
+}
+
+// noteWrite changes all statistics but those of files. Afresh says that the unit has only the rows that were counted.
+func (s *statement) noteWrite(table *catalog.Table, u unit, counted *tally, afresh bool, columns []string) {
+	p, transactional := u.basic(), serde.IsTransactional(table)
+	touch(p)
+	before := p.accuracy()
+	if !s.gathers() || !counted.byJob {
+		p.vouch(false)
+		return
+	}
+	if afresh || before.Basic == "true" || transactional && p[numRows] != "" {
+		rows, bytes := counted.rows.Load(), counted.bytes.Load()
+		if !afresh {
+			rows, bytes = rows+p.number(numRows), bytes+p.number(rawDataSize)
+		}
+		p.set(numRows, rows)
+		p.set(rawDataSize, bytes)
+	}
+	p.changeAccuracy(func(a *accuracy) { a.Columns = nil })
+	if afresh {
+		p.vouch(true)
+	}
+	for _, name := range columns {
+		if !counted.emptied && (afresh || before.Columns[name] != "") {
+			// DESCRIBE measures a column that is vouched for and has no record.
+			delete(u.Statistics, name)
+			p.vouchForColumns(name)
+		}
+	}
+	if transactional && !counted.emptied || !p.accurate() && !s.Has(release.ColumnStatistics) {
+		p.vouch(false)
+	}
+}
+
+// noteFiles follows noteWrite, once the files are in place.
+func (s *statement) noteFiles(table *catalog.Table, p statistics, folder string) error {
+	if err := s.countFiles(p, folder); err != nil {
+		return err
+	}
+	// The engine counts the bytes only of text.
+	if p.accurate() && p.number(numRows) > 0 && !strings.HasSuffix(table.Storage.InputFormat, "TextInputFormat") {
+		p[rawDataSize] = p[totalSize]
+	}
+	return nil
+}
+
+// noteCreatedAs gives a table the statistics of the job that has filled its folder.
+func (s *statement) noteCreatedAs(table *catalog.Table, counted *tally) error {
+	u := wholeTable(table)
+	s.noteWrite(table, u, counted, true, nil)
+	table.Properties = u.Properties
+	return s.noteFiles(table, table.Properties, u.Location)
+}
+
+// noteWrites changes the statistics of a table's folders, and returns the table if its own have changed.
+func (c *change) noteWrites(table *changedTable) (altered *catalog.Table) {
+	columns := c.gatheredColumns(table.Table)
+	for name, folder := range table.folders {
+		u := unitOf(folder.Partition)
+		if name == "" {
+			u, altered = wholeTable(table.Table), table.Clone()
+			altered.Properties, altered.Statistics = u.Properties, u.Statistics
+		}
+		if folder.isNew && c.gathers() {
+			u.basic().set(numRows, 0)
+			u.basic().set(rawDataSize, 0)
+		}
+		c.noteWrite(table.Table, u, &folder.tally, folder.isNew || folder.replaced, columns)
+		folder.Properties, folder.Statistics = u.Properties, u.Statistics
+	}
+	return altered
+}
+
+// noteAllFiles fills in the properties that noteWrites made.
+func (c *change) noteAllFiles() error {
+	for _, table := range c.tables {
+		for _, folder := range table.folders {
+			if err := c.noteFiles(table.Table, folder.Properties, folder.Location); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// followStatistics withdraws what an ALTER of a table, or of a partition in the shape of one, has made untrue.
+func (s *statement) followStatistics(node *syntax.AlterTable, before, after *catalog.Table) error {
+	p := statistics(after.Properties)
+	for _, c := range before.Columns {
+		if p.accuracy().Columns[c.Name] != "" && !slices.ContainsFunc(after.Columns, func(now catalog.Column) bool { return now.Name == c.Name && now.Type == c.Type }) {
+			p.changeAccuracy(func(a *accuracy) { delete(a.Columns, c.Name) })
+		}
+	}
+	unchanged := after.Storage.Location == before.Storage.Location && p[numRows] == before.Properties[numRows] && p[rawDataSize] == before.Properties[rawDataSize]
+	if _, moves := node.Change.(*syntax.SetLocation); unchanged && !moves || len(after.PartitionKeys) > 0 && node.Partition.Keys == nil {
+		return nil
+	}
+	p.vouch(false)
+	return s.countFiles(p, after.Storage.Location)
+}
