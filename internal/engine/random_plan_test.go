@@ -194,7 +194,9 @@ func (m *planMaker) overBags(in plan.Node) plan.Node {
 }
 
 func (m *planMaker) join(left, right plan.Node) plan.Node {
-	join := &plan.Join{Left: left, Right: right, Kind: plan.JoinKind(m.IntN(6))}
+	join := &plan.Join{Left: left, Right: right, Kind: plan.JoinKind(m.IntN(7))}
+	// A movable inner join may change the order of rows, to avoid a cross product.
+	join.Movable = join.Kind != plan.Inner
 	for range m.IntN(3) {
 		key := m.any(left.Columns(), 0)
 		join.Keys = append(join.Keys, plan.JoinKey{Left: key, Right: m.of(key.Type, right.Columns(), 1), NullsMatch: m.chance(4)})

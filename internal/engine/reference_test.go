@@ -339,6 +339,8 @@ func join(n *plan.Join, left, right []row) (out []row) {
 		switch {
 		case n.Kind == plan.Semi && len(pairs) > 0, n.Kind.KeepsUnmatchedLeft() && len(pairs) == 0:
 			out = append(out, l)
+		case n.Kind == plan.FirstMatch:
+			out = append(out, pairs[0])
 		case n.Kind != plan.Anti:
 			out = append(out, pairs...)
 		}

@@ -113,8 +113,11 @@ type Join struct {
 	Kind        JoinKind
 	Keys        []JoinKey
 	Condition   *expr.Expr `json:",omitempty"`
-	// Movable lets the optimizer change the order of inner joins, where that avoids a cross product or the input is large.
+	// Movable lets the optimizer infer conditions for the two sides, and change the
+	// order of inner joins where that avoids a cross product or the input is large.
 	Movable bool `json:",omitempty"`
+	// Size, if the optimizer has set it, is its estimate of the result in bytes.
+	Size float64 `json:",omitempty"`
 }
 
 // JoinKey is a pair of expressions of one type. A null matches nothing unless NullsMatch is set.

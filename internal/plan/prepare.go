@@ -43,14 +43,18 @@ type optimizer struct {
 	ids       IDs
 	consumers map[Node]int
 	copies    map[Node]*Shared
+	// wanted has the filter, or nil, of each consumer of a Shared node.
+	wanted       map[*Shared][]*expr.Expr
+	secondPushes int
 }
 
 func (o *optimizer) rewrite(p *Plan) {
 	Walk(p, func(n Node) { rewriteExpressions(n, o.simplify) })
-	eachTree(p, func(top *Node) { *top = o.pushFilters(*top, nil) })
+	o.pushAllFilters(p)
 	Walk(p, o.deriveColumns)
 	prune(p)
 	eachTree(p, func(top *Node) { *top = o.dropHiddenSorts(*top, true) })
+	eachTree(p, func(top *Node) { *top = o.orderJoins(*top, estimates{}) })
 	prune(p)
 	Walk(p, o.splitDistinct)
 	Walk(p, narrowCounts)

@@ -8,14 +8,28 @@ import (
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
+// pushAllFilters also keeps out of a Shared node the rows that none of its consumers want.
+func (o *optimizer) pushAllFilters(p *Plan) {
+	o.wanted = map[*Shared][]*expr.Expr{}
+	for _, root := range roots(p) {
+		var conditions []*expr.Expr
+		// Sinks mostly split what they share between them.
+		if shared, ok := root.(*Shared); ok && len(p.Sinks) == 1 && !slices.Contains(o.wanted[shared], nil) {
+			conditions = o.conjuncts(expr.Or(o.wanted[shared]...))
+		}
+		*root.inputs()[0] = o.pushFilters(Inputs(root)[0], conditions)
+	}
+}
+
 // pushFilters returns n filtered by conditions, with every filter as low as it can go.
 func (o *optimizer) pushFilters(n Node, conditions []*expr.Expr) Node {
 	switch n := n.(type) {
 	case *Shared:
+		o.wanted[n] = append(o.wanted[n], allOf(conditions))
 		return filtered(n, conditions)
 	case *Filter:
-		movable, fixed := partition(n.Condition.Conjuncts(), o.movable)
-		return filtered(o.pushFilters(n.Input, append(movable, conditions...)), fixed)
+		movable, fixed := partition(o.conjuncts(n.Condition), o.movable)
+		return filtered(o.pushFilters(n.Input, append(movable, without(conditions, movable)...)), fixed)
 	case *Join:
 		return o.pushIntoJoin(n, conditions)
 	case *Union:
@@ -34,6 +48,11 @@ func (o *optimizer) pushFilters(n Node, conditions []*expr.Expr) Node {
 			below = append(below, lowered)
 		} else {
 			above = append(above, condition)
+		}
+	}
+	if aggregate, ok := n.(*Aggregate); ok {
+		for _, condition := range o.allImplied(above, ColumnIDs(aggregate)[:len(aggregate.Keys)]) {
+			below = append(below, o.lower(n, condition).Conjuncts()...)
 		}
 	}
 	for _, input := range n.inputs() {
@@ -70,6 +89,9 @@ func (o *optimizer) lower(n Node, condition *expr.Expr) *expr.Expr {
 	return nil
 }
 
+// maxSecondPushes bounds how often a plan's subtrees are gone through again, with conditions from the other side of a join.
+const maxSecondPushes = 1000
+
 func (o *optimizer) pushIntoJoin(join *Join, conditions []*expr.Expr) Node {
 	leftIDs, rightIDs := ColumnIDs(join.Left), ColumnIDs(join.Right)
 	var left, right []*expr.Expr
@@ -87,22 +109,38 @@ func (o *optimizer) pushIntoJoin(join *Join, conditions []*expr.Expr) Node {
 		}
 		return rest
 	}
+	o.narrowOuterJoin(join, conditions)
 	keepsLeft, keepsRight := join.Kind.KeepsUnmatchedLeft(), join.Kind.KeepsUnmatchedRight()
-	on, above := move(join.Condition.Conjuncts(), !keepsLeft, !keepsRight), move(conditions, !keepsRight, !keepsLeft)
+	on, above := move(o.conjuncts(join.Condition), !keepsLeft, !keepsRight), move(conditions, !keepsRight, !keepsLeft)
 	if join.Kind == Inner {
 		on, above = append(on, above...), nil
 	}
 	on = slices.DeleteFunc(on, func(condition *expr.Expr) bool { return o.addJoinKey(join, condition, leftIDs, rightIDs) })
-	if join.Condition = nil; len(on) > 0 {
-		join.Condition = expr.And(on...)
+	if join.Condition = allOf(on); join.Movable && join.Kind == Inner {
+		left, right = append(left, o.allImplied(on, leftIDs)...), append(right, o.allImplied(on, rightIDs)...)
 	}
-	join.Left, join.Right = o.pushFilters(join.Left, left), o.pushFilters(join.Right, right)
+	if join.Left = o.pushFilters(join.Left, left); !keepsRight {
+		right = append(right, without(o.carried(join, true), right)...)
+	}
+	if join.Right = o.pushFilters(join.Right, right); !keepsLeft {
+		if more := without(o.carried(join, false), slices.Concat(left, facts(join.Left))); len(more) > 0 && o.secondPushes < maxSecondPushes {
+			o.secondPushes++
+			join.Left = o.pushFilters(join.Left, more)
+		}
+	}
 	return filtered(join, above)
 }
 
 // addJoinKey makes a key of an equality between the two sides, and reports whether that says it all.
 func (o *optimizer) addJoinKey(join *Join, condition *expr.Expr, leftIDs, rightIDs []expr.ColumnID) bool {
-	if !condition.IsCall(function.Equal) || !o.movable(condition) {
+	if !o.movable(condition) {
+		return false
+	}
+	if key, ok := equated(condition, func(e *expr.Expr) bool { return readsOnly(e, leftIDs) }, func(e *expr.Expr) bool { return readsOnly(e, rightIDs) }); ok {
+		join.Keys = append(join.Keys, key)
+		return true
+	}
+	if !condition.IsCall(function.Equal) {
 		return false
 	}
 	key := JoinKey{Left: condition.Args[0], Right: condition.Args[1]}
@@ -112,14 +150,11 @@ func (o *optimizer) addJoinKey(join *Join, condition *expr.Expr, leftIDs, rightI
 	if !readsOnly(key.Left, leftIDs) || !readsOnly(key.Right, rightIDs) {
 		return false
 	}
+	// These are floats. Adding zero turns -0.0 into 0.0. The condition stays, to part the NaNs.
 	t := key.Left.Type
-	if t.Kind.IsFloat() {
-		// Adding zero turns -0.0 into 0.0. The condition stays, to part the NaNs.
-		zero := &expr.Expr{Op: expr.OpLiteral, Type: t, Value: vector.New(t, 1)}
-		key.Left, key.Right = expr.Call(function.Add, t, key.Left, zero), expr.Call(function.Add, t, key.Right, zero)
-	}
-	join.Keys = append(join.Keys, key)
-	return !t.Kind.IsFloat()
+	zero := &expr.Expr{Op: expr.OpLiteral, Type: t, Value: vector.New(t, 1)}
+	join.Keys = append(join.Keys, JoinKey{Left: expr.Call(function.Add, t, key.Left, zero), Right: expr.Call(function.Add, t, key.Right, zero)})
+	return false
 }
 
 func filtered(n Node, conditions []*expr.Expr) Node {

@@ -25,6 +25,11 @@ func (o *optimizer) dropHiddenSorts(n Node, shows bool) Node {
 		}
 		for o.absorbSort(n) {
 		}
+	case *Join:
+		if n.Kind == Semi || n.Kind == Anti {
+			n.Left, n.Right = o.dropHiddenSorts(n.Left, shows), o.dropHiddenSorts(n.Right, false)
+			return n
+		}
 	case *Aggregate:
 		shows = slices.ContainsFunc(n.Calls, o.dependsOnOrder)
 	case *Limit, *RunningTotal, *Window, *Pipe:

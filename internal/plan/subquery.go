@@ -305,7 +305,7 @@ func (r *outerRows) result(q subquery) *expr.Expr {
 // join pairs the rows with their partners, and returns what stands for each of the partners' columns.
 func (r *outerRows) join(kind JoinKind, q subquery, with *pulled) map[expr.ColumnID]*expr.Expr {
 	right, columns := renamed(r.ids, with.node)
-	join := &Join{Left: r.node, Right: r.expand(right), Kind: kind}
+	join := &Join{Left: r.node, Right: r.expand(right), Kind: kind, Movable: true}
 	for i, column := range with.domain {
 		join.Keys = append(join.Keys, JoinKey{Left: q.Arguments[i], Right: column.Substitute(columns), NullsMatch: true})
 	}

@@ -69,7 +69,7 @@ func (b *binder) checkNoCrossProduct(p *plan.Plan) {
 		return
 	}
 	plan.Walk(plan.Prepare(p, plan.Options{Functions: b.Functions}), func(node plan.Node) {
-		if join, ok := node.(*plan.Join); ok && join.Movable && len(join.Keys) == 0 {
+		if join, ok := node.(*plan.Join); ok && !join.Kind.NeedsOnePartner() && len(join.Keys) == 0 {
 			b.forbid(RejectedAtCompiling, b.whole(), property, "a join without an equality between its sides", "Add one")
 		}
 	})
