@@ -3,6 +3,7 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // The JSON form of these types is stored. Add fields; never rename or reuse one.
@@ -114,6 +115,17 @@ type Skew struct {
 	Values [][]string `json:"values"`
 	// Directories is STORED AS DIRECTORIES.
 	Directories bool `json:"directories,omitempty"`
+	// Locations are those of SET SKEWED LOCATION, by values that are parted by a comma and a space. They are only shown.
+	Locations map[string]string `json:"locations,omitempty"`
+}
+
+// Folder is the path that holds the rows with some of Values or, for nil, all other rows.
+func (s *Skew) Folder(values []string) string {
+	parts := slices.Repeat([]string{"HIVE_DEFAULT_LIST_BUCKETING_DIR_NAME"}, len(s.Columns))
+	for i, value := range values {
+		parts[i] = Escape(s.Columns[i]) + "=" + Escape(value)
+	}
+	return strings.Join(parts, "/")
 }
 
 // Shape is what a partition copies from its table when it is made, and keeps when the table is altered.

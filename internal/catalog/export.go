@@ -181,6 +181,9 @@ func decodeStorage(record storageRecord) (*Shape, error) {
 	if skew := record.Skew.Value; len(skew.Columns.Items) > 0 {
 		shape.Skew = &Skew{Columns: skew.Columns.Items, Directories: record.Directories.Value != 0}
 		for _, values := range skew.Values.Items {
+			if len(values) != len(skew.Columns.Items) {
+				return nil, errors.New("it does not have a skewed value for each skewed column")
+			}
 			shape.Skew.Values = append(shape.Skew.Values, values)
 		}
 	}

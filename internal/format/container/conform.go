@@ -131,7 +131,7 @@ func (c *conformer) primitive(stored *vector.Vector, want *vector.Type, rules *D
 	} else {
 		c.out.Reset(want, stored.Len())
 		c.out.AddNulls(stored)
-		if c.conversion.stored, c.conversion.out, c.conversion.orcRules = stored, &c.out, rules.ORCRules; !c.conversion.run() {
+		if c.conversion.stored, c.conversion.out, c.conversion.orcRules, c.conversion.utc = stored, &c.out, rules.ORCRules, rules.ORCTimes; !c.conversion.run() {
 			return nil, false
 		}
 	}

@@ -15,13 +15,19 @@ import (
 type conversion struct {
 	stored, out *vector.Vector
 	orcRules    bool
-	text        []byte
+	// utc is Declared.ORCTimes. A timestamp then meets text and dates as the instant that it would be in UTC.
+	utc   bool
+	local vector.Vector
+	text  []byte
 }
 
 // run fills out, which has been Reset with the stored nulls, and reports whether the types go together.
 func (c *conversion) run() bool {
 	from, to := c.stored.Type.Kind, c.out.Type.Kind
 	isNumber := func(kind vector.Kind) bool { return kind >= vector.Bool && kind <= vector.Decimal }
+	if c.utc && from == vector.Timestamp && !isNumber(to) {
+		c.showLocally()
+	}
 	switch {
 	case !isNumber(from) && !from.IsText() && from != vector.Date && from != vector.Timestamp:
 		return false
@@ -32,7 +38,7 @@ func (c *conversion) run() bool {
 	case to == vector.Date:
 		fillWith(c, c.date)
 	case to == vector.Timestamp:
-		fillWith(c, c.timestamps())
+		c.toTimestamp(isNumber(from))
 	case to == vector.Decimal:
 		fillWith(c, c.decimals())
 	case to == vector.Bool:
@@ -43,6 +49,38 @@ func (c *conversion) run() bool {
 		c.toNumber()
 	}
 	return true
+}
+
+// zone is where timestamps are counted from 1970.
+func (c *conversion) zone() *javalike.Zone {
+	if c.utc {
+		return javalike.FixedZone("UTC", 0)
+	}
+	return javalike.DefaultZone()
+}
+
+// showLocally replaces the stored timestamps with what java.sql.Timestamp prints for them.
+func (c *conversion) showLocally() {
+	c.local.Reset(c.stored.Type, c.stored.Len())
+	c.local.AddNulls(c.stored)
+	zone, shown := javalike.DefaultZone(), vector.Cells[vector.Instant](&c.local)
+	for row, instant := range vector.Cells[vector.Instant](c.stored) {
+		instant.Seconds = javalike.HybridTimeToProleptic(zone.ToWall(instant.Seconds))
+		shown[row] = instant
+	}
+	c.stored = &c.local
+}
+
+// toTimestamp gives null after the year 9999, which Hive cannot hand from one task to the next.
+func (c *conversion) toTimestamp(fromNumber bool) {
+	timestamp, zone, end := c.timestamps(), javalike.DefaultZone(), javalike.DaysFromCivil(10000, 1, 1)*24*60*60
+	fillWith(c, func(row int) (vector.Instant, bool) {
+		instant, ok := timestamp(row)
+		if c.utc && !fromNumber {
+			instant.Seconds = zone.FromWall(javalike.ProlepticTimeToHybrid(instant.Seconds))
+		}
+		return instant, ok && instant.Seconds < end
+	})
 }
 
 func fillWith[T any](c *conversion, value func(row int) (T, bool)) {
@@ -163,7 +201,7 @@ func (c *conversion) integers() func(row int) (int64, bool) {
 			return javalike.TruncateDecimal(vector.Cells[vector.Int128](v)[row], int(v.Type.Scale)).Int64()
 		}
 	case vector.Timestamp:
-		zone := javalike.DefaultZone()
+		zone := c.zone()
 		return func(row int) (int64, bool) { return zone.FromWall(vector.Cells[vector.Instant](v)[row].Seconds), true }
 	default:
 		return func(row int) (int64, bool) {
@@ -191,7 +229,7 @@ func (c *conversion) doubles() func(row int) (float64, bool) {
 			return javalike.DecimalToDouble(vector.Cells[vector.Int128](v)[row], int(v.Type.Scale)), true
 		}
 	case vector.Timestamp:
-		zone := javalike.DefaultZone()
+		zone := c.zone()
 		return func(row int) (float64, bool) {
 			return javalike.TimestampToDouble(vector.Cells[vector.Instant](v)[row], zone), true
 		}
@@ -235,7 +273,7 @@ func (c *conversion) date(row int) (vector.Days, bool) {
 
 // timestamps takes an integer for milliseconds, and any other number for seconds.
 func (c *conversion) timestamps() func(row int) (vector.Instant, bool) {
-	v, zone := c.stored, javalike.DefaultZone()
+	v, zone := c.stored, c.zone()
 	switch from := v.Type.Kind; {
 	case from <= vector.Int64:
 		integer := c.integers()
@@ -247,6 +285,10 @@ func (c *conversion) timestamps() func(row int) (vector.Instant, bool) {
 		double := c.exactDoubles()
 		return func(row int) (vector.Instant, bool) {
 			seconds, _ := double(row)
+			if seconds < -1e40 && !math.IsInf(seconds, 0) {
+				// Both the milliseconds and the nanoseconds of TimestampUtils.doubleToTimestamp overflow to zero.
+				seconds = 0
+			}
 			return javalike.TimestampOfDouble(seconds, zone)
 		}
 	case from == vector.Decimal:

@@ -20,6 +20,8 @@ type Declared struct {
 	// ORCRules adds what only Hive's reader of ORC does: columns named _col0, _col1 and so on go by position, a
 	// float widens through its printed form, a char loses its padding, and bytes become text in hexadecimal.
 	ORCRules bool `json:",omitempty"`
+	// ORCTimes converts timestamps as that reader does in Hive 3.1, which takes their clocks to be UTC's.
+	ORCTimes bool `json:",omitempty"`
 }
 
 // chunk is a piece with what is needed to read it. A split with no pieces has

@@ -11,11 +11,11 @@ import (
 )
 
 func nestedFunctions() []function.Scalar {
-	return []function.Scalar{
+	return append(lazyBinaryFunctions(), []function.Scalar{
 		internal(ReadField, newReadField), internal(WriteField, newWriteField), internal(PrintJSON, newPrintJSON),
 		internal(MakeMap, newMakeMap), internal(AvroMapOrder, newAvroMapOrder),
 		{Declaration: function.Declaration{Name: MakeUnion}, SeesNulls: true, Fallible: true, New: newMakeUnion},
-	}
+	}...)
 }
 
 // distinctKeys finds the entries of maps that have the same key.

@@ -268,26 +268,6 @@ func (a *alteration) setBuckets(node *syntax.Buckets) {
 	}
 }
 
-// skew follows ValidationUtility.validateSkewedInformation. Nil stays nil.
-func (b *binder) skew(node *syntax.Skew, table *serde.Table) *catalog.Skew {
-	if node == nil {
-		return nil
-	}
-	skew := &catalog.Skew{Values: node.Values, Directories: node.Directories}
-	for _, name := range node.Columns {
-		if slices.Contains(skew.Columns, name.Text) {
-			b.fail(RejectedAtCompiling, name, "the column %s is listed twice", name.Text)
-		}
-		skew.Columns = append(skew.Columns, b.existingColumn(table, name))
-	}
-	for _, values := range node.Values {
-		if len(values) != len(skew.Columns) {
-			b.fail(RejectedAtCompiling, node, "SKEWED BY has %d columns, but (%s) has %d values", len(skew.Columns), strings.Join(values, ", "), len(values))
-		}
-	}
-	return skew
-}
-
 func (b *binder) existingColumn(table *serde.Table, name syntax.Name) string {
 	if names := columnNames(table.Data); !slices.Contains(names, name.Text) {
 		b.check(InvalidColumn, name, diag.Errorf("%s has no column %s", table.Name, name.Text).WithHint("%s", Suggest(name.Text, "columns", names)))

@@ -119,9 +119,11 @@ func (b *binder) evolvePrimitive(at syntax.Node, v value, to types.Type) value {
 	if to.Kind == types.Boolean && (v.typ.Kind == types.BigInt || v.typ.IsFloat()) {
 		v = convert(v, types.Of(types.Int))
 	}
-	converted, ok := b.tryCast(v, to)
-	if !ok {
+	switch {
+	case !types.Castable(v.typ, to):
 		b.fail(JobFailed, at, "a partition holds %s, which cannot be read as the table's %s", v.typ, to)
+	case v.typ.Kind == types.Boolean && to.IsText():
+		v, _ = b.tryCast(v, types.Of(types.String))
 	}
-	return converted
+	return b.convert(v, to)
 }

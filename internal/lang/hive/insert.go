@@ -7,6 +7,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -176,6 +177,13 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	for _, key := range keys {
 		write := job.Plan.Sinks[0]
 		write.Fields, write.FolderKeys = append(write.Fields, decoded(b.keyText(key.value)).Expr), len(keys)
+	}
+	if write := job.Plan.Sinks[0]; files.Packed {
+		write.Fields = append([]*expr.Expr{packedRow(result.columns).Expr}, write.Fields[len(table.Data):]...)
+	}
+	if folder, ok := skewFolder(table, result.columns); ok {
+		write := job.Plan.Sinks[0]
+		write.Fields, write.FolderKeys, job.Skewed = append(write.Fields, folder.Expr), write.FolderKeys+1, true
 	}
 	job.Files = files
 	return job

@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
@@ -44,7 +45,7 @@ func (b *binder) keyColumns(at syntax.Node, table *serde.Table, partitions []cat
 }
 
 func (b *binder) keyValue(written value, t types.Type) value {
-	if t.Kind == types.Boolean {
+	if t.Kind == types.Boolean && !b.has(release.FalseWords) {
 		return readField(serde.JobLayout(), written, t)
 	}
 	return b.convert(written, t)

@@ -2,6 +2,7 @@ package hive
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/expr"
@@ -80,6 +81,9 @@ func (b *binder) scanPortion(name syntax.TableName, table *serde.Table, portion 
 
 // scanField has a scan read one of a table's columns.
 func (b *binder) scanField(scan *plan.Scan, table *serde.Table, files *serde.Files, index int) value {
+	if files.Packed {
+		return field(b.unpackedRow(scan, table), index)
+	}
 	declared := table.Data[index].Type
 	stored := declared
 	if files.Layout != nil {
@@ -92,6 +96,27 @@ func (b *binder) scanField(scan *plan.Scan, table *serde.Table, files *serde.Fil
 		v = call(hivefn.AvroMapOrder, declared, v)
 	}
 	return v
+}
+
+// unpackedRow has a scan read lines that each hold a row. It must come before the scan's other fields.
+func (b *binder) unpackedRow(scan *plan.Scan, table *serde.Table) value {
+	line, row := types.Of(types.Binary), types.Type{Kind: types.Struct}
+	if len(scan.Fields) == 0 {
+		scan.Fields = []plan.ScanField{{Column: b.ids.New(line.Vector())}}
+	}
+	for _, c := range table.Data {
+		row.Members = append(row.Members, types.Member{Name: c.Name, Type: c.Type})
+	}
+	return call(hivefn.UnpackRow, row, value{Expr: scan.Fields[0].Column.Ref(), typ: line}, literal(types.String, row.String()))
+}
+
+// packedRow undoes unpackedRow.
+func packedRow(columns []column) value {
+	row, fields := types.Type{Kind: types.Struct}, make([]value, len(columns))
+	for i, c := range columns {
+		row.Members, fields[i] = append(row.Members, types.Member{Name: strconv.Itoa(i), Type: c.typ}), c.value
+	}
+	return call(hivefn.PackRow, types.Of(types.Binary), exact(call(function.MakeStruct, row, fields...)))
 }
 
 // readField parses a field that a layout spells. With no layout, it already has its type.

@@ -22,6 +22,8 @@ type Job struct {
 	Files *serde.Files
 	// StaticValues are those of the table's first partition keys. The plan's folder keys give the others.
 	StaticValues []string
+	// Skewed says that one more folder key names a folder inside the partition's.
+	Skewed bool
 	// Parts has a Job for each sink of a plan that may have several.
 	Parts []*Job
 }

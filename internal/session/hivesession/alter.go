@@ -128,6 +128,8 @@ func (s *statement) altered(node *syntax.AlterTable, before *catalog.Table) (*ca
 	switch change := node.Change.(type) {
 	case *syntax.SetLocation:
 		after.Storage.Location, err = s.absoluteLocation(change.Location)
+	case *syntax.SetSkewLocations:
+		err = s.setSkewLocations(change, after)
 	case *syntax.Touch:
 		touch(after.Properties)
 		return after, nil
@@ -168,6 +170,28 @@ func (s *statement) alterPartitions(node *syntax.AlterTable, definition *catalog
 		partitions[i].Location, partitions[i].Shape, partitions[i].Properties = after.Storage.Location, after.Shape(), after.Properties
 	}
 	return s.apply(catalog.Change{Table: definition, Drop: partitions, Add: partitions})
+}
+
+// setSkewLocations takes only folders that a scan of the whole table reads anyway.
+func (s *statement) setSkewLocations(change *syntax.SetSkewLocations, table *catalog.Table) error {
+	if table.Skew == nil {
+		return s.failed(hive.TaskFailed, change.Locations[0], diag.Errorf("the table %s is not skewed", table.FullName()))
+	}
+	skew := *table.Skew
+	skew.Locations = map[string]string{}
+	maps.Copy(skew.Locations, table.Skew.Locations)
+	for _, location := range change.Locations {
+		uri, err := s.absoluteLocation(&syntax.Text{Span: location.Span, Value: location.Value})
+		if err != nil {
+			return err
+		}
+		if !storage.Contains(table.Storage.Location, uri) {
+			return s.failed(hive.TaskFailed, location, syntax.Refusal("a skewed location outside "+table.Storage.Location))
+		}
+		skew.Locations[location.Key] = uri
+	}
+	table.Skew = &skew
+	return nil
 }
 
 // absoluteLocation resolves the path of SET LOCATION.

@@ -129,7 +129,7 @@ func (c *change) prepareToAdd(table *changedTable) error {
 
 func sameFormat(shape *catalog.Shape, table *catalog.Table) bool {
 	return shape == nil || shape.Storage.InputFormat == table.Storage.InputFormat && shape.Storage.SerDe == table.Storage.SerDe &&
-		maps.Equal(shape.Storage.SerDeProperties, table.Storage.SerDeProperties)
+		maps.Equal(shape.Storage.SerDeProperties, table.Storage.SerDeProperties) && serde.ReadsAdded(shape, table.Columns)
 }
 
 func (s *statement) holdsFolders(uri string) bool {
@@ -145,7 +145,11 @@ func (c *change) records() (records []catalog.Change, err error) {
 		for _, name := range slices.Sorted(maps.Keys(table.folders)) {
 			folder := table.folders[name]
 			reshaped := folder.reshaped && folder.Shape != nil && !reflect.DeepEqual(folder.Shape, shape)
-			if reshaped {
+			if reshaped && !folder.replaced {
+				// As in Hive, added files are read with the columns that their partition has.
+				kept := *shape
+				kept.Columns, folder.Shape = folder.Columns, &kept
+			} else if reshaped {
 				folder.Shape = nil
 			}
 			if !folder.isNew && name != "" {

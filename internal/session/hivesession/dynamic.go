@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -86,9 +87,17 @@ func (o *tableOutput) Create(task int) (io.WriteCloser, error) {
 	return o.CreateIn(o.staticName(), task)
 }
 
-// Folder is the name of a partition.
+// Folder is the name of a partition. In a skewed table, a NUL and a folder inside the partition's follow.
 func (o *tableOutput) Folder(keys [][]byte) (string, error) {
-	if o.named {
+	if !o.job.Skewed {
+		return o.partitionName(keys)
+	}
+	name, err := o.partitionName(keys[:len(keys)-1])
+	return name + "\x00" + string(keys[len(keys)-1]) + "/", err
+}
+
+func (o *tableOutput) partitionName(keys [][]byte) (string, error) {
+	if o.named && len(keys) > 0 {
 		return string(keys[0]), nil
 	}
 	o.mutex.Lock()
@@ -118,9 +127,12 @@ func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
 			return nil, tooManyPartitions(most, mostPartitionsOfTask)
 		}
 	}
+	name, inside, _ := strings.Cut(name, "\x00")
 	partition := o.byName[name]
 	partition.written = append(partition.written, task)
-	return partition.Create(task)
+	files := partition.parts
+	files.folder += inside
+	return files.Create(task)
 }
 
 // finish gives each partition a file for every bucket, as Hive's joins and samples count on.

@@ -11,7 +11,6 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/format/container"
-	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -141,7 +140,7 @@ func (s *statement) concatenate(node *syntax.Concatenate) error {
 	}
 	type group struct {
 		parent string
-		spec   formats.Spec
+		spec   serde.Verbatim
 		files  []format.Input
 	}
 	var groups []group
@@ -171,24 +170,24 @@ func (s *statement) concatenate(node *syntax.Concatenate) error {
 }
 
 // verbatim returns the options that read and write a file with its own columns. One of no bytes has no Schema.
-func (s *statement) verbatim(table *serde.Table, input format.Input) (formats.Spec, error) {
+func (s *statement) verbatim(table *serde.Table, input format.Input) (serde.Verbatim, error) {
 	if input.Size == 0 {
-		return formats.Spec{}, nil
+		return serde.Verbatim{}, nil
 	}
 	file, err := s.Storage.Open(input.URI)
 	if err != nil {
-		return formats.Spec{}, err
+		return serde.Verbatim{}, err
 	}
 	defer file.Close()
 	spec, err := table.Verbatim(container.File{Input: input, ReaderAt: file})
 	return spec, diag.Locate(err, diag.Position{File: input.URI})
 }
 
-func (s *statement) copyRows(commit *storage.Commit, name string, spec formats.Spec, files []format.Input, blank []int) error {
+func (s *statement) copyRows(commit *storage.Commit, name string, spec serde.Verbatim, files []format.Input, blank []int) error {
 	if spec.Schema == nil {
 		return commit.Copy(files[0].URI, name)
 	}
-	err := s.engine.Execute(s.ctx, hive.CopyFiles(spec, files, blank), map[string]session.Output{hive.Target: namedParts{commit, name}})
+	err := s.engine.Execute(s.ctx, hive.CopyFiles(spec.Spec, files, blank), map[string]session.Output{hive.Target: namedParts{commit, name}})
 	return hive.Failed(hive.JobFailed, s.command.Whole(), err)
 }
 

@@ -24,6 +24,9 @@ const (
 	Avro     Container = "avro"
 )
 
+// holdsRecords reports whether the files hold rows as bytes, for any SerDe that makes those.
+func (c Container) holdsRecords() bool { return c == Text || c == Sequence }
+
 // rowKind is what a SerDe makes of a record.
 type rowKind uint8
 
@@ -69,7 +72,7 @@ func containers() []containerClasses {
 	return []containerClasses{
 		{
 			Text, LazySimple,
-			[]string{mapred + "TextInputFormat", lzoTextClass},
+			[]string{mapred + "TextInputFormat", lzoTextClass, "org.apache.hadoop.hive.llap.io.decode.LlapTextInputFormat"},
 			[]string{hiveFormats + "HiveIgnoreKeyTextOutputFormat", hiveFormats + "IgnoreKeyTextOutputFormat"},
 		},
 		{
@@ -95,7 +98,7 @@ func containers() []containerClasses {
 type serDeClass struct {
 	name string
 	kind rowKind
-	// container is the one that the class works with. Text also stands for Sequence.
+	// container is the one that the class works with. Text and Sequence stand for each other.
 	container Container
 }
 

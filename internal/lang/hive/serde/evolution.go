@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
@@ -73,6 +74,8 @@ func (t *Table) Shaped(shape *catalog.Shape) (*Table, error) {
 	shaped.Properties = maps.Clone(t.properties)
 	class, _ := serDeOf(shape.Storage.SerDe)
 	if class.kind != avroRows || t.kind != avroRows {
+		// Hive records this default with every table, and sengi does not.
+		shaped.Properties["serialization.format"] = "1"
 		maps.Copy(shaped.Properties, shape.Storage.SerDeProperties)
 	}
 	switch declared := t.Declared(); {
@@ -83,6 +86,14 @@ func (t *Table) Shaped(shape *catalog.Shape) (*Table, error) {
 		shaped.Columns = declared[:min(len(declared), len(shape.Columns))]
 	}
 	return Open(shaped, t.settings)
+}
+
+// ReadsAdded reports whether a partition can read rows that are written with other columns. LazyBinary would take one type's bytes for another's.
+func ReadsAdded(shape *catalog.Shape, columns []catalog.Column) bool {
+	class, _ := serDeOf(shape.Storage.SerDe)
+	shared := min(len(columns), len(shape.Columns))
+	return class.kind != lazyBinary && class.kind != binaryColumnar ||
+		slices.EqualFunc(columns[:shared], shape.Columns[:shared], func(a, b catalog.Column) bool { return a.Type == b.Type })
 }
 
 // TableWide picks the properties of a table that its partitions cannot be opened without.
@@ -120,24 +131,34 @@ func (t *Table) SameFormat(other *Table) bool {
 	return reflect.DeepEqual(mine, theirs) && t.Transactional() == other.Transactional()
 }
 
-// Verbatim returns the options that read one of the table's ORC files or RCFiles, and write its values back unchanged.
-func (t *Table) Verbatim(file container.File) (formats.Spec, error) {
+// Verbatim is how one ORC file or RCFile is read, and written back with its values unchanged.
+type Verbatim struct {
+	formats.Spec
+	// Making tells how the file was written. Hive merges only files that agree in it.
+	Making []container.Fact
+}
+
+// Verbatim looks at one of the table's files.
+func (t *Table) Verbatim(file container.File) (verbatim Verbatim, err error) {
 	files, err := t.Writing()
 	if err != nil {
-		return formats.Spec{}, err
+		return verbatim, err
 	}
-	spec := formats.Spec{ORC: files.Spec.ORC}
-	if t.Container == RCFile {
+	if verbatim.ORC = files.Spec.ORC; t.Container == RCFile {
 		header, err := syncfile.ReadHeader(file)
 		if err != nil {
-			return spec, err
+			return verbatim, err
 		}
-		// A cell of no bytes is null here, and is written as it was.
-		spec.RCFile = &rcfile.Format{Codec: cmp.Or(header.Codec, new(codec.Codec)).Class}
+		// In the binary form too, a cell that equals Null is written as it was.
+		verbatim.RCFile = &rcfile.Format{Null: files.Spec.RCFile.Null, Codec: cmp.Or(header.Codec, new(codec.Codec)).Class}
 	}
-	opened, err := spec.Container().Open(file)
-	if err == nil {
-		spec.Schema = opened.Schema()
+	opened, err := verbatim.Container().Open(file)
+	if err != nil {
+		return verbatim, err
 	}
-	return spec, err
+	verbatim.Schema = opened.Schema()
+	verbatim.Making = slices.DeleteFunc(opened.Facts(), func(fact container.Fact) bool {
+		return !slices.Contains([]string{"compression", "version", "writer"}, fact.Name)
+	})
+	return verbatim, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -26,6 +27,8 @@ type Files struct {
 	Spec formats.Spec
 	// Layout is set if the format's fields are Bytes, which spell values in that way. Otherwise they have the columns' types.
 	Layout *hivefn.Layout
+	// Packed says that the one field of a text file holds a row, as LazyBinarySerDe writes it.
+	Packed bool
 	// Codec, if set, compresses each whole file that is written. Suffix ends its name.
 	Codec  *codec.Codec
 	Suffix string
@@ -36,6 +39,9 @@ func (t *Table) Reading() (*Files, error) {
 	files, err := t.files()
 	if err == nil && files.Spec.Text != nil {
 		err = text.CheckReading(*files.Spec.Text)
+	}
+	if err == nil && t.kind == avroRows && strings.EqualFold(t.settings.Property(keepAvroTimes), "true") {
+		files.Spec.Avro.Zone = ""
 	}
 	if err == nil && t.kind == builtinRegex {
 		err = t.checkGroups(files.Spec.Text.Regex.Pattern)
@@ -74,6 +80,9 @@ func (t *Table) files() (files *Files, err error) {
 	}
 	switch t.Container {
 	case Text:
+		if files.Packed = t.kind == lazyBinary; files.Packed {
+			spec.Text = &format.Text{Whole: true}
+		}
 		return files, nil
 	case Sequence:
 		spec.Sequence = &sequence.Format{LazyBinary: t.kind == lazyBinary, Zone: zone()}
@@ -83,7 +92,7 @@ func (t *Table) files() (files *Files, err error) {
 		}
 	case ORC:
 		spec.ORC, spec.ByName = &orc.Format{Zone: zone()}, !strings.EqualFold(t.option(orcByPosition), "true")
-		spec.ORCRules = true
+		spec.ORCRules, spec.ORCTimes = true, t.settings.Has(release.ZoneFreeTimes)
 	case Parquet:
 		spec.Parquet = &parquet.Format{Zone: zone(), WriterZone: true, Hybrid: true, ShiftAll: strings.EqualFold(t.settings.Property(keepImpalaTimes), "false")}
 		spec.ByName = !strings.EqualFold(t.option(parquetByIndex), "true")
@@ -151,7 +160,9 @@ func (t *Table) Writing() (*Files, error) {
 		return nil, err
 	}
 	files.Suffix = cmp.Or(t.settings.Property(outputFileSuffix), files.Suffix)
-	if files.Spec.Text != nil {
+	if files.Packed {
+		files.Spec.Text = &format.Text{Delimiter: 1}
+	} else if files.Spec.Text != nil {
 		err = text.CheckWriting(*files.Spec.Text, len(t.Data))
 	}
 	return files, cmp.Or(err, files.WriteEmpty(io.Discard))

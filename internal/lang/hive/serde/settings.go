@@ -24,6 +24,7 @@ const (
 
 	shortBooleans    = "hive.lazysimple.extended_boolean_literal"
 	keepImpalaTimes  = "hive.parquet.timestamp.skip.conversion"
+	keepAvroTimes    = "hive.avro.timestamp.skip.conversion"
 	parquetByIndex   = "parquet.column.index.access"
 	orcByPosition    = "orc.force.positional.evolution"
 	orcDefaultCodec  = "hive.exec.orc.default.compress"

@@ -61,6 +61,9 @@ type NotSorted struct{}
 // SetSkew is SKEWED BY, or if nil, NOT SKEWED.
 type SetSkew struct{ Skew *Skew }
 
+// SetSkewLocations has a path for each list of values, which are parted by a comma and a space.
+type SetSkewLocations struct{ Locations []Property }
+
 // NotStoredAsDirectories keeps SKEWED BY, without its folders.
 type NotStoredAsDirectories struct{}
 
@@ -163,5 +166,6 @@ func (*SetBuckets) alteration()             {}
 func (*NotSorted) alteration()              {}
 func (*SetSkew) alteration()                {}
 func (*NotStoredAsDirectories) alteration() {}
+func (*SetSkewLocations) alteration()       {}
 func (*Touch) alteration()                  {}
 func (*SetProtection) alteration()          {}

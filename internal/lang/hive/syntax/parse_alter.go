@@ -88,8 +88,13 @@ func (p *parser) storageAlteration() Alteration {
 			}
 		}
 		p.unexpected("OFFLINE or NO_DROP")
+	case p.accept("set skewed location"):
+		return &SetSkewLocations{parenthesized(p, func() Property {
+			start, values := p.peek().Span, p.skewedValues()
+			p.expect("=")
+			return Property{Key: strings.Join(values, ", "), Value: p.text("a path").Value, Span: p.since(start)}
+		})}
 	}
-	p.refuseAny("set skewed location")
 	return nil
 }
 
@@ -165,16 +170,19 @@ func (p *parser) skew() *Skew {
 		return nil
 	}
 	p.expect("by")
-	skew, constant := &Skew{Columns: parenthesized(p, p.columnName)}, func() string { return p.partitionValue().Value }
+	skew := &Skew{Columns: parenthesized(p, p.columnName)}
 	p.expect("on")
-	skew.Values = parenthesized(p, func() []string {
-		if p.sees("(") {
-			return parenthesized(p, constant)
-		}
-		return []string{constant()}
-	})
+	skew.Values = parenthesized(p, p.skewedValues)
 	skew.Directories, skew.Span = p.accept("stored as directories"), p.since(start)
 	return skew
+}
+
+func (p *parser) skewedValues() []string {
+	constant := func() string { return p.partitionValue().Value }
+	if p.sees("(") {
+		return parenthesized(p, constant)
+	}
+	return []string{constant()}
 }
 
 // fileFormat reads what follows STORED AS.
