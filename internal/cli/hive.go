@@ -3,13 +3,16 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/session/hivesession"
 )
 
@@ -21,20 +24,26 @@ const (
 )
 
 func runHive(inv *Invocation) int {
+	if len(inv.Args) > 1 && inv.Args[0] == "--service" && inv.Args[1] == "beeline" {
+		inv.Args = inv.Args[2:]
+		return runBeeline(inv)
+	}
 	options, err := parseHiveOptions(inv.Args)
 	switch {
 	case err != nil:
 		return inv.Fail(err, hiveExitBadOption)
-	case options.reply != "":
-		fmt.Fprintln(inv.Stdout, options.reply)
+	case options.version:
+		return printHiveVersion(inv)
+	case options.help:
+		fmt.Fprintln(inv.Stdout, hiveUsage)
 		return 0
 	case options.statements != nil && options.file != "":
 		return inv.Fail(diag.Errorf("-e and -f cannot be used together"), hiveExitUsage)
 	}
-	shell := hivesession.New(hivesession.Config{
-		Settings: inv.Settings, Storage: inv.Storage, Stdout: inv.Stdout, Stderr: inv.Stderr,
-		LookupEnv: inv.lookupEnv, ReadScript: inv.ReadScript, Report: inv.Fail, Silent: true,
-	})
+	if options.confDir != "" {
+		inv.Env = process.Env(inv.Env).With("HIVE_CONF_DIR=" + options.confDir)
+	}
+	shell := hivesession.New(hiveConfig(inv, nil))
 	defer shell.Close()
 	if code := options.prepare(inv, shell); code != 0 || shell.Done() {
 		return code
@@ -50,23 +59,61 @@ func runHive(inv *Invocation) int {
 	}
 }
 
-func (inv *Invocation) lookupEnv(name string) (string, bool) {
-	return inv.Getenv(name), slices.ContainsFunc(inv.Env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+func printHiveVersion(inv *Invocation) int {
+	fmt.Fprintf(inv.Stdout, "Hive %s\nThis is sengi %s, which follows that release.\n", hiveRelease(inv), version())
+	return 0
 }
 
-// prepare applies hive-site.xml, the command line's settings and the files that run first.
-func (o *hiveOptions) prepare(inv *Invocation, shell *hivesession.Session) int {
+// hiveRelease is the last release of the line whose results are given.
+func hiveRelease(inv *Invocation) string {
+	if release.Release(inv.Settings.HiveVersion) == release.Hive3 {
+		return "3.1.3"
+	}
+	return "2.3.9"
+}
+
+// hiveConfig starts a session silent. Results may be nil.
+func hiveConfig(inv *Invocation, results hivesession.Receiver) hivesession.Config {
+	return hivesession.Config{
+		Settings: inv.Settings, Storage: inv.Storage, Stdout: inv.Stdout, Stderr: inv.Stderr, Results: results,
+		Host: process.Command{Env: inv.Env, Dir: inv.Dir, Stderr: inv.Stderr}, ReadScript: inv.readHiveScript, Report: inv.Fail, Silent: true,
+	}
+}
+
+// readHiveScript reads a local file, or one that a URI names.
+func (inv *Invocation) readHiveScript(name string) (*diag.Source, error) {
+	if local := strings.TrimPrefix(name, "file://"); !strings.Contains(local, ":/") {
+		return inv.ReadScript(local)
+	}
+	file, err := inv.Storage.Open(name)
+	if err != nil {
+		return nil, unreadableScript(name, err)
+	}
+	defer file.Close()
+	return readScript(name, io.NewSectionReader(file, 0, file.Size()))
+}
+
+// configure applies hive-site.xml and the command line's settings.
+func (o *hiveOptions) configure(inv *Invocation, shell *hivesession.Session) error {
 	site, err := readHiveSite(inv)
 	if err != nil {
-		return inv.Fail(err, hiveExitBadOption)
+		return err
 	}
 	for _, property := range append(site, o.properties...) {
 		if err := shell.Configure(property.Name, property.Value); err != nil {
-			return inv.Fail(diag.Locate(err, diag.Position{File: property.origin}), hiveExitBadOption)
+			return diag.Locate(err, diag.Position{File: property.origin})
 		}
 	}
 	for _, variable := range o.variables {
 		shell.Define(variable.Name, variable.Value)
+	}
+	return nil
+}
+
+// prepare configures a session, picks its database and runs the files that come first.
+func (o *hiveOptions) prepare(inv *Invocation, shell *hivesession.Session) int {
+	if err := o.configure(inv, shell); err != nil {
+		return inv.Fail(err, hiveExitBadOption)
 	}
 	if o.database != "" {
 		if code := shell.Run(inv.Context, diag.NewSource("--database", "use "+o.database)); code != 0 {
@@ -97,7 +144,7 @@ func hivercFiles(inv *Invocation) (files []string) {
 }
 
 func runHiveFile(inv *Invocation, shell *hivesession.Session, name string) int {
-	script, err := inv.ReadScript(strings.TrimPrefix(name, "file://"))
+	script, err := inv.readHiveScript(name)
 	if err != nil {
 		return inv.Fail(err, hiveExitNoScript)
 	}
@@ -110,14 +157,12 @@ func runHiveInput(inv *Invocation, shell *hivesession.Session) (code int) {
 	err := prompter{
 		history: "hive", prompt: shell.Prompt,
 		continuation: func() string { return strings.Repeat(" ", len(shell.Prompt())-len("> ")) + "> " },
+		suggest:      func(typed string) (int, []string) { return shell.Suggest(inv.Context, typed) },
 		complete: func(text string) bool {
 			_, complete := pendingCommands(diag.NewSource("", text))
 			return complete
 		},
-		oneLine: func(text string) string {
-			lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "--") })
-			return strings.TrimSpace(strings.Join(lines, " "))
-		},
+		oneLine: hiveOneLine,
 	}.loop(inv, func(ctx context.Context, script *diag.Source) bool {
 		if found, _ := pendingCommands(script); found {
 			code = shell.Run(ctx, script)
@@ -137,4 +182,10 @@ func pendingCommands(script *diag.Source) (found, complete bool) {
 		found, complete = true, command.Terminated
 	}
 	return found, complete
+}
+
+// hiveOneLine joins a statement's lines for the history.
+func hiveOneLine(text string) string {
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "--") })
+	return strings.TrimSpace(strings.Join(lines, " "))
 }

@@ -22,11 +22,12 @@ const hiveUsage = `Usage: hive [options] -e STATEMENTS
   -i SCRIPT             a script to run first, in place of .hiverc
   -S, --silent          print only results, warnings and errors
   -v, --verbose         print each statement before it runs
+  --config DIR          the folder of hive-site.xml and .hiverc
   --version, --help`
 
 type hiveOptions struct {
-	// reply is the whole answer to --help or --version.
-	reply                 string
+	help, version         bool
+	confDir               string
 	statements            *diag.Source
 	file, database        string
 	initFiles             []string
@@ -41,6 +42,15 @@ type hiveProperty struct {
 	origin string
 }
 
+// assignedProperty reads NAME=VALUE, or a name that is to be true.
+func assignedProperty(text string) hiveProperty {
+	name, value, assigned := strings.Cut(text, "=")
+	if !assigned {
+		value = "true"
+	}
+	return hiveProperty{Name: name, Value: value}
+}
+
 // hiveFlag is an option of Hive's OptionsProcessor, which takes one dash or two before any name.
 type hiveFlag struct {
 	names      []string
@@ -50,13 +60,7 @@ type hiveFlag struct {
 
 func (o *hiveOptions) flags() []hiveFlag {
 	assignment := func(list *[]hiveProperty) func(string) {
-		return func(text string) {
-			name, value, assigned := strings.Cut(text, "=")
-			if !assigned {
-				value = "true"
-			}
-			*list = append(*list, hiveProperty{Name: name, Value: value})
-		}
+		return func(text string) { *list = append(*list, assignedProperty(text)) }
 	}
 	return []hiveFlag{
 		{[]string{"e"}, true, func(text string) { o.statements = diag.NewSource("-e", text) }},
@@ -67,8 +71,12 @@ func (o *hiveOptions) flags() []hiveFlag {
 		{[]string{"hivevar", "d", "define"}, true, assignment(&o.variables)},
 		{[]string{"S", "silent"}, false, func(string) { o.silent = true }},
 		{[]string{"v", "verbose"}, false, func(string) { o.verbose = true }},
-		{[]string{"H", "h", "help"}, false, func(string) { o.reply = hiveUsage }},
-		{[]string{"version"}, false, func(string) { o.reply = "Hive 2.3.9\nThis is sengi " + version() + ", which follows that release." }},
+		{[]string{"H", "h", "help"}, false, func(string) { o.help = true }},
+		{[]string{"version"}, false, func(string) { o.version = true }},
+		{[]string{"config"}, true, func(dir string) { o.confDir = dir }},
+		// No jar is opened: see ADD JAR.
+		{[]string{"auxpath"}, true, func(string) {}},
+		{[]string{"skiphadoopversion", "skiphbasecp"}, false, func(string) {}},
 	}
 }
 
@@ -88,8 +96,8 @@ func parseHiveOptions(args []string) (*hiveOptions, error) {
 		case option == "--service" && len(args) > 0 && args[0] == "cli":
 			args = args[1:]
 			continue
-		case option == "--service" || option == "--auxpath" || option == "--config":
-			return nil, diag.New(diag.Unsupported, "this version of sengi has no `hive %s`", option)
+		case option == "--service":
+			return nil, diag.New(diag.Unsupported, "this version of sengi has no `hive --service %s`", strings.Join(args[:min(1, len(args))], ""))
 		case i < 0 && !strings.HasPrefix(option, "-"):
 			return nil, diag.Errorf("hive does not know what to do with %q", option).WithHint("A script goes after -f, and statements after -e, in one pair of quotes.")
 		case i < 0:

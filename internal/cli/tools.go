@@ -19,10 +19,10 @@ func tools() []tool {
 		{name: "pig", summary: "Run a Pig Latin script", run: runPig},
 
 		{name: "hive", summary: "Run HiveQL statements", run: runHive},
+		{name: "beeline", summary: "Run HiveQL, and print results as tables or CSV", run: runBeeline},
 
 		{name: "avro-tools", summary: "Print, make and join Avro files: getschema, tojson, fromjson, ...", run: runAvroTools},
 
-		{name: "beeline"},
 		{name: "flume-ng"},
 		{name: "hbase"},
 		{name: "hcat"},

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/text"
@@ -61,6 +62,11 @@ func (r *execution) report() []error {
 				At(text.Locate(r.open, found.file, found.offset))
 		}
 		warnings = append(warnings, warning)
+	}
+	for i, warning := range warnings {
+		if message := diag.From(warning); strings.HasPrefix(message.Position.File, scratchScheme) {
+			warnings[i] = message.At(diag.Position{File: "a program's output"})
+		}
 	}
 	return warnings
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +21,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/process"
 )
 
 // pipe writes each task's rows to a scratch file, runs the programs side by
@@ -77,6 +80,10 @@ type programs struct {
 	tasks   int
 	group   *errgroup.Group
 	ctx     context.Context
+	// The first task finds the command's args for all.
+	resolving  sync.Once
+	args       []string
+	unresolved error
 }
 
 func (p *programs) path(task int, suffix string) string {
@@ -130,17 +137,23 @@ func (p *programs) runTask(task int, input *os.File) error {
 	if p.Output != "" {
 		command.Stdout = nil
 	}
-	shell := command.Env.Find("bash")
-	if shell == "" {
-		return diag.Errorf("bash is not on the PATH, and `%s` needs it", p.Command)
-	}
-	command.Args = []string{shell, "-c", p.Command}
 	command.Env = command.Env.With(p.Env...).With("PATH=" + command.Env.Get("PATH") + string(os.PathListSeparator) + command.Dir)
+	if p.resolving.Do(func() { p.args, p.unresolved = p.resolve(command) }); p.unresolved != nil {
+		return p.unresolved
+	}
+	var tail process.Tail
+	if command.Args = p.args; p.Words != nil {
+		command.Stderr = &tail
+	}
 	switch code, err := command.Run(p.ctx); {
 	case err != nil || p.ctx.Err() != nil:
 		return errors.Join(p.ctx.Err(), err)
 	case code != 0:
-		return diag.Errorf("`%s` failed with exit status %d", p.Command, code).WithHint("What it wrote to standard error is above.")
+		hint := "What it wrote to standard error is above."
+		if p.Words != nil {
+			hint = tail.String()
+		}
+		return diag.Errorf("`%s` failed with exit status %d", p.Command, code).WithHint("%s", hint)
 	case p.Output == "":
 		return nil
 	}
@@ -148,6 +161,21 @@ func (p *programs) runTask(task int, input *os.File) error {
 		return diag.Errorf("`%s` did not write its output file %s", p.Command, p.Output)
 	}
 	return nil
+}
+
+func (p *programs) resolve(command process.Command) ([]string, error) {
+	if p.Words != nil {
+		args, err := command.Resolve(p.ctx, p.Words)
+		if err != nil {
+			err = diag.Errorf("cannot run `%s`: %s", p.Command, diag.From(err).Message).WithHint("%s", diag.From(err).Hint)
+		}
+		return args, err
+	}
+	shell := p.Host.Env.Find("bash")
+	if shell == "" {
+		return nil, diag.Errorf("bash is not on the PATH, and `%s` needs it", p.Command)
+	}
+	return []string{shell, "-c", p.Command}, nil
 }
 
 // furnish makes a task's own working directory: the files that it was promised,
@@ -211,8 +239,22 @@ func (p *programs) place(file plan.PlacedFile, to string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(copied, io.NewSectionReader(from, 0, math.MaxInt64))
-	return errors.Join(err, copied.Close())
+	return errors.Join(copyProgram(copied, io.NewSectionReader(from, 0, math.MaxInt64)), copied.Close())
+}
+
+// maxScriptBytes is the size of the largest script whose line ends are mended.
+const maxScriptBytes = 1 << 20
+
+// copyProgram turns CRLF into LF in a script whose #! line ends so, since no shell could run it.
+func copyProgram(to io.Writer, from io.Reader) error {
+	start, err := io.ReadAll(io.LimitReader(from, maxScriptBytes))
+	if line, _, _ := bytes.Cut(start, []byte("\n")); len(start) < maxScriptBytes && bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")) {
+		start = bytes.ReplaceAll(start, []byte("\r\n"), []byte("\n"))
+	}
+	if err == nil {
+		_, err = io.Copy(to, io.MultiReader(bytes.NewReader(start), from))
+	}
+	return err
 }
 
 // open is Config.Open, for the engine's own files too.

@@ -194,7 +194,10 @@ type Pipe struct {
 type Program struct {
 	// Command is run by bash, with the working directory last on its PATH.
 	Command string
-	Env     []string `json:",omitempty"`
+	// Words, if set, are run in its place, with no shell: see process.Command.Resolve.
+	// The program's standard error is then shown only if it fails.
+	Words []string `json:",omitempty"`
+	Env   []string `json:",omitempty"`
 	// Input and Output, if set, name files that stand in for the standard streams.
 	Input, Output string `json:",omitempty"`
 	// Kept names files that the program writes, and that stay in the job's working directory.

@@ -74,7 +74,7 @@ const (
 func Set() function.Set {
 	return function.Set{
 		Scalars: slices.Concat([]function.Scalar{enforce()}, textFormFunctions(), numberFunctions(), decimalFunctions(), stringFunctions(),
-			nestedFunctions(), hashFunctions(), []function.Scalar{randomReducer()}),
+			nestedFunctions(), hashFunctions(), taskFunctions()),
 		Aggregates: slices.Concat(append(decimalAggregates(), distinctEstimate()), momentAggregates()),
 		Windows:    windowFunctions,
 		Rare:       function.Lazily(rareFamilies()...),

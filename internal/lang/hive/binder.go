@@ -90,6 +90,8 @@ type Environment struct {
 	Macros map[string]*Macro
 	Warehouse
 	Settings serde.Settings
+	// Script gives the files and the environment of a TRANSFORM's program.
+	Script func() plan.Program
 	// GroupByPosition and OrderByPosition make a number in that clause mean a column.
 	GroupByPosition, OrderByPosition bool
 	// QualifiedHeaders puts the table before the names of columns that were selected through it.

@@ -41,6 +41,9 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 // bindSelect sorts by orderBy, which may read columns that are not selected.
 // If it selects a table function, it leaves the sorting to its caller and returns the keys.
 func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.OrderKey) (relation, []syntax.OrderKey) {
+	if node.Transform != nil {
+		return b.bindTransform(names, node), orderBy
+	}
 	input := b.bindFrom(names, node.From)
 	if node.Where != nil {
 		input.filter(b.bindCondition(&scope{clause: "WHERE", columns: input.columns, items: node.Items}, node.Where))

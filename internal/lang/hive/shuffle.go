@@ -75,18 +75,12 @@ func (b *binder) rowNumbers(input *relation) value {
 	return value{Expr: counted.Total.Ref(), typ: types.Of(types.BigInt)}
 }
 
-// gathered returns the input for a query's LIMIT. After SORT BY, Hive limits each reducer's rows, and sorts
-// what is left in a second job with one reducer. That gives the first rows of all, with their ties turned again.
+// gathered returns the input for a query's LIMIT. After SORT BY, Hive limits each reducer's rows, and
+// sorts what is left in a second job with one reducer. That gives the first rows of all.
 func gathered(node plan.Node, query *syntax.Query) plan.Node {
-	if !slices.ContainsFunc(query.OrderBy, func(key syntax.OrderKey) bool { return key.Role == syntax.SortBy }) {
-		return node
+	exchange, dealt := node.(*plan.Exchange)
+	if dealt && slices.ContainsFunc(query.OrderBy, func(key syntax.OrderKey) bool { return key.Role == syntax.SortBy }) {
+		return &plan.Sort{Input: exchange.Input, Keys: exchange.Keys, ReverseTies: true}
 	}
-	first, ok := node.(*plan.Sort)
-	if exchange, dealt := node.(*plan.Exchange); dealt {
-		first = &plan.Sort{Input: exchange.Input, Keys: exchange.Keys, ReverseTies: true}
-	} else if !ok {
-		return node
-	}
-	wanted := max(query.Limit.Offset+query.Limit.Count, query.Limit.Count)
-	return &plan.Sort{Input: &plan.Limit{Input: first, Count: wanted}, Keys: first.Keys, ReverseTies: true}
+	return node
 }

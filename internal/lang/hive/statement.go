@@ -18,6 +18,8 @@ type Job struct {
 	Plan *plan.Plan
 	// Header names the result's columns, as hive.cli.print.header shows them.
 	Header []string
+	// Types has those of the columns, in a job from Fetch.
+	Types []types.Type
 	// Files is set if the job stores its rows.
 	Files *serde.Files
 	// StaticValues are those of the table's first partition keys. The plan's folder keys give the others.

@@ -44,6 +44,16 @@ func followedProperty(key string) (string, bool) {
 		return "false", true
 	case warehouseDir:
 		return "/user/hive/warehouse", true
+	case hive.ScriptSerDe:
+		return serde.LazySimple, true
+	case hive.ScriptRecordReader:
+		return hive.TextRecordReader, true
+	case hive.ScriptRecordWriter:
+		return hive.TextRecordWriter, true
+	case hive.ScriptIDVariable:
+		return "HIVE_SCRIPT_OPERATOR_ID", true
+	case hive.EscapeScriptRows:
+		return "false", true
 	case hive.Reducers:
 		return "-1", true
 	case hive.MostReducers:
@@ -91,6 +101,8 @@ func currentName(key string) string {
 		return serde.OutputCodec
 	case "mapred.output.compression.type":
 		return serde.OutputCodecScope
+	case "mapred.job.tracker":
+		return "mapreduce.jobtracker.address"
 	case "mapred.reduce.tasks":
 		return hive.Reducers
 	case "fs.default.name":

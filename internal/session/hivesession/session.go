@@ -13,10 +13,11 @@ import (
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
-	"github.com/sengi-project/sengi/internal/fsshell"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/lang/hive"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
@@ -27,7 +28,10 @@ type Config struct {
 	Settings       *settings.Settings
 	Storage        *storage.Namespace
 	Stdout, Stderr io.Writer
-	LookupEnv      func(name string) (string, bool)
+	// Results, if set, takes what would go to Stdout, but for the output of a ! command.
+	Results Receiver
+	// Host has the environment and the working directory.
+	Host process.Command
 	// ReadScript reads the file that a source command names.
 	ReadScript func(name string) (*diag.Source, error)
 	// Report prints a command's failure, and returns the exit code to use for it.
@@ -45,17 +49,21 @@ type Session struct {
 	database string
 	macros   map[string]*hive.Macro
 	// sourcing counts the source commands under way.
-	sourcing int
-	quit     bool
+	sourcing  int
+	quit      bool
+	resources []resource
+	result    result
 }
 
 // New touches nothing on disk. The caller must Close the result.
 func New(config Config) *Session {
-	return &Session{
+	s := &Session{
 		Config: config, catalog: catalog.New(config.Settings.Home),
 		engine:    session.New(config.Settings, config.Storage, config.Stderr, hivefn.Set()),
 		variables: newVariables(config), database: catalog.DefaultDatabase,
 	}
+	s.engine.Host = config.Host
+	return s
 }
 
 // Close releases the catalog.
@@ -66,17 +74,21 @@ func (s *Session) Done() bool { return s.quit }
 
 // Prompt is what a terminal shows before a command.
 func (s *Session) Prompt() string {
+	prompt, _ := s.shown("hive.cli.prompt")
 	if s.flag(printCurrentDB) {
-		return "hive (" + s.database + ")> "
+		prompt += " (" + s.database + ")"
 	}
-	return "hive> "
+	return prompt + "> "
 }
+
+// Database is the current one.
+func (s *Session) Database() string { return s.database }
 
 // Run runs a script's commands until one fails, or under hive.cli.errors.ignore
 // to the end, and returns the exit code of the last.
 func (s *Session) Run(ctx context.Context, script *diag.Source) (code int) {
 	for command := range syntax.Commands(script) {
-		code = s.runCommand(ctx, command)
+		code = s.RunCommand(ctx, command)
 		if s.quit || code != 0 && (!s.flag(ignoreErrors) || ctx.Err() != nil) {
 			break
 		}
@@ -84,11 +96,13 @@ func (s *Session) Run(ctx context.Context, script *diag.Source) (code int) {
 	return code
 }
 
-func (s *Session) runCommand(ctx context.Context, command *syntax.Command) int {
+// RunCommand reports a failure, and returns the exit code.
+func (s *Session) RunCommand(ctx context.Context, command *syntax.Command) int {
+	s.result = result{}
 	code, err := 0, ctx.Err()
 	whole := command.Whole()
-	if err == nil && s.flag(substituteVariables) {
-		command, err = command.Substitute(s.lookUp)
+	if err == nil {
+		command, err = s.Substitute(command)
 	}
 	if err == nil {
 		code, err = s.dispatch(ctx, command)
@@ -99,51 +113,42 @@ func (s *Session) runCommand(ctx context.Context, command *syntax.Command) int {
 	return code
 }
 
+// Substitute puts in the values of variables.
+func (s *Session) Substitute(command *syntax.Command) (*syntax.Command, error) {
+	if !s.flag(substituteVariables) {
+		return command, nil
+	}
+	return command.Substitute(s.lookUp)
+}
+
 // dispatch returns an exit code for a command that has printed its own failure.
 func (s *Session) dispatch(ctx context.Context, command *syntax.Command) (int, error) {
 	if s.Verbose {
 		fmt.Fprintln(s.Stdout, command.Text)
 	}
-	switch name, rest := command.ShellWord(); name {
+	switch name, rest := command.ShellWord(s.Has(release.ShellComments) || s.Results != nil); name {
 	case "":
 		return 0, s.runStatement(ctx, command)
 	case "set":
 		return 0, s.set(rest)
 	case "reset":
-		s.reset(strings.Fields(rest))
+		return 0, s.reset(strings.Fields(rest))
 	case "dfs":
-		return fsshell.Shell{Storage: s.Storage, Stdout: s.Stdout, Stderr: s.Stderr}.Run(ctx, strings.Fields(rest)) & 0xff, nil
+		return s.dfs(ctx, rest)
 	case "source":
 		return s.source(ctx, rest)
 	case "quit", "exit":
 		s.quit = true
 	case "!":
-		return 0, syntax.Refusal("shell commands that start with !")
+		return s.RunProgram(ctx, rest)
+	case "add", "list", "delete":
+		return 0, s.resourceCommand(name, strings.Fields(rest))
+	case "reload":
+		// Nothing is cached.
 	default:
-		object, _, _ := strings.Cut(strings.Join(strings.Fields(rest), " "), " ")
-		if name == "add" && (strings.EqualFold(object, "jar") || strings.EqualFold(object, "jars")) {
-			// No jar is opened: the classes that sengi has need none, and others are refused where they are named.
-			return 0, nil
-		}
-		return 0, syntax.Refusal(strings.ToUpper(name + " " + object))
+		return 0, syntax.Refusal(strings.ToUpper(name))
 	}
 	return 0, nil
-}
-
-// maxSourceDepth stops a script that sources itself.
-const maxSourceDepth = 32
-
-func (s *Session) source(ctx context.Context, name string) (int, error) {
-	if s.sourcing == maxSourceDepth {
-		return 0, diag.Errorf("source commands are nested more than %d deep", maxSourceDepth).WithHint("Look for a script that sources itself.")
-	}
-	script, err := s.ReadScript(name)
-	if err != nil {
-		return 0, err
-	}
-	s.sourcing++
-	defer func() { s.sourcing-- }()
-	return s.Run(ctx, script), nil
 }
 
 func (s *Session) runStatement(ctx context.Context, command *syntax.Command) error {
@@ -155,11 +160,14 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 	running := &statement{Session: s, ctx: ctx, command: command, listings: map[listing][]format.Input{}}
 	defer running.locks.release()
 	defer running.readLocks.release()
+	s.result.unannounced = true
 	if err := running.run(node); err != nil {
 		return err
 	}
-	if !s.Silent {
-		fmt.Fprintf(s.Stderr, "OK\nTime taken: %.3f seconds\n", time.Since(started).Seconds())
+	fetched := ""
+	if s.announce(); s.result.rows > 0 {
+		fetched = fmt.Sprintf(", Fetched: %d row(s)", s.result.rows)
 	}
+	s.inform("Time taken: %.3f seconds%s", time.Since(started).Seconds(), fetched)
 	return nil
 }

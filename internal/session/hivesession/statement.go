@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -187,7 +186,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 
 func (s *statement) environment() *hive.Environment {
 	return &hive.Environment{
-		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Macros: s.macros,
+		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros,
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),
 		OrderByPosition:  s.flag(orderByPosition) || s.flag(bothByPosition),
 		QualifiedHeaders: s.flag(qualifiedHeaders),
@@ -196,13 +195,6 @@ func (s *statement) environment() *hive.Environment {
 
 func (s *statement) warn(at syntax.Node, warning *diag.Error) {
 	diag.Print(s.Stderr, warning.At(s.command.Position(at.Place())))
-}
-
-func (s *statement) printHeader(names ...string) error {
-	if !s.flag(printHeader) {
-		return nil
-	}
-	return s.printLines([]string{strings.Join(names, "\t")})
 }
 
 func (s *statement) execute(job *hive.Job, output session.Output) error {
@@ -216,9 +208,17 @@ func (s *statement) execute(job *hive.Job, output session.Output) error {
 }
 
 func (s *statement) query(node *syntax.Query) error {
-	job, err := s.environment().Print(s.command, node)
+	bind := s.environment().Print
+	if s.Results != nil {
+		bind = s.environment().Fetch
+	}
+	job, err := bind(s.command, node)
 	if err != nil {
 		return err
 	}
-	return s.execute(job, session.Stream(s.Stdout))
+	output, err := s.rowsOutput(job)
+	if err != nil {
+		return err
+	}
+	return s.execute(job, output)
 }

@@ -11,23 +11,28 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // variables holds Hive's four name spaces.
 type variables struct {
-	hiveconf, hivevar, system map[string]string
+	hiveconf, hivevar, system, metaconf map[string]string
 	// initial is hiveconf as the command line left it, for RESET.
 	initial map[string]string
-	env     func(string) (string, bool)
+	env     process.Env
 	release.Release
 }
 
 func newVariables(config Config) variables {
 	return variables{
-		hiveconf: map[string]string{}, hivevar: map[string]string{}, initial: map[string]string{}, env: config.LookupEnv,
-		Release: release.Release(config.Settings.HiveVersion),
-		system:  map[string]string{"user.name": config.Settings.Login, "user.home": config.Settings.LoginDir, "java.io.tmpdir": "/tmp"},
+		hiveconf: map[string]string{}, hivevar: map[string]string{}, initial: map[string]string{}, env: config.Host.Env,
+		metaconf: map[string]string{},
+		Release:  release.Release(config.Settings.HiveVersion),
+		system: map[string]string{
+			"user.name": config.Settings.Login, "user.home": config.Settings.LoginDir, "user.dir": config.Host.Dir, "java.io.tmpdir": "/tmp",
+			"file.separator": "/", "path.separator": ":", "file.encoding": "UTF-8",
+		},
 	}
 }
 
@@ -90,9 +95,13 @@ func (v *variables) warehouse() string {
 func (v *variables) lookUp(name string) (value string, ok bool) {
 	switch space, key, _ := strings.Cut(name, ":"); space + ":" {
 	case "env:":
-		return v.env(key)
+		return v.env.Get(key), slices.ContainsFunc(v.env, func(pair string) bool { return strings.HasPrefix(pair, key+"=") })
 	case "hiveconf:":
-		return v.property(key)
+		return v.shown(key)
+	case "metaconf:":
+		if value, ok = v.metaconf[key]; !ok {
+			return v.shown(key)
+		}
 	case "system:":
 		value, ok = v.system[key]
 	default:
@@ -105,6 +114,8 @@ func (v *variables) lookUp(name string) (value string, ok bool) {
 func (s *Session) set(text string) error {
 	if words := strings.Fields(text); len(words) > 2 && strings.EqualFold(words[0]+" "+words[1], "time zone") {
 		text = serde.LocalTimeZone + "=" + strings.Trim(strings.Join(words[2:], " "), `'"`)
+	} else if len(words) == 2 && strings.EqualFold(words[0], "role") && !strings.Contains(text, "=") {
+		return syntax.Refusal("SET ROLE")
 	}
 	name, value, assigns := strings.Cut(text, "=")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
@@ -123,50 +134,90 @@ func (s *Session) set(text string) error {
 		s.system[key] = value
 	case qualified && space == "hivevar":
 		s.hivevar[key] = value
+	case qualified && space == "metaconf":
+		s.metaconf[key] = value
 	default:
-		return s.setProperty(strings.TrimPrefix(name, "hiveconf:"), value)
+		key = strings.TrimPrefix(name, "hiveconf:")
+		if err := s.validate(key, value); err != nil {
+			return err
+		}
+		return s.setProperty(key, value)
 	}
 	return nil
 }
 
+// isSecret tells the names whose values SET does not print.
+func isSecret(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"password", "paswd", "pswd", "secret"}, func(word string) bool { return strings.Contains(name, word) })
+}
+
 func (s *Session) showVariable(name string) error {
 	if name == "" || name == "-v" {
-		var lines []string
-		for _, key := range slices.Sorted(maps.Keys(s.hiveconf)) {
-			lines = append(lines, key+"="+s.hiveconf[key])
-		}
-		return s.printLines(lines)
+		return s.printCommandLines("set", s.listing(name == "-v"))
 	}
-	value, ok := s.property(name)
+	value, ok := s.shown(name)
 	if !ok {
 		value, ok = s.lookUp(name)
 	}
+	line := name + "=" + value
 	switch {
-	case ok:
-		return s.printLines([]string{name + "=" + value})
-	case strings.Contains(name, ":"):
+	case name == "silent":
+		line = fmt.Sprint("silent=", s.Silent)
+	case !ok && strings.Contains(name, ":"):
 		return diag.Errorf("%s is undefined", name)
-	default:
-		return s.printLines([]string{name + " is undefined"})
+	case !ok:
+		line = name + " is undefined"
+	case isSecret(name) && (strings.HasPrefix(name, "env:") || strings.HasPrefix(name, "system:") || strings.Contains(name, ".")):
+		line = name + " is a hidden config"
 	}
+	return s.printCommandLines("set", []string{line})
 }
 
-// reset undoes SET for the given properties, or for all.
-func (v *variables) reset(keys []string) {
-	maps.DeleteFunc(v.hiveconf, func(key, _ string) bool {
-		return len(keys) == 0 || slices.ContainsFunc(keys, func(given string) bool { return currentName(given) == key })
-	})
-	for key, value := range v.initial {
-		if _, stillSet := v.hiveconf[key]; !stillSet {
-			v.hiveconf[key] = value
+// listing follows SetProcessor.dumpOptions.
+func (s *Session) listing(withDefaults bool) (lines []string) {
+	properties, environment := maps.Clone(s.hiveconf), map[string]string{}
+	if withDefaults {
+		properties = s.allProperties()
+	}
+	properties["silent"] = map[bool]string{true: "on", false: "off"}[s.Silent]
+	for name, value := range s.hivevar {
+		properties["hivevar:"+name] = value
+	}
+	for _, pair := range s.env {
+		name, value, _ := strings.Cut(pair, "=")
+		environment[name] = value
+	}
+	for i, space := range []map[string]string{properties, environment, s.system} {
+		for _, key := range slices.Sorted(maps.Keys(space)) {
+			if !isSecret(key) {
+				lines = append(lines, []string{"", "env:", "system:"}[i]+key+"="+space[key])
+			}
 		}
 	}
+	return lines
 }
 
-func (s *Session) printLines(lines []string) error {
-	if len(lines) == 0 {
-		return nil
+// reset undoes SET for the given properties, or for all. With -d it undoes the command line too.
+func (v *variables) reset(words []string) error {
+	keys := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "-d" })
+	toDefault := len(keys) < len(words)
+	if len(words) == 0 {
+		keys = slices.Collect(maps.Keys(v.hiveconf))
+	} else if len(keys) == 0 {
+		return diag.Errorf("RESET -d needs the names of properties")
 	}
-	_, err := fmt.Fprintln(s.Stdout, strings.Join(lines, "\n"))
-	return err
+	for _, key := range keys {
+		if meta, ok := strings.CutPrefix(key, "metaconf:"); ok {
+			delete(v.metaconf, meta)
+			continue
+		}
+		key = currentName(strings.TrimPrefix(key, "hiveconf:"))
+		if initial, ok := v.initial[key]; ok && !toDefault {
+			v.hiveconf[key] = initial
+		} else {
+			delete(v.hiveconf, key)
+		}
+	}
+	return nil
 }

@@ -12,6 +12,9 @@ var (
 	CheckedSeconds     = Change{"A timestamp cast to an integer type that cannot hold it", "Wraps", "NULL"}
 	CommonTypes        = Change{"Common type of two `char`s, or two `varchar`s, of different lengths; type of `1 + NULL`", "`string`; `double`", "The longer; `int`"}
 	DecimalConstants   = Change{"A decimal column compared with a constant string or double", "Compared as doubles", "Compared as decimals"}
+	UnquotedValues     = Change{"A value with a delimiter or a line end in Beeline's `csv2`, `tsv2` and `dsv`", "Stands between NUL bytes, without its line ends", "Is printed as it is"}
+	ShellComments      = Change{"`--` in `SET`, `dfs` and other commands of the shell", "Starts a comment only at the start of a line", "Starts one anywhere outside quotes"}
+	ShownDefaults      = Change{"Defaults that `SET` shows for tuning properties", "Hive 2.3's", "Hive 3.1's"}
 	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, and text that is no number is counted"}
 	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Count the hour that daylight saving adds or skips", "Ignore the zone"}
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}

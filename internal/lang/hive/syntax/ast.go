@@ -66,6 +66,8 @@ type Select struct {
 	Sets     *GroupingSets
 	Having   Expr
 	Windows  []NamedWindow
+	// Transform, if set, takes the Items and gives the result.
+	Transform *Transform
 }
 
 // SelectItem has several aliases only for a table function.

@@ -122,11 +122,12 @@ func (p *parser) orderKey() OrderKey {
 }
 
 func (p *parser) selectBlock(from Relation) *Select {
-	p.refuseAny("map", "reduce")
 	node := &Select{Span: p.peek().Span, From: from}
-	p.expect("select")
-	node.Distinct = !p.accept("all") && p.accept("distinct")
-	node.Items = list(p, p.selectItem)
+	if !p.transform(node) {
+		p.expect("select")
+		node.Distinct = !p.accept("all") && p.accept("distinct")
+		node.Items = list(p, p.selectItem)
+	}
 	if from == nil {
 		node.From = p.leadingFrom()
 	} else {

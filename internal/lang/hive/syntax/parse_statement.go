@@ -13,7 +13,7 @@ func (p *parser) statement() Statement {
 	p.refuseAny("alter",
 		"update", "delete", "merge", "grant", "revoke", "lock", "unlock", "abort", "start transaction", "commit", "rollback")
 	switch {
-	case p.sees("select"), p.sees("with"), p.sees("from"), p.sees("insert"), p.sees("("):
+	case p.sees("select"), p.sees("map"), p.sees("reduce"), p.sees("with"), p.sees("from"), p.sees("insert"), p.sees("("):
 		return p.queryStatement()
 	case p.accept("create"):
 		return p.create()

@@ -52,11 +52,27 @@ func (c *Command) origin(offset int) Span {
 // Whole places the whole command.
 func (c *Command) Whole() diag.Position { return c.Position(Span{0, len(c.Text)}) }
 
-// ShellWord returns the lower-case name and the rest of a command that Hive's
-// shell runs itself, such as set or dfs. For a statement the name is "".
-func (c *Command) ShellWord() (name, rest string) {
-	name = shellWord(c.Text)
-	return name, strings.ReplaceAll(strings.TrimSpace(c.Text[len(name):]), `\;`, ";")
+// ShellWord returns the lower-case name and the rest of a command that Hive's shell runs itself,
+// such as set or dfs. For a statement the name is "". The rest has lost the lines that start with
+// a comment, and with anyComment, all other comments that are not in quotes.
+func (c *Command) ShellWord(anyComment bool) (name, rest string) {
+	if name = shellWord(c.Text); name == "" {
+		return "", ""
+	}
+	var kept strings.Builder
+	for at := len(name); at < len(c.Text); {
+		next := at + 1
+		if strings.HasPrefix(c.Text[at:], "--") && (anyComment || c.Text[at-1] == '\n') {
+			comment, _, _ := strings.Cut(c.Text[at:], "\n")
+			at += len(comment)
+			continue
+		} else if quote := c.Text[at]; anyComment && (quote == '\'' || quote == '"') {
+			next, _ = quoteEnd(c.Text, at)
+		}
+		kept.WriteString(c.Text[at:next])
+		at = next
+	}
+	return name, strings.ReplaceAll(strings.TrimSpace(kept.String()), `\;`, ";")
 }
 
 func shellWord(text string) string {
@@ -67,6 +83,12 @@ func shellWord(text string) string {
 	switch name {
 	case "set", "reset", "dfs", "source", "quit", "exit", "add", "list", "reload", "compile":
 		return name
+	case "delete":
+		rest := strings.TrimLeft(text[len(name):], " \t\r\n")
+		switch strings.TrimSuffix(strings.ToLower(rest[:wordEnd(rest, 0)]), "s") {
+		case "file", "jar", "archive":
+			return name
+		}
 	}
 	return ""
 }

@@ -1,0 +1,238 @@
+package beeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/diag"
+)
+
+const help = `!connect URL       connect; jdbc:hive2:// is the only URL, with an optional /DATABASE
+!reconnect         start a fresh session
+!close, !list      end the connection, or show it
+!tables [PATTERN]  list tables; % and _ are wildcards
+!columns TABLE     list a table's columns; also !describe
+!set [NAME VALUE]  show Beeline's settings, or change one
+!outputformat F    table, vertical, csv2, tsv2, dsv, csv, tsv, xmlattr, xmlelements, json or jsonfile
+!nullemptystring B print null as nothing
+!run FILE          run a script
+!record [FILE]     start or stop copying results to a file
+!sh COMMAND        run a program
+!sql STATEMENT     run a statement
+!quit              leave; also !exit and !done`
+
+const (
+	commandNames = "autocommit brief close closeall columns connect describe done exit help isolation list nullemptystring open outputformat quit " +
+		"reconnect record rehash run set sh sql tables verbose"
+	refusedCommands = "addlocaldriverjar addlocaldrivername all batch call commit dbinfo delimiter dropall exportedkeys go history importedkeys indexes " +
+		"manual metadata nativesql primarykeys procedures properties rollback save scan script typeinfo"
+)
+
+func commandsStartingWith(start string) []string {
+	return slices.DeleteFunc(strings.Fields(commandNames), func(name string) bool { return !strings.HasPrefix(name, start) })
+}
+
+// errReported is a failure that has been printed.
+var errReported = errors.New("the command failed")
+
+func reported(ok bool) error {
+	if ok {
+		return nil
+	}
+	return errReported
+}
+
+// command runs a line that starts with !. Any start of a name will do, if only one has it.
+func (s *Shell) command(ctx context.Context, line string, at diag.Position) bool {
+	line = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(line, "!"), ";"))
+	name := strings.Fields(line + " help")[0]
+	rest := strings.TrimSpace(strings.TrimPrefix(line, name))
+	if name = strings.ToLower(name); name == "?" {
+		name = "help"
+	}
+	var err error
+	switch names := commandsStartingWith(name); {
+	case slices.Contains(strings.Fields(refusedCommands), name):
+		err = diag.New(diag.Unsupported, "sengi's beeline does not have !%s", name)
+	case len(names) == 0:
+		err = diag.Errorf("there is no command !%s", name).WithHint("!help lists them. To run a program, write !sh %s.", name)
+	case len(names) > 1 && names[0] != name:
+		err = diag.Errorf("!%s could be any of: %s", name, strings.Join(names, ", "))
+	default:
+		if names[0] == "connect" || names[0] == "open" {
+			// The line may hold a password, which no message may quote.
+			at = diag.Position{File: at.File, Line: at.Line}
+		}
+		err = s.dispatch(ctx, names[0], rest)
+	}
+	return !errors.Is(err, errReported) && s.succeeded(diag.Locate(err, at))
+}
+
+func (s *Shell) dispatch(ctx context.Context, name, rest string) error {
+	first := strings.Trim(strings.Fields(rest + ` ""`)[0], `"'`)
+	if first == "" && slices.Contains([]string{"connect", "open", "columns", "describe", "outputformat", "nullemptystring", "run", "sh", "sql"}, name) {
+		return diag.Errorf("!%s needs an argument", name).WithHint("!help lists the commands.")
+	}
+	switch name {
+	case "quit", "done", "exit":
+		s.quit = true
+	case "help":
+		return s.print(help)
+	case "connect", "open":
+		return s.connect(ctx, first)
+	case "reconnect":
+		return s.connect(ctx, cmp.Or(s.url, scheme))
+	case "close", "closeall":
+		s.disconnect()
+	case "list":
+		if s.session == nil {
+			return errNoConnection()
+		}
+		return s.print(" #0  open     " + strings.TrimPrefix(s.connection(), "0: "))
+	case "outputformat", "nullemptystring":
+		return s.Set(name, first)
+	case "set":
+		return s.setCommand(rest)
+	case "run":
+		return reported(s.RunFile(ctx, strings.Trim(rest, `"'`), false))
+	case "sql":
+		return reported(s.RunScript(ctx, diag.NewSource("!sql", rest), false))
+	case "record":
+		return s.toggleRecord(first)
+	case "sh", "tables", "columns", "describe":
+		return s.inSession(ctx, name, rest)
+	}
+	// The others, such as !autocommit and !verbose, change nothing here.
+	return nil
+}
+
+func (s *Shell) print(text string) error {
+	s.printer.line(text)
+	return s.printer.out.Flush()
+}
+
+func (s *Shell) setCommand(rest string) error {
+	words := strings.Fields(rest)
+	switch len(words) {
+	case 0:
+		return s.print(strings.Join(s.lines(), "\n"))
+	case 2:
+		known, err := s.set(words[0], strings.Trim(words[1], `"'`))
+		if !known {
+			return diag.Errorf("Beeline has no setting %s", words[0]).WithHint("!set lists them. Hive's own are changed by SET name=value;")
+		}
+		return err
+	}
+	return diag.Errorf("!set takes a name and a value")
+}
+
+func (s *Shell) inSession(ctx context.Context, name, rest string) (err error) {
+	if name == "sh" {
+		code, err := s.RunProgram(ctx, rest)
+		return cmp.Or(err, reported(code == 0))
+	}
+	if s.session == nil {
+		return errNoConnection()
+	}
+	ok := s.showing(func() bool {
+		if name == "tables" || name == "describe" && rest == "tables" {
+			err = s.session.ListTables(ctx, cmp.Or(strings.TrimPrefix(rest, "tables"), "%"))
+		} else {
+			err = s.session.ListColumns(ctx, rest)
+		}
+		return err == nil
+	})
+	return cmp.Or(err, reported(ok))
+}
+
+func (s *Shell) toggleRecord(name string) (err error) {
+	if s.record != nil {
+		s.printer.out.Reset(s.Stdout)
+		err, s.record = s.record.Close(), nil
+		s.inform("Recording stopped.")
+		return err
+	}
+	if name == "" {
+		return diag.Errorf("!record needs the name of a file")
+	}
+	if s.record, err = os.Create(s.Path(name)); err != nil {
+		return err
+	}
+	s.printer.out.Reset(io.MultiWriter(s.Stdout, s.record))
+	s.inform("Saving all output to %q. Enter \"record\" with no arguments to stop it.", name)
+	return nil
+}
+
+const scheme = "jdbc:hive2://"
+
+// connection names the connection without its settings, which may hold a password.
+func (s *Shell) connection() string {
+	return "0: " + s.url[:strings.IndexAny(s.url+";", ";?#")]
+}
+
+// Connect reports a failure itself.
+func (s *Shell) Connect(ctx context.Context, url string) bool {
+	err := s.connect(ctx, url)
+	return !errors.Is(err, errReported) && s.succeeded(err)
+}
+
+// connect takes jdbc:hive2://[/database][;settings][?properties][#variables].
+func (s *Shell) connect(ctx context.Context, url string) error {
+	rest, ok := strings.CutPrefix(url, scheme)
+	if !ok {
+		return diag.New(diag.Unsupported, "sengi's beeline takes only URLs that start with %s", scheme)
+	}
+	rest, variables, _ := strings.Cut(rest, "#")
+	rest, properties, _ := strings.Cut(rest, "?")
+	rest, _, _ = strings.Cut(rest, ";")
+	host, database, _ := strings.Cut(rest, "/")
+	if host != "" {
+		return diag.New(diag.Unsupported, "sengi's beeline does not connect to a server, such as %s", host[strings.LastIndexByte(host, '@')+1:]).
+			WithHint("Leave out the host: %s runs the statements on sengi's own tables.", scheme)
+	}
+	s.disconnect()
+	s.url = url
+	s.inform("Connecting to %s", strings.TrimPrefix(s.connection(), "0: "))
+	session, err := s.Open(ctx, &s.printer)
+	if err != nil {
+		return err
+	}
+	for pair := range strings.SplitSeq(variables, ";") {
+		if name, value, ok := strings.Cut(pair, "="); ok {
+			session.Define(name, value)
+		}
+	}
+	for pair := range strings.SplitSeq(properties, ";") {
+		if name, value, ok := strings.Cut(pair, "="); ok && err == nil {
+			err = session.Configure(name, value)
+		}
+	}
+	if err == nil && database != "" {
+		err = reported(session.Run(ctx, diag.NewSource("the URL", fmt.Sprintf("use `%s`", strings.ReplaceAll(database, "`", "``")))) == 0)
+	}
+	if err != nil {
+		return errors.Join(err, session.Close())
+	}
+	s.session = session
+	s.inform("Connected to: Apache Hive (version %s)", s.Version)
+	for _, name := range s.InitFiles {
+		if s.inform("Running init script %s", name); !s.RunFile(ctx, name, true) && !s.force {
+			return errReported
+		}
+	}
+	return nil
+}
+
+func (s *Shell) disconnect() {
+	if s.session != nil {
+		s.inform("Closing: %s", s.connection())
+		s.succeeded(s.session.Close())
+		s.session = nil
+	}
+}

@@ -1,0 +1,136 @@
+package process
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/diag"
+)
+
+// maxFirstLine is how much of a script is read for its #! line.
+const maxFirstLine = 512
+
+// Resolve turns the words of a command into Args, for a program that no shell starts. The
+// first word is looked for in Dir, and then on the PATH. A script is given to its interpreter,
+// so it needs no execute bit, and its #! line may end in CRLF.
+func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) {
+	if filepath.Base(words[0]) == "python" && (words[0] == "python" || c.Env.Find(words[0]) == "") {
+		return c.python(ctx, words[1:])
+	}
+	program, start := words[0], c.start(words[0])
+	if start == nil {
+		if program = c.Env.Find(words[0]); program == "" {
+			return nil, diag.Errorf("there is no program or file %s", words[0])
+		}
+		return append([]string{program}, words[1:]...), nil
+	} else if !filepath.IsAbs(program) {
+		program = "./" + program
+	}
+	args := append([]string{program}, words[1:]...)
+	interpreter := interpreterOf(start)
+	switch {
+	case interpreter != nil:
+	case bytes.IndexByte(start, 0) >= 0:
+		return args, nil
+	case strings.HasSuffix(program, ".py"):
+		interpreter = []string{"python"}
+	default:
+		interpreter = []string{"sh"}
+	}
+	if filepath.Base(interpreter[0]) == "python" && (interpreter[0] == "python" || c.Env.Find(interpreter[0]) == "") {
+		return c.python(ctx, append(interpreter[1:], args...))
+	}
+	found := c.Env.Find(interpreter[0], filepath.Base(interpreter[0]))
+	if found == "" {
+		return nil, diag.Errorf("%s is a script for %s, which is not installed", words[0], interpreter[0])
+	}
+	return append(append([]string{found}, interpreter[1:]...), args...), nil
+}
+
+// start returns the first bytes of a file, or nil if it is not one.
+func (c Command) start(name string) []byte {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(c.Dir, name)
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, maxFirstLine))
+	return start
+}
+
+// interpreterOf returns the words of a #! line, without env.
+func interpreterOf(start []byte) []string {
+	line, _, _ := strings.Cut(string(start), "\n")
+	line, ok := strings.CutPrefix(line, "#!")
+	words := strings.Fields(line)
+	if len(words) > 1 && filepath.Base(words[0]) == "env" && !strings.HasPrefix(words[1], "-") && !strings.Contains(words[1], "=") {
+		words = words[1:]
+	}
+	if !ok || len(words) == 0 {
+		return nil
+	}
+	return words
+}
+
+// python picks what plain `python` stands for: $SENGI_PYTHON, or else the first Python that can read the script.
+func (c Command) python(ctx context.Context, args []string) ([]string, error) {
+	candidates := []string{"python", "python2.7", "python2", "python3"}
+	if chosen := strings.Fields(c.Env.Get("SENGI_PYTHON")); len(chosen) > 0 {
+		candidates, args = chosen[:1], append(chosen[1:], args...)
+	}
+	probe := []string{"-S", "-c", "pass"}
+	for _, arg := range args {
+		if start := c.start(arg); start != nil {
+			probe = []string{"-S", "-c", `import sys; compile(open(sys.argv[1], "rb").read().replace(b"\r\n", b"\n") + b"\n", "script", "exec")`, arg}
+			if named := interpreterOf(start); len(candidates) > 1 && named != nil && strings.Contains(named[0], "python3") {
+				candidates = []string{"python3", "python"}
+			}
+			break
+		}
+	}
+	// If none can read the script, the first that works says why.
+	for _, test := range [][]string{probe, {"-S", "-c", "pass"}} {
+		for _, candidate := range candidates {
+			program := c.Env.Find(candidate)
+			if program == "" {
+				continue
+			}
+			if code, err := (Command{Args: append([]string{program}, test...), Env: c.Env, Dir: c.Dir}).Run(ctx); err == nil && code == 0 {
+				return append([]string{program}, args...), nil
+			}
+		}
+	}
+	return nil, diag.Errorf("no working Python was found").WithHint("sengi tried %s. Install one, or name it in SENGI_PYTHON.", strings.Join(candidates, ", "))
+}
+
+// Tail is a stream that keeps only its end.
+type Tail struct{ kept []byte }
+
+// The most that a Tail shows.
+const (
+	tailBytes = 8 << 10
+	tailLines = 20
+)
+
+func (t *Tail) Write(data []byte) (int, error) {
+	if t.kept = append(t.kept, data...); len(t.kept) > 2*tailBytes {
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)-tailBytes:]...)
+	}
+	return len(data), nil
+}
+
+// String returns the last lines.
+func (t *Tail) String() string {
+	lines := strings.Split(strings.TrimRight(string(t.kept[max(0, len(t.kept)-tailBytes):]), "\r\n"), "\n")
+	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+}
