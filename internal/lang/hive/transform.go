@@ -123,8 +123,7 @@ func (b *binder) feed(script *syntax.Transform, pipe *plan.Pipe, given []column)
 	b.check(RejectedAtCompiling, script, err)
 	pipe.Feed = files.Spec
 	for i, c := range given {
-		fitted, _ := cast(c.value, opened.Data[i].Type)
-		field := b.writeField(files.Layout, fitted)
+		field := b.writeField(files.Layout, b.cast(script, c.value, opened.Data[i].Type))
 		if b.flag(EscapeScriptRows) {
 			field, pipe.Feed.Text.Null = call(hivefn.EscapeForScript, field.typ, field), `\`+serde.DefaultNull
 		}

@@ -63,7 +63,7 @@ func (s *statement) change(fill func(*change) error) (err error) {
 			err = errors.Join(err, commit.Abort())
 		}
 	}()
-	if err := fill(c); err != nil {
+	if err := fill(c); err != nil || s.explaining != nil {
 		return err
 	}
 	for _, table := range c.tables {

@@ -42,7 +42,7 @@ func hasJob(node syntax.Statement) bool {
 
 func (s *statement) explain(node *syntax.Explain) error {
 	s.explaining = &explanation{Explain: node, names: map[diag.Position]string{}, folders: map[string]bool{}}
-	if hasJob(node.Statement) {
+	if s.result.explained = true; hasJob(node.Statement) {
 		if err := s.run(node.Statement); s.explaining.shown {
 			return nil
 		} else if err != nil {
@@ -68,15 +68,18 @@ func (e *explanation) noteFolder(folder string) {
 	}
 }
 
-// explainJob stands in for running a plan.
-func (s *statement) explainJob(p *plan.Plan) error {
+// runPlan runs a job or, under EXPLAIN, shows it.
+func (s *statement) runPlan(p *plan.Plan, outputs map[string]session.Output) error {
+	if s.explaining == nil {
+		return s.engine.Execute(s.ctx, p, outputs)
+	}
 	prepared, err := s.engine.Prepare(p)
 	if err != nil {
 		return err
 	}
 	profile := new(session.Profile)
 	if s.explaining.Analyze {
-		outputs := map[string]session.Output{}
+		outputs = map[string]session.Output{}
 		for _, sink := range p.Sinks {
 			outputs[sink.Target] = discard{}
 		}
@@ -102,6 +105,7 @@ func (s *statement) explainJob(p *plan.Plan) error {
 
 func (s *statement) printExplanation(sinks []*plan.Operator) error {
 	var shown any = map[string]any{"plan": sinks}
+	s.result.explained = false
 	err := s.printHeader("Explain")
 	switch {
 	case err != nil:

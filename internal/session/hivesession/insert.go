@@ -146,7 +146,7 @@ func (c *change) runParts(jobs []*hive.Job, outputs []session.Output) error {
 	if len(whole.Sinks) == 0 {
 		return nil
 	}
-	err := c.engine.Execute(c.ctx, &whole, byTarget)
+	err := c.runPlan(&whole, byTarget)
 	for _, output := range outputs {
 		if table, ok := output.(*tableOutput); ok && err == nil {
 			err = table.finish()

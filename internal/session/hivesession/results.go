@@ -29,7 +29,9 @@ type result struct {
 	header []string
 	// unannounced is set while a statement has not yet said OK.
 	unannounced, started bool
-	rows                 int
+	// explained hides the header of a statement under EXPLAIN.
+	explained bool
+	rows      int
 }
 
 // inform prints a line of progress.
@@ -49,7 +51,7 @@ func (s *Session) announce() {
 
 // printHeader names the columns of the lines that follow.
 func (s *Session) printHeader(names ...string) error {
-	if s.result.header = names; !s.flag(printHeader) || s.Results != nil {
+	if s.result.header = names; !s.flag(printHeader) || s.Results != nil || s.result.explained {
 		return nil
 	}
 	s.announce()

@@ -198,13 +198,10 @@ func (s *statement) warn(at syntax.Node, warning *diag.Error) {
 }
 
 func (s *statement) execute(job *hive.Job, output session.Output) error {
-	if s.explaining != nil {
-		return s.explainJob(job.Plan)
-	}
 	if err := s.printHeader(job.Header...); err != nil {
 		return err
 	}
-	return hive.Failed(hive.JobFailed, s.command.Whole(), s.engine.Execute(s.ctx, job.Plan, map[string]session.Output{hive.Target: output}))
+	return hive.Failed(hive.JobFailed, s.command.Whole(), s.runPlan(job.Plan, map[string]session.Output{hive.Target: output}))
 }
 
 func (s *statement) query(node *syntax.Query) error {
