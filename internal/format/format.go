@@ -8,7 +8,8 @@ import (
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// Field indexes below 0 read something other than one field. Every syntax of Text has the last three.
+// Field indexes below 0 read something other than one field. Every syntax of Text has FilePath, FileName and
+// RecordOffset, and every container has FilePath.
 const (
 	// AllFields is a whole record as a list of its fields. JSON has none.
 	AllFields = -1 - iota
@@ -17,7 +18,26 @@ const (
 	FileName
 	// RecordOffset is the Int64 offset of the record's first byte in its file, after decompression.
 	RecordOffset
+	// RowID, of type RowIDType, tells apart the rows in one folder of a transactional ORC table.
+	RowID
 )
+
+// RowIDType is that of Hive 3's ROW__ID.
+func RowIDType() *vector.Type {
+	long := vector.Of(vector.Int64)
+	return vector.StructOf(vector.Field{Name: "writeid", Type: long}, vector.Field{Name: "bucketid", Type: vector.Of(vector.Int32)}, vector.Field{Name: "rowid", Type: long})
+}
+
+// RepeatText fills a text vector that has been Reset with one value.
+func RepeatText(out *vector.Vector, text string) {
+	if spans := out.Spans(); len(spans) > 0 {
+		out.SetAppended(0, append(out.Data(), text...))
+		for i := range spans {
+			spans[i] = spans[0]
+		}
+		out.Const = true
+	}
+}
 
 // Split is a part of a file. It holds the records that start inside it.
 type Split struct {

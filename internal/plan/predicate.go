@@ -56,7 +56,7 @@ func (n *Scan) test(test format.Test, e *expr.Expr, value any) *format.Predicate
 		e = e.Args[0]
 	}
 	index := slices.IndexFunc(n.Fields, func(f ScanField) bool { return e.Op == expr.OpColumn && f.Column.ID == e.Column })
-	if index < 0 || n.Fields[index].Constant {
+	if index < 0 || n.Fields[index].Constant || n.Fields[index].Index < 0 {
 		return nil
 	}
 	return &format.Predicate{Test: test, Field: n.Fields[index].Index, Value: value}

@@ -57,6 +57,8 @@ type Query struct {
 	Readers int
 	// ByName is Declared.ByName, and Portable turns assembly off.
 	ByName, Portable bool
+	// RowIDs asks a transactional table for format.RowID, after the columns.
+	RowIDs bool
 }
 
 // Match gives, for each field of the struct want, its place in the struct

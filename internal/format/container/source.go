@@ -39,11 +39,16 @@ type source struct {
 	chunks   []chunk
 	files    int
 	coverage coverage
+	rowIDs   bool
 }
 
 // NewSource opens every file, so that a job stops before it reads a record if one is not of the format.
 func NewSource(f Format, declared Declared, request format.Request) (format.Source, error) {
-	s := &source{declared: declared, request: request}
+	if slices.Contains(request.Fields, format.RecordOffset) {
+		return nil, diag.New(diag.Unsupported, "the offset of a record in a binary file")
+	}
+	s := &source{declared: declared, request: request, rowIDs: slices.Contains(request.Fields, format.RowID)}
+	s.request.Fields = slices.DeleteFunc(slices.Clone(request.Fields), func(field int) bool { return field < 0 })
 	var files [][]format.Split
 	for rest := request.Splits; len(rest) > 0; {
 		count := 1
@@ -114,7 +119,7 @@ func (s *source) query(schema *vector.Type) (query Query, places []int) {
 	wanted := s.declared.Schema.Fields
 	stored := s.declared.matchColumns(schema)
 	query.ChunkBytes, query.Readers = s.request.ChunkBytes, (s.request.Workers+s.files-1)/s.files
-	query.ByName, query.Portable = s.declared.ByName, s.request.Portable
+	query.ByName, query.Portable, query.RowIDs = s.declared.ByName, s.request.Portable, s.rowIDs
 	find := func(index int) (int, bool) {
 		return slices.BinarySearchFunc(query.Columns, index, func(c Column, index int) int { return c.Index - index })
 	}
@@ -158,6 +163,7 @@ type reader struct {
 
 	conformers []conformer
 	fields     []*vector.Vector
+	ids        *vector.Vector
 	rows       int
 }
 
@@ -199,7 +205,9 @@ func (r *reader) open(uri string) error {
 }
 
 func (r *reader) load(batch *vector.Batch, places []int) (err error) {
-	r.rows = batch.Rows
+	if r.rows = batch.Rows; r.rowIDs {
+		r.ids = batch.Columns[len(batch.Columns)-1]
+	}
 	for _, field := range r.request.Fields {
 		var stored *vector.Vector
 		if places[field] != absent {
@@ -216,6 +224,15 @@ func (r *reader) Rows() int              { return r.rows }
 func (r *reader) Origin() *vector.Origin { return nil }
 
 func (r *reader) Field(index int, t *vector.Type, rows vector.Selection, out *vector.Vector) {
+	switch index {
+	case format.FilePath:
+		out.Reset(t, len(rows))
+		format.RepeatText(out, r.uri)
+		return
+	case format.RowID:
+		out.Take(r.ids, rows)
+		return
+	}
 	// A selection ascends, so its ends tell whether it is one run.
 	if last := len(rows) - 1; last >= 0 && int(rows[last]-rows[0]) == last {
 		out.Slice(r.fields[index], int(rows[0]), int(rows[last])+1)

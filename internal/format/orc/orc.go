@@ -16,6 +16,8 @@ type Format struct {
 	Zone string `json:",omitempty"`
 	// Snapshots has an entry from LiveFiles for each folder of a transactional table that is read.
 	Snapshots []*Snapshot `json:",omitempty"`
+	// RowIDs must be set if a scan may ask for format.RowID.
+	RowIDs bool `json:",omitempty"`
 
 	// Compression is orc.compress, in any letter case: NONE, ZLIB (the default), SNAPPY, LZ4 or ZSTD.
 	Compression string `json:",omitempty"`
@@ -37,7 +39,7 @@ func (f *Format) Open(file container.File) (_ container.Table, err error) {
 			continue
 		}
 		if index := slices.IndexFunc(snapshot.Files, func(listed SnapshotFile) bool { return listed.URI == file.URI }); index >= 0 {
-			return snapshot.open(file, index, f.Zone)
+			return snapshot.open(file, index, f.Zone, f.RowIDs)
 		}
 	}
 	return openTable(file, f.Zone), nil

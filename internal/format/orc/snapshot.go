@@ -22,6 +22,8 @@ type Snapshot struct {
 	once    sync.Once
 	changes []change
 	failure error
+	// rows has the row counts of the files by their indexes, as far as they were needed.
+	rows sync.Map
 }
 
 // SnapshotFile is one file of a Snapshot.

@@ -127,11 +127,14 @@ func (r *stripeReader) readRows(from, to int64, visit func(*vector.Batch) error)
 		rows := int(min(to-row, int64(r.batchRows)))
 		decoded := r.decoder.read(rows, nil)
 		if r.transactions != nil {
-			decoded = r.live.keep(r.transactions, decoded, r.stripe.firstRow+row)
+			decoded = r.live.keep(r.transactions, decoded, r.stripe.firstRow+row, r.rowIDs)
 		}
 		r.batch.Columns, r.batch.Rows = r.batch.Columns[:0], decoded.Len()
 		for i := range decoded.Type.Fields {
 			r.batch.Columns = append(r.batch.Columns, decoded.Child(i))
+		}
+		if r.rowIDs {
+			r.batch.Columns = append(r.batch.Columns, r.live.ids())
 		}
 		if r.batch.Rows > 0 {
 			if err := visit(&r.batch); err != nil {

@@ -48,6 +48,7 @@ type scan struct {
 	root      *column
 	batchRows int
 	assembly  bool
+	rowIDs    bool
 }
 
 // Pieces gives each stripe to the range that holds its first byte.
@@ -87,7 +88,7 @@ func (t *table) newScan(query container.Query) *scan {
 	for _, c := range query.Columns {
 		wanted = append(wanted, t.row.children[c.Index].as(c.Want))
 	}
-	s := &scan{table: t, filter: query.Filter, root: t.row.withChildren(wanted), assembly: !query.Portable && simd.HasAssembly()}
+	s := &scan{table: t, filter: query.Filter, root: t.row.withChildren(wanted), assembly: !query.Portable && simd.HasAssembly(), rowIDs: query.RowIDs}
 	if t.transactions != nil {
 		s.root = t.transactions.wrap(t.root, s.root)
 	}

@@ -80,7 +80,7 @@ type transactions struct {
 }
 
 // open opens one of a snapshot's files.
-func (s *Snapshot) open(file container.File, index int, zone string) (container.Table, error) {
+func (s *Snapshot) open(file container.File, index int, zone string, numbered bool) (container.Table, error) {
 	s.once.Do(func() { s.failure = s.readChanges(file.Open) })
 	if s.failure != nil {
 		return nil, s.failure
@@ -98,18 +98,30 @@ func (s *Snapshot) open(file container.File, index int, zone string) (container.
 	// The plain files of a bucket that were written together are numbered as one, in the order of their names.
 	first := keyOf(listed.Write, bucketOf(listed.URI), 0)
 	first.bucket |= listed.Statement
-	for _, earlier := range s.Files[:index] {
-		if len(s.changes) > 0 && earlier.Write == listed.Write && earlier.Statement == listed.Statement && bucketOf(earlier.URI) == bucketOf(listed.URI) {
-			if err := withFile(earlier.Input, file.Open, func(other container.File) error {
-				first.row += earlier.open(other, zone).rows
-				return nil
-			}); err != nil {
+	for i := 0; i < index && (numbered || len(s.changes) > 0); i++ {
+		if earlier := s.Files[i]; earlier.Write == listed.Write && earlier.Statement == listed.Statement && bucketOf(earlier.URI) == bucketOf(listed.URI) {
+			rows, err := s.rowsOf(i, file.Open)
+			if err != nil {
 				return nil, err
 			}
+			first.row += rows
 		}
 	}
 	t.transactions.first = first
 	return t, nil
+}
+
+// rowsOf counts the rows of one of the files, once.
+func (s *Snapshot) rowsOf(index int, open format.Opener) (rows int64, err error) {
+	if known, ok := s.rows.Load(index); ok {
+		return known.(int64), nil
+	}
+	err = withFile(s.Files[index].Input, open, func(file container.File) error {
+		rows = s.Files[index].open(file, "").rows
+		s.rows.Store(index, rows)
+		return nil
+	})
+	return rows, err
 }
 
 // bucketOf reads a name such as 000002_0_copy_1.
@@ -219,15 +231,32 @@ func (t *transactions) wrap(root, row *column) *column {
 type liveRows struct {
 	kept vector.Selection
 	out  vector.Vector
+	// keys are those of the rows that were kept, if they were asked for.
+	keys     []rowKey
+	keysRead vector.Vector
+}
+
+// ids returns the keys as a format.RowID.
+func (l *liveRows) ids() *vector.Vector {
+	out := &l.keysRead
+	out.Reset(format.RowIDType(), len(l.keys))
+	writes, buckets, rows := vector.Cells[int64](out.Child(0)), vector.Cells[int32](out.Child(1)), vector.Cells[int64](out.Child(2))
+	for i, key := range l.keys {
+		writes[i], buckets[i], rows[i] = key.write, int32(key.bucket), key.row
+	}
+	return out
 }
 
 // keep returns the live rows of a batch that starts at a row of its file.
-func (l *liveRows) keep(t *transactions, decoded *vector.Vector, firstRow int64) *vector.Vector {
+func (l *liveRows) keep(t *transactions, decoded *vector.Vector, firstRow int64, withKeys bool) *vector.Vector {
 	var e events
 	if t.events {
 		e, decoded = eventsOf(decoded.Child), decoded.Child(eventRow)
 	}
-	l.kept = l.kept[:0]
+	if !t.events && len(t.changes) == 0 && !withKeys {
+		return decoded
+	}
+	l.kept, l.keys = l.kept[:0], l.keys[:0]
 	// Files are sorted by key, so the place among the changes seldom moves.
 	next := 0
 	for row := range decoded.Len() {
@@ -244,7 +273,9 @@ func (l *liveRows) keep(t *transactions, decoded *vector.Vector, firstRow int64)
 		}
 		if next == len(t.changes) || t.changes[next].key != key ||
 			compareChanges(t.changes[next], change{key, write, t.Statement, false}) >= 0 {
-			l.kept = append(l.kept, int32(row))
+			if l.kept = append(l.kept, int32(row)); withKeys {
+				l.keys = append(l.keys, key)
+			}
 		}
 	}
 	if len(l.kept) == decoded.Len() {

@@ -179,11 +179,5 @@ func placeField(index int, t *vector.Type, rows vector.Selection, out *vector.Ve
 	if index == format.FileName {
 		file = path.Base(file)
 	}
-	if spans := out.Spans(); len(spans) > 0 {
-		out.SetAppended(0, append(out.Data(), file...))
-		for i := range spans {
-			spans[i] = spans[0]
-		}
-		out.Const = true
-	}
+	format.RepeatText(out, file)
 }

@@ -7,7 +7,8 @@ import (
 )
 
 func hashFunctions() []function.Scalar {
-	return []function.Scalar{hashFunction(Hash, hasherOf), hashFunction(MurmurHash, murmurOf)}
+	return []function.Scalar{hashFunction(Hash, hasherOf), hashFunction(MurmurHash, murmurOf),
+		internal(InBucket, inBucket), internal(PlainBucket, plainBucket)}
 }
 
 func hashFunction(name string, hasherOf func(*vector.Type) hasher) function.Scalar {

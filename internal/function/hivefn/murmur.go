@@ -6,12 +6,27 @@ import (
 	"math/bits"
 
 	"github.com/sengi-project/sengi/internal/format/writable"
+	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// MurmurHash is Hash for Hive 3's buckets.
-const MurmurHash = "hive.murmur_hash"
+const (
+	// MurmurHash is Hash for Hive 3's buckets.
+	MurmurHash = "hive.murmur_hash"
+	// InBucket takes a hash, a bucket from 0 and the number of buckets, all as Int32.
+	InBucket = "hive.in_bucket"
+	// PlainBucket undoes BucketCodec.
+	PlainBucket = "hive.plain_bucket"
+)
+
+func inBucket(function.Call) (function.Kernel, error) {
+	return function.Map3(func(hash, bucket, count int32) (bool, bool) { return hash&math.MaxInt32%count == bucket, true }), nil
+}
+
+func plainBucket(function.Call) (function.Kernel, error) {
+	return function.Map1(func(encoded int32) (int32, bool) { return encoded >> 16 & 0xfff, true }), nil
+}
 
 // murmur3 is the 32-bit Murmur3 with Hive's seed. Hive's class of that name reads the last bytes as signed.
 func murmur3(data []byte) int32 {

@@ -47,7 +47,6 @@ const (
 	DatabaseNotFound    Code = 10072
 	MisplacedAggregate  Code = 10128
 	MisplacedTableCall  Code = 10081
-	ExpressionInValues  Code = 10293
 	VoidColumn          Code = 10305
 	ExternalTableAs     Code = 10070
 	RejectedAtCompiling Code = 40000
@@ -98,6 +97,8 @@ type Environment struct {
 	QualifiedHeaders bool
 	// Started is the statement's current_timestamp. If it is zero, the first use sets it.
 	Started time.Time
+	// needsRowIDs gives scans ROW__ID, though the statement does not name it.
+	needsRowIDs bool
 }
 
 // binder binds one statement. A failure panics with a *Failure, which the
@@ -126,6 +127,8 @@ type binder struct {
 	// shared is the FROM clause of a multi-insert, once sharedNode has been bound.
 	shared     relation
 	sharedNode *syntax.SharedFrom
+	// samplesBytes asks for a second binding, in which fetched tells whether Hive would run no job.
+	samplesBytes, fetched bool
 }
 
 // has reports whether one of Hive 3's changes is in force.

@@ -1,7 +1,6 @@
 package hive
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -49,11 +48,12 @@ func (b *binder) bindTable(names with, node *syntax.TableRef) relation {
 	if b.relations++; b.relations > maxRelations {
 		b.refuse(node.Name, "statements that read tables more than %d times", maxRelations)
 	}
-	alias := cmp.Or(node.Alias.Text, node.Name.Table)
+	alias := aliasOf(node)
 	if common, ok := b.bindCommonTable(names, node.Name); ok {
+		b.requirePlainRef(node)
 		return aliased(common, alias)
 	}
-	return aliased(b.scan(node.Name), alias)
+	return aliased(b.scan(node), alias)
 }
 
 // beside joins two lists of columns, which must come from differently named tables.

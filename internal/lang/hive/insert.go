@@ -83,8 +83,7 @@ func (b *binder) insert(node *syntax.Insert, table *serde.Table) *Job {
 	if len(dynamic) > 0 {
 		b.checkDynamic(node, len(values))
 	}
-	result := b.bindQuery(nil, node.Query)
-	result.columns = b.arrange(node, table, slices.Concat(table.Data, dynamic), result.columns)
+	result := b.insertRows(node, table, slices.Concat(table.Data, dynamic))
 	for i, key := range result.columns[len(table.Data):] {
 		if !key.typ.IsPrimitive() {
 			b.fail(TargetMismatch, node.Table, "the key %s is %s, but the query gives %s", dynamic[i].Name, dynamic[i].Type, key.typ)
@@ -99,6 +98,7 @@ func (b *binder) insert(node *syntax.Insert, table *serde.Table) *Job {
 func (b *binder) checkDynamic(node *syntax.Insert, static int) {
 	const enabled, mode = "hive.exec.dynamic.partition", "hive.exec.dynamic.partition.mode"
 	switch {
+	case node.Implied:
 	case node.IfNotExists:
 		b.fail(RejectedAtCompiling, node.Partition, "IF NOT EXISTS needs a value for every key")
 	case strings.EqualFold(b.Settings.Property(enabled), "false"):
@@ -117,32 +117,60 @@ func (b *binder) impliedPartition(node *syntax.Insert, table *serde.Table) synta
 	return spec
 }
 
-// arrange puts a query's columns in the order of the targets, with the default for those that the INSERT does not list.
-func (b *binder) arrange(node *syntax.Insert, table *serde.Table, targets []serde.Column, given []column) []column {
-	if node.Columns == nil {
-		if len(given) != len(targets) {
-			b.fail(TargetMismatch, node.Table, "%s has %d columns, but the statement gives %d", table.Name, len(targets), len(given))
+// insertRows binds an INSERT's query, and gives a column for each target. One that is not listed has its default.
+func (b *binder) insertRows(node *syntax.Insert, table *serde.Table, targets []serde.Column) relation {
+	listed := b.listedColumns(node, table, targets)
+	checkCount := func(given int) {
+		if given != len(listed) && node.Columns == nil {
+			b.fail(TargetMismatch, node.Table, "%s has %d columns, but the statement gives %d", table.Name, len(listed), given)
+		} else if given != len(listed) {
+			b.fail(RejectedAtCompiling, node.Table, "the INSERT lists %d columns, but the statement gives %d", len(listed), given)
 		}
-		return given
 	}
-	if len(given) != len(node.Columns) {
-		b.fail(RejectedAtCompiling, node.Table, "the INSERT lists %d columns, but the statement gives %d", len(node.Columns), len(given))
+	var result relation
+	if values, ok := node.Query.Body.(*syntax.Values); ok {
+		checkCount(len(values.Rows[0].Exprs))
+		result = b.insertValues(values, table, listed)
+	} else {
+		query, defaults := node.Query, []int(nil)
+		if node.Implied {
+			query, defaults = b.withoutDefaults(query)
+		}
+		result = b.bindQuery(nil, query)
+		checkCount(len(result.columns))
+		for _, place := range defaults {
+			result.columns[place].value = b.defaultOf(table.Table, listed[place].Name)
+		}
 	}
-	names, arranged := columnNames(targets), make([]column, len(targets))
-	for i, name := range names {
-		arranged[i].value = b.defaultOf(table.Table, name)
+	given, names := result.columns, columnNames(listed)
+	result.columns = make([]column, len(targets))
+	for i, target := range targets {
+		if place := slices.Index(names, target.Name); place >= 0 {
+			result.columns[i] = given[place]
+		} else {
+			result.columns[i].value = b.defaultOf(table.Table, target.Name)
+		}
 	}
-	for i, name := range node.Columns {
+	return result
+}
+
+// listedColumns returns the targets that an INSERT gives values for, in its order.
+func (b *binder) listedColumns(node *syntax.Insert, table *serde.Table, targets []serde.Column) (listed []serde.Column) {
+	if node.Columns == nil {
+		return targets
+	}
+	names := columnNames(targets)
+	for _, name := range node.Columns {
 		place := slices.Index(names, name.Text)
 		if place < 0 {
 			b.check(RejectedAtCompiling, name, diag.Errorf("%s has no column %s", table.Name, name.Text).WithHint("%s", Suggest(name.Text, "columns", names)))
 		}
-		if arranged[place].name != "" {
+		if slices.Contains(columnNames(listed), name.Text) {
 			b.fail(RejectedAtCompiling, name, "the column %s is listed twice", name.Text)
 		}
-		arranged[place] = given[i]
+		listed = append(listed, targets[place])
 	}
-	return arranged
+	return listed
 }
 
 // store converts a result to a table's columns, and writes it in the table's format.
@@ -156,11 +184,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	converted := false
 	for i, target := range table.Data {
 		source := &result.columns[i]
-		fitted, ok := b.tryCast(source.value, target.Type)
-		if !ok {
-			b.fail(TargetMismatch, at, "the column %s is %s, but the query gives %s", target.Name, target.Type, source.typ)
-		}
-		source.value, converted = fitted, converted || !source.typ.Equal(target.Type)
+		source.value, converted = b.assigned(at, source.value, target), converted || !source.typ.Equal(target.Type)
 	}
 	for i := range result.columns {
 		if converted {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
-	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -26,8 +25,6 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 		result, orderBy = b.bindSelect(names, body, orderBy)
 	case *syntax.Union:
 		result = b.bindUnion(names, body, len(orderBy) > 0 || query.Limit != nil)
-	case *syntax.Values:
-		result = b.bindValues(body)
 	case *syntax.Query:
 		result = b.bindQuery(names, body)
 	}
@@ -162,7 +159,7 @@ func (b *binder) expandStar(columns []column, star *syntax.Star) []column {
 	}
 	var items []column
 	for _, c := range columns {
-		if c.shadowed {
+		if c.shadowed || c.virtual {
 			continue
 		}
 		if star.Table.Text == "" || c.table == star.Table.Text {
@@ -261,46 +258,4 @@ func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 		sort.Keys = append(sort.Keys, plan.SortKey{Expr: key.Expr, KeyOrder: vector.KeyOrder{Descending: nodes[i].Descending, NullsLast: nodes[i].NullsLast}})
 	}
 	input.node, b.needsJob = sort, true
-}
-
-// bindValues gives strings, because Hive passes VALUES through a text file.
-func (b *binder) bindValues(node *syntax.Values) relation {
-	values := &plan.Values{Rows: len(node.Rows)}
-	result := relation{node: values}
-	for i := range node.Rows[0].Exprs {
-		output := b.ids.New(vector.Of(vector.String))
-		values.Outputs, values.Vectors = append(values.Outputs, output), append(values.Vectors, vector.New(output.Type, 0))
-		result.columns = append(result.columns, column{name: "_col" + strconv.Itoa(i), value: value{Expr: output.Ref(), typ: types.Of(types.String)}})
-	}
-	for _, row := range node.Rows {
-		if len(row.Exprs) != len(values.Vectors) {
-			b.fail(TargetMismatch, row, "this row has %d values, but the first has %d", len(row.Exprs), len(values.Vectors))
-		}
-		for i, item := range row.Exprs {
-			values.Vectors[i].AppendValue(b.valueText(item))
-		}
-	}
-	return result
-}
-
-// valueText follows SemanticAnalyzer.unparseExprForValuesClause: a number stays
-// as it was written, and FALSE is the empty string, which casts to false.
-func (b *binder) valueText(node syntax.Expr) any {
-	sign := ""
-	if minus, ok := node.(*syntax.Operator); ok && minus.Symbol == "-" && len(minus.Args) == 1 {
-		sign, node = "-", minus.Args[0]
-	}
-	switch item, ok := node.(*syntax.Literal); {
-	case ok && item.Kind == syntax.NumberLiteral && item.Text[len(item.Text)-1] <= '9':
-		return sign + item.Text
-	case !ok || sign != "" || item.Kind == syntax.NumberLiteral || item.Kind > syntax.StringLiteral:
-		b.check(ExpressionInValues, node, diag.Errorf("VALUES takes only plain literals").WithHint("INSERT ... SELECT takes any expression."))
-		return nil
-	case item.Kind == syntax.BooleanLiteral:
-		return map[string]string{"true": "TRUE", "false": ""}[item.Text]
-	case item.Kind == syntax.NullLiteral || item.Text == serde.DefaultNull:
-		return nil
-	default:
-		return item.Text
-	}
 }

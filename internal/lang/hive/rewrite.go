@@ -2,6 +2,7 @@ package hive
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
@@ -15,7 +16,7 @@ import (
 const (
 	// standInName is the table name under which a statement reads a standIn.
 	standInName = "\x00stand-in"
-	// originKey is a last partition key that holds the name of a row's partition. The
+	// originKey is a last partition key that holds the place of a row's partition in a list. The
 	// other keys cannot tell it, since p=1 and p=01 give the same value.
 	originKey = "origin\x00"
 )
@@ -35,10 +36,20 @@ func (w *standIn) Table(name syntax.TableName) (*catalog.Table, error) {
 }
 
 func (w *standIn) Partitions(table *catalog.Table) ([]catalog.Partition, error) {
-	if slices.ContainsFunc(table.PartitionKeys, func(key catalog.Column) bool { return key.Name == originKey }) {
+	if hasOrigins(table) {
 		return w.partitions, nil
 	}
 	return w.Warehouse.Partitions(table)
+}
+
+func (w *standIn) NoteNoPartitions(at syntax.Node, table *catalog.Table) {
+	if !hasOrigins(table) {
+		w.Warehouse.NoteNoPartitions(at, table)
+	}
+}
+
+func hasOrigins(table *catalog.Table) bool {
+	return slices.ContainsFunc(table.PartitionKeys, func(key catalog.Column) bool { return key.Name == originKey })
 }
 
 // withOrigins returns an environment in which standInName is some partitions of a table, with originKey added.
@@ -47,8 +58,8 @@ func (env *Environment) withOrigins(table *catalog.Table, partitions []catalog.P
 	if changed.Warehouse = w; len(table.PartitionKeys) > 0 {
 		w.table.PartitionKeys = append(w.table.PartitionKeys, catalog.Column{Name: originKey, Type: types.Of(types.String).String()})
 	}
-	for i, partition := range partitions {
-		w.partitions[i].Name += "/=" + catalog.Escape(partition.Name)
+	for i := range partitions {
+		w.partitions[i].Name += "/=" + strconv.Itoa(i)
 	}
 	return &changed
 }
@@ -73,7 +84,7 @@ func standInAs(at syntax.Span, alias string) *syntax.TableRef {
 }
 
 // Rewrite binds a job that writes the rows of a table, or of some of its partitions, afresh and
-// in the table's own shape. The folder key of a partitioned table's job is a partition's name.
+// in the table's own shape. The folder key of a partitioned table's job is a partition's place in the list.
 func (env *Environment) Rewrite(command *syntax.Command, at syntax.Node, table *serde.Table, partitions []catalog.Partition) (*Job, error) {
 	query := &syntax.Select{Span: at.Place(), Items: storedItems(at.Place(), table.Name, table), From: standInAs(at.Place(), table.Name)}
 	return env.withOrigins(table.Table, partitions).bindJob(command, func(b *binder) *Job {

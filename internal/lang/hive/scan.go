@@ -26,26 +26,29 @@ func (b *binder) open(at syntax.Node, table *catalog.Table) *serde.Table {
 	return opened
 }
 
-func (b *binder) scan(name syntax.TableName) relation {
-	definition := b.source(name)
+func (b *binder) scan(node *syntax.TableRef) relation {
+	name, definition := node.Name, b.source(node.Name)
 	if definition.Kind == catalog.VirtualView {
+		b.requirePlainRef(node)
 		return b.asSeen(definition, b.bindView(name, definition))
 	}
 	table := b.open(name, definition)
 	b.checkScan(name, table)
 	var scans []relation
 	for _, portion := range b.folders(name, table) {
-		scans = append(scans, b.scanPortion(name, table, portion))
+		portion.stored = b.withProperties(node, portion.stored)
+		scans = append(scans, b.scanPortion(name, node.Sample, table, portion))
 	}
 	result := b.joinPortions(scans)
 	for i := range result.columns {
 		result.columns[i].table, result.columns[i].rank = "", result.columns[i].Column
+		result.columns[i].virtual = i >= len(table.Data)+len(table.Keys)
 	}
-	return b.asSeen(definition, result)
+	return b.asSeen(definition, b.sampleRows(node, table, result))
 }
 
 // scanPortion gives the columns of a table from folders that are stored in one way.
-func (b *binder) scanPortion(name syntax.TableName, table *serde.Table, portion portion) relation {
+func (b *binder) scanPortion(name syntax.TableName, sample *syntax.Sample, table *serde.Table, portion portion) relation {
 	stored := portion.stored.Readable()
 	files, err := stored.Reading()
 	b.check(RejectedAtCompiling, name, err)
@@ -63,6 +66,9 @@ func (b *binder) scanPortion(name syntax.TableName, table *serde.Table, portion 
 		scan.Fields = append(scan.Fields, read)
 		result.columns = append(result.columns, column{name: key.Name, value: value{Expr: read.Column.Ref(), typ: key.Type}})
 	}
+	for _, virtual := range b.virtualNames(table) {
+		result.columns = append(result.columns, b.virtualColumn(scan, stored, virtual))
+	}
 	var inputs []format.Input
 	for partition, folder := range portion.folders {
 		listing, err := b.Files(name, stored, folder)
@@ -70,12 +76,12 @@ func (b *binder) scanPortion(name syntax.TableName, table *serde.Table, portion 
 			listing, err = portion.stored.Add(files, folder, listing)
 		}
 		b.check(TaskFailed, name, err)
-		for _, file := range listing {
+		for _, file := range b.sampleFiles(sample, portion.stored, listing) {
 			file.Partition = partition
 			inputs, result.bytes = append(inputs, file), result.bytes+file.Size
 		}
 	}
-	scan.Splits = format.Splits(inputs, splitBytes, true)
+	scan.Splits = b.splits(sample, inputs)
 	return b.project(result)
 }
 

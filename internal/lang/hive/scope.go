@@ -21,6 +21,8 @@ type value struct {
 	unpadded bool
 	// shadowed marks the copy of a column in USING that only its table's name reaches.
 	shadowed bool
+	// virtual marks a table's column that * leaves out.
+	virtual bool
 }
 
 // column is a value that a query can name.
@@ -105,7 +107,7 @@ func (b *binder) lookUp(s *scope, table, name syntax.Name, at syntax.Node) value
 // use places a reference, for the message if it turns out to be outside GROUP BY.
 func (b *binder) use(c column, at syntax.Node) value {
 	b.expansion.column(c, at)
-	if c.shadowed = false; c.Op == expr.OpColumn && c.Position.File == "" {
+	if c.shadowed, c.virtual = false, false; c.Op == expr.OpColumn && c.Position.File == "" {
 		c.Expr = c.At(b.position(at))
 	}
 	return c.value

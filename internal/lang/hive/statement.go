@@ -35,11 +35,11 @@ type Job struct {
 func (env *Environment) bindJob(command *syntax.Command, body func(*binder) *Job) (job *Job, err error) {
 	defer catch(&err)
 	b := &binder{Environment: env, command: command}
-	if job = b.finish(body(b)); len(b.partitioned) == 0 {
+	if job = b.finish(body(b)); len(b.partitioned) == 0 && !b.samplesBytes {
 		return job, nil
 	}
 	b.prune(job.Plan)
-	b = &binder{Environment: env, command: command, partitioned: b.partitioned, pruned: true}
+	b = &binder{Environment: env, command: command, partitioned: b.partitioned, pruned: true, fetched: b.isFetched(job)}
 	return b.finish(body(b)), nil
 }
 

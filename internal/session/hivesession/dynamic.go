@@ -27,11 +27,11 @@ const defaultMostPartitions = 100_000
 // tableOutput takes the rows of one sink that writes a table, into one folder or into those that the rows name.
 type tableOutput struct {
 	*change
-	table     *catalog.Table
-	job       *hive.Job
-	overwrite bool
-	// named says that a row's one key is its partition's name, and not its values.
-	named  bool
+	table              *catalog.Table
+	job                *hive.Job
+	overwrite, implied bool
+	// listed, if set, holds the partitions that are written. A row's one key is a place in it.
+	listed []catalog.Partition
 	byName map[string]*partitionOutput
 	// perTask counts the partitions that each task has written to.
 	perTask map[int]int
@@ -97,8 +97,9 @@ func (o *tableOutput) Folder(keys [][]byte) (string, error) {
 }
 
 func (o *tableOutput) partitionName(keys [][]byte) (string, error) {
-	if o.named && len(keys) > 0 {
-		return string(keys[0]), nil
+	if o.listed != nil && len(keys) > 0 {
+		place, err := strconv.Atoi(string(keys[0]))
+		return o.listed[place].Name, err
 	}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -122,7 +123,7 @@ func tooManyPartitions(most int, property string) error {
 }
 
 func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
-	if o.perTask[task]++; !o.named && !o.isStatic() {
+	if o.perTask[task]++; o.listed == nil && !o.isStatic() {
 		if most := o.limit(mostPartitionsOfTask); most > 0 && o.perTask[task] > most {
 			return nil, tooManyPartitions(most, mostPartitionsOfTask)
 		}
@@ -137,7 +138,7 @@ func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
 
 // finish gives each partition a file for every bucket, as Hive's joins and samples count on.
 func (o *tableOutput) finish() error {
-	if len(o.byName) == 0 && o.flag(needsPartitions) {
+	if len(o.byName) == 0 && !o.implied && o.flag(needsPartitions) {
 		return diag.Errorf("the query has no rows, and so fills no partition").WithHint("SET %s=false allows that.", needsPartitions)
 	}
 	for _, partition := range o.byName {

@@ -32,7 +32,7 @@ var errExplained = errors.New("the plan has been shown")
 // hasJob reports whether a statement changes nothing before it runs a job.
 func hasJob(node syntax.Statement) bool {
 	switch node := node.(type) {
-	case *syntax.Query, *syntax.Insert, *syntax.MultiInsert:
+	case *syntax.Query, *syntax.Insert, *syntax.MultiInsert, *syntax.Update, *syntax.Merge:
 		return true
 	case *syntax.CreateTable:
 		return node.As != nil

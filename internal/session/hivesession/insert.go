@@ -28,6 +28,9 @@ func (s *statement) insert(nodes ...*syntax.Insert) error {
 	if err != nil {
 		return err
 	}
+	if s.explaining != nil {
+		return s.explainJob(job.Plan)
+	}
 	return s.change(func(c *change) error { return c.runInserts(nodes, tables, job) })
 }
 
@@ -103,7 +106,7 @@ func (s *statement) overwrittenTwice(at syntax.Node, what string) error {
 // insertOutput returns nil if the INSERT is to do nothing.
 func (c *change) insertOutput(node *syntax.Insert, table *catalog.Table, job *hive.Job) (session.Output, error) {
 	output := c.tableOutput(table, job, node.Overwrite)
-	if !output.isStatic() {
+	if output.implied = node.Implied; !output.isStatic() {
 		return output, nil
 	}
 	name := output.staticName()
@@ -158,7 +161,7 @@ func (c *change) runParts(jobs []*hive.Job, outputs []session.Output) error {
 // replacing returns the output of a job that gives all the rows of some partitions, or of a table that has none.
 func (c *change) replacing(table *catalog.Table, partitions []catalog.Partition, job *hive.Job) (session.Output, error) {
 	output := c.tableOutput(table, job, true)
-	output.named = true
+	output.listed = partitions
 	for _, partition := range partitions {
 		if err := output.stage(partition.Name); err != nil {
 			return nil, err

@@ -83,8 +83,6 @@ func fixedProperty(key string) (string, bool) {
 		return serde.LazySimple, true
 	case "hive.fetch.output.serde":
 		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
-	case "hive.create.as.acid":
-		return "false", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
 		"hive.table.parameters.default", "serialization.null.format", "fs.defaultFS":
 		return "", true

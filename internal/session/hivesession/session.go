@@ -46,8 +46,9 @@ type Session struct {
 	catalog *catalog.Catalog
 	engine  *session.Session
 	variables
-	database string
-	macros   map[string]*hive.Macro
+	database  string
+	macros    map[string]*hive.Macro
+	userLocks userLocks
 	// sourcing counts the source commands under way.
 	sourcing  int
 	quit      bool
@@ -67,7 +68,10 @@ func New(config Config) *Session {
 }
 
 // Close releases the catalog.
-func (s *Session) Close() error { return errors.Join(s.dropTemporaryTables(), s.catalog.Close()) }
+func (s *Session) Close() error {
+	s.userLocks.release()
+	return errors.Join(s.dropTemporaryTables(), s.catalog.Close())
+}
 
 // Done reports whether quit or exit has run.
 func (s *Session) Done() bool { return s.quit }

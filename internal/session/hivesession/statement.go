@@ -41,6 +41,9 @@ func (h *held) release() {
 }
 
 func (s *statement) lock(into *held, name string, mode storage.LockMode) error {
+	if err := s.userLocks.check(name, mode); err != nil {
+		return err
+	}
 	unlock, err := s.Storage.Lock(s.ctx, name, mode)
 	if err != nil {
 		return err
@@ -97,6 +100,14 @@ func (s *statement) run(node syntax.Statement) error {
 		return s.explain(node)
 	case *syntax.MultiInsert:
 		return s.insert(node.Inserts...)
+	case *syntax.Update:
+		return s.update(node)
+	case *syntax.Merge:
+		return s.merge(node)
+	case *syntax.Compact:
+		return s.compact(node)
+	case *syntax.Lock:
+		return s.lockOrUnlock(node)
 	case *syntax.Load:
 		return s.load(node)
 	case *syntax.CreateTable:

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -129,80 +127,4 @@ func (s *statement) resolve(written *syntax.Text, local bool) (string, error) {
 		err = diag.Errorf("LOCAL needs a local path, but this is %s", uri)
 	}
 	return uri, s.failed(hive.RejectedAtCompiling, written, err)
-}
-
-// load copies local files, and moves others, as Hive does.
-func (s *statement) load(node *syntax.Load) error {
-	table, err := s.target(node.Table)
-	if err != nil {
-		return err
-	}
-	if node.Partition.Keys == nil && len(table.Keys) > 0 {
-		return s.failed(hive.PartitionNeeded, node.Table, diag.Errorf("%s is partitioned", table.FullName()).WithHint("Add PARTITION (%s='...').", table.Keys[0].Name))
-	}
-	partition, err := s.environment().PartitionName(s.command, node.Table, table, node.Partition)
-	if err != nil {
-		return err
-	}
-	pattern, err := s.resolve(&node.Path, node.Local)
-	if err != nil {
-		return err
-	}
-	sources, err := s.Storage.Inputs(pattern, storage.InputOptions{})
-	if hint := s.Storage.LocalHint(pattern); err != nil && hint != "" {
-		err = diag.From(err).WithHint("%s\nor write LOAD DATA LOCAL INPATH.", hint)
-	} else if err == nil && len(sources) == 0 {
-		err = diag.Errorf("there are no files in %s", pattern)
-	}
-	if err == nil && s.flag(checkFormats) {
-		err = s.checkFormat(table, sources)
-	}
-	if err != nil {
-		return s.failed(hive.RejectedAtCompiling, node.Path, err)
-	}
-	// With OVERWRITE, Hive renames a whole folder, so that a job can make it again.
-	folder, _ := s.Storage.Stat(pattern)
-	movesFolder := node.Overwrite && !node.Local && folder.IsDir && !storage.Contains(table.Storage.Location, pattern)
-	if movesFolder {
-		if sources, err = s.Storage.List(pattern); err != nil {
-			return err
-		}
-	}
-	err = s.writeTable(table.Table, partition, node.Overwrite, func(commit *storage.Commit) error {
-		if node.Local {
-			return s.addFiles(commit.Copy, sources)
-		}
-		return s.addFiles(commit.Move, sources)
-	})
-	if err == nil && movesFolder {
-		// The folder stays if it holds hidden folders.
-		_ = s.Storage.RemoveEmpty(pattern)
-	}
-	return err
-}
-
-func (s *statement) checkFormat(table *serde.Table, sources []storage.Entry) error {
-	for _, source := range sources {
-		start, err := s.readStart(source.URI, formats.MagicBytes)
-		if err != nil {
-			return err
-		}
-		if !table.Holds(start) {
-			return diag.Errorf("%s does not match the format of %s, which is stored as %s", source.URI, table.FullName(), strings.ToUpper(string(table.Container))).
-				WithHint("LOAD DATA converts nothing. Load the file into a table of its own format, and INSERT from that.")
-		}
-	}
-	return nil
-}
-
-func (s *statement) addFiles(add func(source, name string) error, sources []storage.Entry) error {
-	for _, source := range sources {
-		if source.IsDir {
-			continue
-		}
-		if err := errors.Join(add(source.URI, source.Name()), s.ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -20,6 +20,11 @@ var (
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}
 	WideGroupingID     = Change{"Types of `GROUPING__ID` and `grouping`", "`int` and `tinyint`", "`bigint`"}
 	TotalOfNoRows      = Change{"The grouping set `()` over no rows", "No row", "One row"}
+	TypedValues        = Change{"Plain literals in `INSERT ... VALUES`", "Are cast from their text, so `1.50` stays `1.50` in a string", "Have types, as in a query"}
+	LoadDealsRows      = Change{"`LOAD DATA` into a table with buckets, or from a folder of folders", "Takes the files as they are, and fails at a folder", "Reads the rows, and inserts them"}
+	SampleByFileName   = Change{"Files that a sample of buckets reads", "The nth for the nth bucket", "All of a managed table's; an external table's by their names"}
+	WriteIDs           = Change{"`ROW__ID`", "`transactionid`, and the bucket's number", "`writeid`, and an encoded `bucketid`"}
+	TransactionKind    = Change{"`transactional_properties` of a new transactional table", "Not set", "`default`"}
 	MurmurBuckets      = Change{"Bucket hash of new tables", "Java's `hashCode`", "Murmur3, with `bucketing_version=2`"}
 	ColumnStatistics   = Change{"Column statistics", "Gathered by `ANALYZE ... FOR COLUMNS`, with an FM sketch", "Also by `INSERT`, with HyperLogLog. `FOR COLUMNS` counts rows too"}
 	AlterNestedTypes   = Change{"`ALTER TABLE` from one array, map or struct type to another", "Refused, as an incompatible change", "Allowed"}

@@ -100,6 +100,9 @@ type Relation interface{ relation() }
 type TableRef struct {
 	Name  TableName
 	Alias Name
+	// Properties stand in for the SerDe's. Sample may be nil.
+	Properties []Property
+	Sample     *Sample
 }
 
 // Subquery is a query in FROM.
@@ -227,19 +230,23 @@ type Insert struct {
 	Partition PartitionSpec
 	// IfNotExists leaves a partition that is there alone.
 	IfNotExists bool
-	Columns     []Name
-	Directory   *Text
-	Local       bool
-	Format      Format
-	Query       *Query
+	// Implied marks the INSERT that a MERGE or a LOAD DATA amounts to, which strict mode does not concern.
+	Implied   bool
+	Columns   []Name
+	Directory *Text
+	Local     bool
+	Format    Format
+	Query     *Query
 }
 
 // Load is LOAD DATA.
 type Load struct {
 	Local, Overwrite bool
 	Path             Text
-	Table            TableName
-	Partition        PartitionSpec
+	// InputFormat and SerDe, if set, say how to read the files.
+	InputFormat, SerDe *Text
+	Table              TableName
+	Partition          PartitionSpec
 }
 
 // PartitionSpec is PARTITION (...). One that was left out has no Keys.

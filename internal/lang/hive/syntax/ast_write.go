@@ -14,17 +14,18 @@ type Assignment struct {
 
 // Update is UPDATE or, with no Set, DELETE. Where may be nil.
 type Update struct {
-	Table TableRef
+	Table TableName
 	Set   []Assignment
 	Where Expr
 }
 
 // Merge is MERGE INTO.
 type Merge struct {
-	Span
-	Table  TableRef
-	Source Relation
-	On     Expr
+	Table TableName
+	// Alias may be missing. SourceAlias is the name by which the statement knows Source.
+	Alias, SourceAlias Name
+	Source             Relation
+	On                 Expr
 	// Matched are tried in order.
 	Matched    []MergeClause
 	NotMatched *MergeClause

@@ -215,7 +215,6 @@ func (p *parser) atom() Expr {
 }
 
 func (p *parser) refuseAtoms() {
-	p.refuseAny("input__file__name", "block__offset__inside__file")
 	switch next := p.peek(); {
 	case p.sees("transform ("):
 		p.refuse(next.Span, strings.ToUpper(next.text))

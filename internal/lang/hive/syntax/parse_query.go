@@ -225,10 +225,9 @@ func (p *parser) source() Relation {
 		p.unexpected("a table name")
 	}
 	table := &TableRef{Name: p.tableName()}
-	if p.sees("(") {
-		p.refuse(p.since(start), "table functions or properties in FROM")
+	if p.tableOptions(table); p.sees("(") {
+		p.refuse(p.since(start), "table functions in FROM")
 	}
-	p.refuseAny("tablesample")
 	table.Alias = p.alias()
 	return p.lateralViews(table)
 }

@@ -4,14 +4,16 @@ func (p *parser) statement() Statement {
 	if node := p.metadataStatement(); node != nil {
 		return node
 	}
+	if node := p.writeStatement(); node != nil {
+		return node
+	}
 	if node := p.tableStatement(); node != nil {
 		return node
 	}
 	if p.accept("alter table") {
 		return p.alterTable()
 	}
-	p.refuseAny("alter",
-		"update", "delete", "merge", "grant", "revoke", "lock", "unlock", "abort", "start transaction", "commit", "rollback")
+	p.refuseAny("alter", "grant", "revoke")
 	switch {
 	case p.sees("select"), p.sees("map"), p.sees("reduce"), p.sees("with"), p.sees("from"), p.sees("insert"), p.sees("("):
 		return p.queryStatement()
@@ -106,6 +108,10 @@ func (p *parser) propertiesAfter(keywords string) []Property {
 	if !p.accept(keywords) {
 		return nil
 	}
+	return p.properties()
+}
+
+func (p *parser) properties() []Property {
 	return parenthesized(p, func() Property {
 		key := p.text("a property's name")
 		p.expect("=")
@@ -167,6 +173,10 @@ func (p *parser) load() Statement {
 	node.Path, node.Overwrite = *p.text("a path"), p.accept("overwrite")
 	p.expect("into table")
 	node.Table, node.Partition = p.tableName(), p.partitionSpec("=")
+	if node.InputFormat = p.textAfter("inputformat"); node.InputFormat != nil {
+		p.expect("serde")
+		node.SerDe = p.text("a class name")
+	}
 	return node
 }
 
