@@ -3,6 +3,7 @@ package hive
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
@@ -54,6 +55,10 @@ func hasOrigins(table *catalog.Table) bool {
 
 // withOrigins returns an environment in which standInName is some partitions of a table, with originKey added.
 func (env *Environment) withOrigins(table *catalog.Table, partitions []catalog.Partition) *Environment {
+	if env.Started.IsZero() {
+		// Every job of the statement must see the same time.
+		env.Started = time.Now()
+	}
 	w, changed := &standIn{Warehouse: env.Warehouse, table: table.Clone(), partitions: slices.Clone(partitions)}, *env
 	if changed.Warehouse = w; len(table.PartitionKeys) > 0 {
 		w.table.PartitionKeys = append(w.table.PartitionKeys, catalog.Column{Name: originKey, Type: types.Of(types.String).String()})

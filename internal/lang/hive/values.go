@@ -73,7 +73,7 @@ func (b *binder) insertValues(node *syntax.Values, table *serde.Table, targets [
 		} else {
 			for r, cell := range b.valuesOf(node.Rows, i, table, target) {
 				if isKey && cell.typ.IsPrimitive() {
-					cell = keyText(cell)
+					cell = b.keyText(cell)
 				}
 				b.appendConstant(node.Rows[r].Exprs[i], cells, b.assigned(node.Rows[r].Exprs[i], cell, serde.Column{Name: target.Name, Type: t}))
 			}
@@ -98,7 +98,7 @@ func (b *binder) valuesOf(rows []syntax.Row, place int, table *serde.Table, targ
 		}
 	}
 	for i := 0; agree && i < len(cells); i++ {
-		cells[i] = convert(cells[i], common)
+		cells[i] = b.convert(cells[i], common)
 	}
 	return cells
 }
