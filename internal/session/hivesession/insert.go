@@ -29,7 +29,7 @@ func (s *statement) insert(nodes ...*syntax.Insert) error {
 		return err
 	}
 	if s.explaining != nil {
-		return s.explainJob(job.Plan)
+		return s.runPlan(job.Plan, nil)
 	}
 	return s.change(func(c *change) error { return c.runInserts(nodes, tables, job) })
 }

@@ -71,7 +71,7 @@ func (s *statement) edit(table *serde.Table, edit *hive.Edit, inserts bool) erro
 		return err
 	}
 	if s.explaining != nil {
-		return s.explainJob(job.Plan)
+		return s.runPlan(job.Plan, nil)
 	}
 	return s.change(func(c *change) (err error) {
 		outputs := make([]session.Output, len(job.Parts))
