@@ -15,8 +15,8 @@ import (
 // that no two are equal, and the wanted columns. Then the key space is cut into
 // ranges, each one chunk of the output: see sort_merge.go.
 type sorting struct {
-	keys        []plan.SortKey
-	reverseTies bool
+	keys                  []plan.SortKey
+	reverseTies, shuffled bool
 	// limit is the number of rows wanted, or 0 for all.
 	limit int
 	// tasks, if above 0, says that the first key is a hash that picks one of so many tasks.
@@ -32,7 +32,7 @@ const (
 )
 
 func (j *job) sort(sort *plan.Sort, want layout, p pipeline) error {
-	s := &sorting{keys: sort.Keys, reverseTies: sort.ReverseTies}
+	s := &sorting{keys: sort.Keys, reverseTies: sort.ReverseTies, shuffled: sort.Shuffled && sort.Limit == 0}
 	if sort.Limit <= maxTopRows {
 		s.limit = int(sort.Limit)
 	}

@@ -62,6 +62,9 @@ func (j *job) mergeRuns(s *sorting, runs []run, p pipeline) error {
 		}
 	}()
 	ranges := s.cutRanges(runs)
+	if s.shuffled = s.shuffled && rowsOf(runs) <= mostShuffledRows; s.shuffled {
+		ranges = ranges[:1]
+	}
 	from := source{chunks: len(ranges), tasks: max(s.tasks, 1), taskOf: func(chunk int) int { return ranges[chunk].task }}
 	from.open = func(w *worker, next consumer) (func(int) error, error) {
 		m := &rangeMerger{worker: w, loaded: vector.NewBatch(s.types), gathered: vector.NewBatch(s.types)}
@@ -76,7 +79,7 @@ func (j *job) mergeRuns(s *sorting, runs []run, p pipeline) error {
 					return err
 				}
 			}
-			return m.emitSorted(next)
+			return m.emitSorted(s.shuffled, next)
 		}, nil
 	}
 	return j.deal(from, p)
@@ -115,9 +118,13 @@ func (m *rangeMerger) gather(pages run, low, high []byte) error {
 	return nil
 }
 
-func (m *rangeMerger) emitSorted(next consumer) error {
+func (m *rangeMerger) emitSorted(shuffled bool, next consumer) error {
 	columns := &vector.Batch{Columns: m.gathered.Columns[1:], Rows: m.gathered.Rows}
-	for rows := range slices.Chunk(m.sorter.sort(m.gathered.Columns[0], 1), m.job.BatchRows) {
+	order := m.sorter.sort(m.gathered.Columns[0], 1)
+	if shuffled {
+		shuffleTies(m.gathered.Columns[0], order)
+	}
+	for rows := range slices.Chunk(order, m.job.BatchRows) {
 		if err := m.interrupted(); err != nil {
 			return err
 		}

@@ -138,6 +138,9 @@ type Sort struct {
 	Keys  []SortKey
 	// ReverseTies puts ties in the reverse of their input order.
 	ReverseTies bool `json:",omitempty"`
+	// Shuffled lets a small job leave ties where Hadoop's sort of one map task's output
+	// would, given the rows in the order that ties otherwise take.
+	Shuffled bool `json:",omitempty"`
 	// Incidental marks the side effect of a shuffle: the optimizer drops the
 	// sort where its order cannot show.
 	Incidental bool `json:",omitempty"`

@@ -13,7 +13,7 @@ type Options struct {
 	// NoRewrites leaves out every rule that only makes a job faster.
 	NoRewrites bool
 	// KeepSumOrder treats sums of floats as depending on the order of their
-	// rows, which costs sorts that only a small input is worth.
+	// rows, which costs sorts that only a small input is worth. It also lets sorts be Shuffled.
 	KeepSumOrder bool
 }
 
@@ -134,6 +134,9 @@ func (o *optimizer) reserveIDs(n Node) {
 
 func (o *optimizer) copyInputs(n Node) Node {
 	copied := n.clone()
+	if sort, ok := copied.(*Sort); ok && !o.KeepSumOrder {
+		sort.Shuffled = false
+	}
 	for _, input := range copied.inputs() {
 		*input = o.copy(*input)
 	}

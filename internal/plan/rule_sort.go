@@ -23,7 +23,7 @@ func (o *optimizer) dropHiddenSorts(n Node, shows bool) Node {
 		if n.Incidental && !shows {
 			return o.dropHiddenSorts(n.Input, false)
 		}
-		for o.absorbSort(n) {
+		for !n.Shuffled && o.absorbSort(n) {
 		}
 	case *Join:
 		if n.Kind == Semi || n.Kind == Anti {
@@ -54,6 +54,9 @@ func (o *optimizer) absorbSort(upper *Sort) bool {
 			between = append(between, n)
 		case *Filter:
 		case *Sort:
+			if n.Shuffled {
+				return false
+			}
 			if n.Incidental {
 				*link = o.handKeysUp(n, between, upper)
 			}

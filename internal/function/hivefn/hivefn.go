@@ -75,7 +75,7 @@ func Set() function.Set {
 	return function.Set{
 		Scalars: slices.Concat([]function.Scalar{enforce()}, textFormFunctions(), numberFunctions(), decimalFunctions(), stringFunctions(),
 			nestedFunctions(), hashFunctions(), taskFunctions()),
-		Aggregates: slices.Concat(append(decimalAggregates(), distinctEstimate()), momentAggregates()),
+		Aggregates: slices.Concat(decimalAggregates(), momentAggregates(), histogramAggregates(), []function.Aggregate{distinctEstimate(), sketchBits(), ngramAggregate()}),
 		Windows:    windowFunctions,
 		Rare:       function.Lazily(rareFamilies()...),
 	}

@@ -26,6 +26,8 @@ type grouping struct {
 	// sets is nil for a plain GROUP BY, and tests are the calls that ask about a group's set.
 	sets  []groupingSet
 	tests []setTest
+	// hasSets is known before the sets are bound.
+	hasSets bool
 	// windows are computed after the grouping, which is done once group has run.
 	windows windowing
 	done    bool
@@ -110,7 +112,7 @@ func (b *binder) group(input *relation, g *grouping) {
 	} else if b.usesPlanner() && !g.computes && !slices.ContainsFunc(g.keys, isComputed) {
 		slices.SortStableFunc(g.keys, func(x, y value) int { return cmp.Compare(x.rank, y.rank) })
 	}
-	aggregate := &plan.Aggregate{Input: input.node}
+	aggregate := &plan.Aggregate{Input: b.inReducerOrder(input.node, keys, g.calls)}
 	shuffle := &plan.Sort{Input: aggregate, Incidental: true}
 	for _, key := range keys {
 		definition := b.ids.Define(key.Expr)
@@ -129,6 +131,33 @@ func (b *binder) group(input *relation, g *grouping) {
 	if input.node, input.bytes = shuffle, int64(groupsPerRow*float64(input.bytes)); len(g.keys) == 0 {
 		input.node, input.bytes = aggregate, 0
 	}
+}
+
+// inReducerOrder sorts rows as Hive adds them up, which shows in the last digits of doubles. It shuffles
+// the rows themselves if a call has DISTINCT, whose values join the keys, or if hive.map.aggr is off.
+func (b *binder) inReducerOrder(input plan.Node, keys []value, calls []plan.AggregateCall) plan.Node {
+	sort, shuffles := b.shuffleSort(input), strings.EqualFold(b.Settings.Property("hive.map.aggr"), "false")
+	by := exprs(keys)
+	for _, call := range calls {
+		if b.Functions.Aggregate(call.Function).Ordered {
+			return input
+		}
+		if call.Distinct && len(call.Args) > 0 && (len(by) == len(keys) || call.Column.Type.Kind.IsFloat()) {
+			written := call.Args[len(call.Args)-1]
+			if written.Op == expr.OpLiteral {
+				written = call.Args[0]
+			}
+			by, shuffles = append(by[:len(keys)], written), true
+		}
+	}
+	if !shuffles || slices.ContainsFunc(by, b.isVolatile) {
+		return input
+	}
+	for _, key := range by {
+		sort.Keys = append(sort.Keys, plan.SortKey{Expr: key})
+	}
+	sort.Incidental = true
+	return sort
 }
 
 // pass lets the clauses above the grouping read a column that is neither a key nor a call.

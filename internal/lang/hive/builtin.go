@@ -106,6 +106,7 @@ func Chapters() []Chapter {
 		{"Hashes and encryption", hashBuiltins},
 		{"Window functions", windowBuiltins},
 		{"Statistics", statisticsBuiltins},
+		{"Distributions", distributionBuiltins},
 		{"Table functions", tableBuiltins},
 		{"Operators", operatorBuiltins},
 	}

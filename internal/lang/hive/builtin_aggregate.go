@@ -60,11 +60,8 @@ func statisticsBuiltins() []*Builtin {
 	}
 	paired := func(name, help, answer string, rule func(*aggregateSite) value) *Builtin {
 		return declareAggregate(name, "number, number -> number", help, name+"(age * age, age) => "+answer, func(a *aggregateSite) value {
-			for i, arg := range a.args {
-				if !arg.typ.IsNumber() && arg.typ.Kind != types.Timestamp {
-					a.fail(WrongArgumentType, a.node.Args[i], "%s needs numbers, but this is %s", name, arg.typ)
-				}
-			}
+			a.measured(0)
+			a.measured(1)
 			return rule(a)
 		})
 	}

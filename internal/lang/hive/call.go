@@ -19,7 +19,7 @@ func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 	switch {
 	case b.Macros[name] != nil:
 		return b.bindMacro(s, node, b.Macros[name])
-	case name == "grouping__id":
+	case name == groupingID:
 		return b.bindSetTest(s, node)
 	case node.Over != nil && !takesWindow(name):
 		b.fail(UnknownFunction, node.Name, "%s is not an aggregate or window function, so it takes no OVER", name)

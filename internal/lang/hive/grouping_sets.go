@@ -23,6 +23,7 @@ const (
 )
 
 const (
+	groupingID = "grouping__id"
 	// maxSetKeys is the number of bits in GROUPING__ID.
 	maxSetKeys = 64
 	// maxCubeKeys bounds the copies that are made of each row.
@@ -42,6 +43,10 @@ type setTest struct {
 }
 
 func (b *binder) bindSetTest(s *scope, node *syntax.Call) value {
+	isID := func(c column) bool { return c.name == groupingID }
+	if node.Name.Text == groupingID && (s.grouping == nil || !s.grouping.hasSets) && slices.ContainsFunc(s.columns, isID) {
+		return b.lookUp(s, syntax.Name{}, node.Name, node)
+	}
 	if s.grouping == nil {
 		b.fail(RejectedAtCompiling, node, "%s cannot stand in %s", node.Name.Text, s.clause)
 	}

@@ -1,6 +1,7 @@
 package hive
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -47,7 +48,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	}
 	g := &grouping{stray: diag.Errorf("this column is not in GROUP BY, nor inside an aggregate function").
 		WithHint("Add it to GROUP BY, or wrap it in a function such as max.")}
-	g.windows.named = node.Windows
+	g.windows.named, g.hasSets = node.Windows, node.Sets != nil
 	s := &scope{clause: "SELECT", columns: input.columns, grouping: g}
 
 	var items []column
@@ -140,6 +141,8 @@ func (b *binder) bindItems(s *scope, nodes []syntax.SelectItem) []column {
 		switch named := node.Expr.(type) {
 		case *syntax.Column:
 			item.name = named.Text
+		case *syntax.Call:
+			item.name = cmp.Or(b.callAlias(s, named), item.name)
 		case *syntax.Member:
 			item.table, item.name = s.qualifier(named).Text, named.Name.Text
 		}

@@ -24,6 +24,8 @@ const missingOver Code = 10247
 type windowing struct {
 	named  []syntax.NamedWindow
 	stages []*windowStage
+	// written lists the text of each different call, whose place is in the name of its column.
+	written []string
 }
 
 // arrangement is a bound PARTITION BY and ORDER BY.
@@ -96,6 +98,9 @@ func (b *binder) bindWindow(s *scope, node *syntax.Call) *boundWindow {
 	if s.windowDepth++; s.windowDepth > maxWindowDepth {
 		b.fail(RejectedAtCompiling, node, "windows are nested more than %d deep, or one is defined by itself", maxWindowDepth)
 	}
+	if written := b.command.Text[node.Start:node.End]; !slices.Contains(s.grouping.windows.written, written) {
+		s.grouping.windows.written = append(s.grouping.windows.written, written)
+	}
 	spec := b.inherited(s.grouping.windows.named, *node.Over)
 	w := &boundWindow{arrangement: b.bindArrangement(s, spec.Partitioning), framed: spec.Frame != nil}
 	if w.frame = (syntax.Frame{Start: -syntax.Unbounded, End: syntax.Unbounded}); w.framed {
@@ -105,6 +110,17 @@ func (b *binder) bindWindow(s *scope, node *syntax.Call) *boundWindow {
 	}
 	s.window = w
 	return w
+}
+
+// callAlias is the name of a select item that has been bound, if it is a window call or GROUPING__ID.
+func (b *binder) callAlias(s *scope, node *syntax.Call) string {
+	switch {
+	case node.Name.Text == groupingID:
+		return groupingID
+	case node.Over != nil && b.usesPlanner():
+		return node.Name.Text + "_window_" + strconv.Itoa(slices.Index(s.grouping.windows.written, b.command.Text[node.Start:node.End]))
+	}
+	return ""
 }
 
 // maxWindowDepth also ends the binding of a named window whose keys call a function over that window.
@@ -294,7 +310,7 @@ func (b *binder) sortForWindow(input *relation, a *arrangement, lift func(*expr.
 	for _, kept := range input.node.Columns() {
 		project.Outputs = append(project.Outputs, plan.Keep(kept))
 	}
-	sort := &plan.Sort{Input: project, ReverseTies: true}
+	sort := b.shuffleSort(project)
 	add := func(key value, direction vector.KeyOrder, to *[]*expr.Expr) {
 		if key.Expr = lift(key.Expr); key.Op == expr.OpLiteral {
 			return
@@ -318,6 +334,11 @@ func (b *binder) sortForWindow(input *relation, a *arrangement, lift func(*expr.
 	}
 	input.node, input.grouped, b.needsJob = sort, true, true
 	return partition, order
+}
+
+// shuffleSort is a sort, as yet without keys, that leaves ties as the engine in use does. MapReduce's buffer holds the last row first.
+func (b *binder) shuffleSort(input plan.Node) *plan.Sort {
+	return &plan.Sort{Input: input, Shuffled: true, ReverseTies: !strings.EqualFold(b.Settings.Property("hive.execution.engine"), "tez")}
 }
 
 // defineOnce returns the column of a projection that holds an expression, and adds one if need be.

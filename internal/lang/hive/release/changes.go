@@ -17,6 +17,7 @@ var (
 	ShownDefaults      = Change{"Defaults that `SET` shows for tuning properties", "Hive 2.3's", "Hive 3.1's"}
 	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, and text that is no number is counted"}
 	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Count the hour that daylight saving adds or skips", "Ignore the zone"}
+	BinarySketches     = Change{"The FM sketch that `compute_stats` gives", "A string", "A binary"}
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}
 	WideGroupingID     = Change{"Types of `GROUPING__ID` and `grouping`", "`int` and `tinyint`", "`bigint`"}
 	TotalOfNoRows      = Change{"The grouping set `()` over no rows", "No row", "One row"}

@@ -183,8 +183,8 @@ func (p *parser) atom() Expr {
 		text := p.text("a string")
 		kinds := map[string]LiteralKind{"date": DateLiteral, "timestamp": TimestampLiteral, "timestamplocaltz": LocalTimestampLiteral}
 		return &Literal{p.since(next.Span), kinds[next.text], text.Value}
-	case p.accept("grouping__id"):
-		return &Call{Span: next.Span, Name: Name{next.Span, next.text}}
+	case next.text == "grouping__id":
+		return &Call{Span: p.take().Span, Name: Name{next.Span, next.text}}
 	case p.accept("null"):
 		return &Literal{Span: next.Span, Kind: NullLiteral}
 	case p.accept("true"), p.accept("false"):
