@@ -2,6 +2,7 @@ package javalike
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/vector"
@@ -47,6 +48,10 @@ func TimestampOfSeconds(value vector.Int128, scale int, zone *Zone) (vector.Inst
 
 // TimestampOfDouble is TimestampOfSeconds for the printed form of a double, as in Hive's TimestampUtils.
 func TimestampOfDouble(seconds float64, zone *Zone) (vector.Instant, bool) {
+	if seconds < -1e40 && seconds >= -math.MaxFloat64 {
+		// Both the milliseconds and the nanoseconds overflow to zero.
+		seconds = 0
+	}
 	var buffer [32]byte
 	printed := vector.Type{Kind: vector.Decimal, Precision: 38, Scale: 20}
 	value, isNumber := ParseDecimal(strconv.AppendFloat(buffer[:0], seconds, 'e', -1, 64), &printed)

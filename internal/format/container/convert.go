@@ -25,7 +25,7 @@ type conversion struct {
 func (c *conversion) run() bool {
 	from, to := c.stored.Type.Kind, c.out.Type.Kind
 	isNumber := func(kind vector.Kind) bool { return kind >= vector.Bool && kind <= vector.Decimal }
-	if c.utc && from == vector.Timestamp && !isNumber(to) {
+	if c.utc && (from == vector.Timestamp && !isNumber(to) || from == vector.Date && to == vector.String) {
 		c.showLocally()
 	}
 	switch {
@@ -59,16 +59,23 @@ func (c *conversion) zone() *javalike.Zone {
 	return javalike.DefaultZone()
 }
 
-// showLocally replaces the stored timestamps with what java.sql.Timestamp prints for them.
+// showLocally replaces the stored timestamps or dates with what java.sql's classes print for them.
 func (c *conversion) showLocally() {
-	c.local.Reset(c.stored.Type, c.stored.Len())
-	c.local.AddNulls(c.stored)
+	stored := c.stored
+	c.local.Reset(stored.Type, stored.Len())
+	c.local.AddNulls(stored)
+	if c.stored = &c.local; stored.Type.Kind == vector.Date {
+		shown := vector.Cells[vector.Days](c.stored)
+		for row, day := range vector.Cells[vector.Days](stored) {
+			shown[row] = vector.Days(javalike.HybridToProleptic(int64(day)))
+		}
+		return
+	}
 	zone, shown := javalike.DefaultZone(), vector.Cells[vector.Instant](&c.local)
-	for row, instant := range vector.Cells[vector.Instant](c.stored) {
+	for row, instant := range vector.Cells[vector.Instant](stored) {
 		instant.Seconds = javalike.HybridTimeToProleptic(zone.ToWall(instant.Seconds))
 		shown[row] = instant
 	}
-	c.stored = &c.local
 }
 
 // toTimestamp gives null after the year 9999, which Hive cannot hand from one task to the next.
@@ -285,10 +292,6 @@ func (c *conversion) timestamps() func(row int) (vector.Instant, bool) {
 		double := c.exactDoubles()
 		return func(row int) (vector.Instant, bool) {
 			seconds, _ := double(row)
-			if seconds < -1e40 && !math.IsInf(seconds, 0) {
-				// Both the milliseconds and the nanoseconds of TimestampUtils.doubleToTimestamp overflow to zero.
-				seconds = 0
-			}
 			return javalike.TimestampOfDouble(seconds, zone)
 		}
 	case from == vector.Decimal:

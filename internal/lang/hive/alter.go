@@ -242,7 +242,6 @@ func (a *alteration) setFormat(format syntax.Format) {
 	}
 	after := a.storage(format, before)
 	after.Location = before.Location
-	a.check(RejectedAtCompiling, a.node, serde.CheckFormats(after))
 	if orc := a.storedAs(syntax.Name{Text: string(serde.ORC)}); a.open(a.node, table).Evolves() &&
 		(before.SerDe == orc.SerDe && after.SerDe != orc.SerDe || before.InputFormat == orc.InputFormat && after.InputFormat != orc.InputFormat) {
 		a.check(TaskFailed, a.node, diag.Errorf("the format cannot be changed from ORC").WithHint("If there are no ORC files, SET %s=false.", serde.SchemaEvolution))

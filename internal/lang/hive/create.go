@@ -22,8 +22,7 @@ func (env *Environment) CreateTable(command *syntax.Command, node *syntax.Create
 			return b.createAs(node, table)
 		}
 		opened := b.open(node.Name, table)
-		_, err := opened.Reading()
-		b.check(RejectedAtCompiling, node.Name, err)
+		b.check(RejectedAtCompiling, node.Name, opened.CheckOptions())
 		b.addKeys(node, opened)
 		if node.Buckets != nil {
 			table.Buckets = b.buckets(node.Buckets, opened)
@@ -41,6 +40,12 @@ func (env *Environment) CreateTable(command *syntax.Command, node *syntax.Create
 
 func (b *binder) define(node *syntax.CreateTable, database string) *catalog.Table {
 	table := &catalog.Table{Database: database, Name: node.Name.Table, Kind: catalog.Managed, Temporary: node.Temporary, Properties: b.properties(node.Properties)}
+	for pair := range strings.SplitSeq(b.Settings.Property("hive.table.parameters.default"), ",") {
+		key, value, isPair := strings.Cut(pair, "=")
+		if _, given := table.Properties[key]; isPair && !given {
+			table.Properties[key] = value
+		}
+	}
 	if node.Comment != nil {
 		table.Properties["comment"] = node.Comment.Value
 	}
@@ -78,8 +83,9 @@ func (b *binder) copyShape(node *syntax.CreateTable, table *catalog.Table) {
 	if table.Skew = model.Skew; len(table.Columns) == 0 && table.Storage.SerDe != model.Storage.SerDe {
 		table.Columns = b.open(node.Like, model).Declared()
 	}
+	listed := strings.Split(b.Settings.Property("hive.ddl.createtablelike.properties.whitelist"), ",")
 	for key, value := range model.Properties {
-		if _, given := table.Properties[key]; serde.Inherited(key) && !given {
+		if _, given := table.Properties[key]; (serde.Inherited(key) || slices.Contains(listed, key)) && !given {
 			table.Properties[key] = value
 		}
 	}
@@ -146,7 +152,7 @@ func (b *binder) storage(node syntax.Format, otherwise catalog.Storage) catalog.
 	storage := otherwise
 	switch {
 	case node.InputFormat != nil:
-		storage = catalog.Storage{InputFormat: node.InputFormat.Value, OutputFormat: node.OutputFormat.Value, SerDe: serde.LazySimple}
+		storage = catalog.Storage{InputFormat: node.InputFormat.Value, OutputFormat: node.OutputFormat.Value, SerDe: b.Settings.Property(serde.DefaultSerDe)}
 	case node.StoredAs.Text != "":
 		storage = b.storedAs(node.StoredAs)
 	}

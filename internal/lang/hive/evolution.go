@@ -6,6 +6,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
@@ -124,6 +125,9 @@ func (b *binder) evolvePrimitive(at syntax.Node, v value, to types.Type) value {
 		b.fail(JobFailed, at, "a partition holds %s, which cannot be read as the table's %s", v.typ, to)
 	case v.typ.Kind == types.Boolean && to.IsText():
 		v, _ = b.tryCast(v, types.Of(types.String))
+	case v.typ.Kind == types.BigInt && to.Kind == types.Timestamp:
+		// Hive cannot hand a year after 9999 from one task to the next.
+		v = choice(test(function.Less, v, literalOf(v.typ, javalike.DaysFromCivil(10000, 1, 1)*24*60*60*1000)), v, literalOf(v.typ, nil))
 	}
 	return b.convert(v, to)
 }

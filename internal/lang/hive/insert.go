@@ -197,7 +197,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	}
 	keys := result.columns[len(table.Data):]
 	result.columns = result.columns[:len(table.Data)]
-	job := b.job(result, files.Spec, func(v value) value { return b.writeField(files.Layout, v) })
+	job := b.job(result, files.Spec, func(v value) value { return b.writeField(files.Layout, nestedAsJSON(files, v)) })
 	for _, key := range keys {
 		write := job.Plan.Sinks[0]
 		write.Fields, write.FolderKeys = append(write.Fields, decoded(b.keyText(key.value)).Expr), len(keys)

@@ -158,7 +158,7 @@ func (env *Environment) Matching(command *syntax.Command, table *serde.Table, sp
 	for _, key := range spec.Keys {
 		c := columns[b.keyPlace(table, key.Name)]
 		switch given := b.givenValue(key, c.typ); {
-		case b.constant(given) != nil:
+		case b.constant(given) != nil && (key.Symbol == "=" || key.Symbol == "<>" || key.Value.Value != b.Settings.Property(DefaultPartitionName)):
 			conditions = append(conditions, b.compare(key.Name, key.Symbol, c, given).Expr)
 		case key.Symbol == "=":
 			conditions = append(conditions, test(function.IsNull, c).Expr)

@@ -139,6 +139,13 @@ func readField(layout *hivefn.Layout, stored value, t types.Type) value {
 	}
 }
 
+func nestedAsJSON(files *serde.Files, v value) value {
+	if files.NestedJSON && (!v.typ.IsPrimitive() || v.typ.Kind == types.Binary) {
+		return text(hivefn.PrintJSON, exact(v))
+	}
+	return v
+}
+
 // writeField undoes readField.
 func (b *binder) writeField(layout *hivefn.Layout, v value) value {
 	switch {
@@ -156,6 +163,7 @@ func (b *binder) writeField(layout *hivefn.Layout, v value) value {
 
 // partitionedScan is one use of a partitioned table in a statement.
 type partitionedScan struct {
+	name       syntax.TableName
 	partitions []catalog.Partition
 	// keys has a column for each partition key, and a row for each partition.
 	keys []*vector.Vector
@@ -175,7 +183,7 @@ func (b *binder) folders(name syntax.TableName, table *serde.Table) []portion {
 			b.NoteNoPartitions(name, table.Table)
 		}
 		keys := b.keyColumns(name, table, partitions)
-		b.partitioned = append(b.partitioned, &partitionedScan{partitions: partitions, keys: keys})
+		b.partitioned = append(b.partitioned, &partitionedScan{name: name, partitions: partitions, keys: keys})
 		return []portion{{stored: table, constants: keys}}
 	}
 	use := b.partitioned[0]
@@ -201,6 +209,7 @@ func (b *binder) prune(p *plan.Plan) {
 		// The optimizer may have copied a scan.
 		for _, scan := range scans {
 			if len(scan.Constants) > 0 && scan.Constants[0] == use.keys[0] {
+				b.checkKeysFiltered(use, scan, filters[scan])
 				use.wanted = append(use.wanted, b.passing(scan, filters[scan])...)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
@@ -73,4 +74,18 @@ func (b *binder) checkNoCrossProduct(p *plan.Plan) {
 			b.forbid(RejectedAtCompiling, b.whole(), property, "a join without an equality between its sides", "Add one")
 		}
 	})
+}
+
+// checkKeysFiltered wants one of the conditions over a scan to read a partition key.
+func (b *binder) checkKeysFiltered(use *partitionedScan, scan *plan.Scan, conditions []*expr.Expr) {
+	property := b.forbidding("no.partition.filter", "large.query")
+	if property == "" || use.name.Table == standInName {
+		return
+	}
+	for _, condition := range conditions {
+		if columns := expr.Columns(condition); slices.ContainsFunc(scan.Fields, func(read plan.ScanField) bool { return read.Constant && slices.Contains(columns, read.Column.ID) }) {
+			return
+		}
+	}
+	b.forbid(RejectedAtCompiling, use.name, property, "reading a partitioned table without a condition on its keys", "Add one")
 }

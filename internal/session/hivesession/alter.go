@@ -243,6 +243,11 @@ func (s *statement) archive(node *syntax.Archive) error {
 		return s.failed(hive.TaskFailed, node.Table, diag.Errorf("only a managed table is archived"))
 	}
 	level := len(node.Partition.Keys)
+	for i, key := range node.Partition.Keys {
+		if key.Name.Text != table.Keys[i].Name {
+			return s.failed(hive.RejectedAtCompiling, key.Name, diag.Errorf("the keys must be in the table's order here"))
+		}
+	}
 	for i, partition := range partitions {
 		switch {
 		case node.Undo && partition.ArchiveLevel() != level:
@@ -263,6 +268,23 @@ func (s *statement) archive(node *syntax.Archive) error {
 		partitions[i].Properties = properties
 	}
 	return s.catalog.UpdatePartitions(s.ctx, table.Table, partitions)
+}
+
+// checkWritablePartition keeps writes out of archives. A new partition is held against them only while they are turned on, since that takes a search.
+func (s *statement) checkWritablePartition(table *catalog.Table, partition catalog.Partition, isNew bool) (err error) {
+	others := []catalog.Partition{partition}
+	if isNew && s.flag(archivesEnabled) {
+		others, err = s.Partitions(table)
+	}
+	for _, other := range others {
+		if level := min(other.ArchiveLevel(), len(table.PartitionKeys)); level > 0 && slices.Equal(other.Values()[:level], partition.Values()[:level]) {
+			return diag.Errorf("the partition %s belongs to an archive", partition.Name).WithHint("ALTER TABLE ... UNARCHIVE it first.")
+		}
+	}
+	if isNew && err == nil {
+		err = s.checkPartitionName(partition.Name)
+	}
+	return err
 }
 
 // leadingPartitions is namedPartitions for a spec that must give values to the first keys, and find at least one partition.

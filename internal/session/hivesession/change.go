@@ -103,6 +103,9 @@ func (c *change) folder(table *catalog.Table, partition string, overwrite bool) 
 			if folder.isNew, folder.Created = existing == nil, time.Now().Unix(); existing != nil {
 				folder.Partition = *existing
 			}
+			if err := c.checkWritablePartition(table, folder.Partition, folder.isNew); err != nil {
+				return nil, err
+			}
 		}
 		c.tables[place].folders[partition] = folder
 	}

@@ -3,6 +3,7 @@ package hivesession
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // This file lays out DESCRIBE as TextMetaDataFormatter and MetaDataFormatUtils do.
@@ -170,6 +172,7 @@ func (d *description) storage() {
 	if shown.skewedColumns != nil {
 		d.field("Skewed Columns:", javaList(shown.skewedColumns))
 		d.field("Skewed Values:", javaList(shown.skewedValues))
+		d.skewedFolders()
 	}
 	d.properties("Storage Desc Params:", shown.SerDeProperties, escapeToASCII)
 }
@@ -240,4 +243,25 @@ func (s *statement) shownDatabase(name syntax.Name) (*catalog.Database, error) {
 		database.Location, err = s.Storage.Resolve(s.warehouse())
 	}
 	return database, err
+}
+
+// skewedFolders shows those that SET SKEWED LOCATION named, and those that writes have made.
+func (d *description) skewedFolders() {
+	skew, folders := d.shaped.Skew, map[string]string{}
+	for _, values := range skew.Values {
+		if uri := storage.Join(d.shaped.Storage.Location, skew.Folder(values)); skew.Directories && d.exists(uri) {
+			folders[strings.Join(values, ", ")] = uri
+		}
+	}
+	if maps.Copy(folders, skew.Locations); len(folders) == 0 {
+		return
+	}
+	// A warehouse that is no path leaves the folders in full.
+	warehouse, _ := d.Storage.Resolve(d.warehouse())
+	var whole, truncated []string
+	for _, values := range slices.Sorted(maps.Keys(folders)) {
+		whole, truncated = append(whole, "["+values+"]="+folders[values]), append(truncated, "["+values+"]="+strings.TrimPrefix(folders[values], warehouse))
+	}
+	d.field("Skewed Value to Path:", "{"+strings.Join(whole, ", ")+"}")
+	d.field("Skewed Value to Truncated Path:", "{"+strings.Join(truncated, ", ")+"}")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,13 +88,13 @@ func (o *tableOutput) Create(task int) (io.WriteCloser, error) {
 	return o.CreateIn(o.staticName(), task)
 }
 
-// Folder is the name of a partition. In a skewed table, a NUL and a folder inside the partition's follow.
+// Folder is the name of a partition. In a skewed table, a level for each skewed column follows.
 func (o *tableOutput) Folder(keys [][]byte) (string, error) {
 	if !o.job.Skewed {
 		return o.partitionName(keys)
 	}
 	name, err := o.partitionName(keys[:len(keys)-1])
-	return name + "\x00" + string(keys[len(keys)-1]) + "/", err
+	return path.Join(name, string(keys[len(keys)-1])), err
 }
 
 func (o *tableOutput) partitionName(keys [][]byte) (string, error) {
@@ -128,7 +129,12 @@ func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
 			return nil, tooManyPartitions(most, mostPartitionsOfTask)
 		}
 	}
-	name, inside, _ := strings.Cut(name, "\x00")
+	inside := ""
+	if o.job.Skewed {
+		levels := strings.Split(name, "/")
+		keys := len(levels) - len(o.table.Skew.Columns)
+		name, inside = strings.Join(levels[:keys], "/"), strings.Join(levels[keys:], "/")+"/"
+	}
 	partition := o.byName[name]
 	partition.written = append(partition.written, task)
 	files := partition.parts

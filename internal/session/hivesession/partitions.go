@@ -1,8 +1,7 @@
 package hivesession
 
 import (
-	"errors"
-	"io/fs"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -49,7 +48,7 @@ func (s *statement) addPartitions(node *syntax.AddPartitions) error {
 		case existing != nil || named[name]:
 			return s.failed(hive.TaskFailed, spec, diag.Errorf("the partition %s already exists", name).WithHint("Write ADD IF NOT EXISTS PARTITION."))
 		}
-		if err := s.checkPartitionName(name); err != nil {
+		if err := cmp.Or(s.checkUnreserved(name), s.checkPartitionName(name)); err != nil {
 			return s.failed(hive.TaskFailed, spec, err)
 		}
 		location, err := s.partitionLocation(table.Table, name, node.Locations[i])
@@ -157,6 +156,16 @@ func (s *statement) checkDroppable(at syntax.Node, partitions []catalog.Partitio
 	return nil
 }
 
+// checkUnreserved refuses the values that Hive keeps for itself.
+func (s *statement) checkUnreserved(name string) error {
+	for _, reserved := range []string{s.Property(hive.DefaultPartitionName), "_INTERMEDIATE_ORIGINAL", "_INTERMEDIATE_ARCHIVED", "_INTERMEDIATE_EXTRACTED"} {
+		if reserved != "" && strings.Contains(catalog.Unescape(name), reserved) {
+			return diag.Errorf("a partition's value cannot hold %s", reserved)
+		}
+	}
+	return nil
+}
+
 // checkPartitionName holds the values of a new partition to the pattern, if the session has one.
 func (s *statement) checkPartitionName(name string) error {
 	pattern := s.Property(partitionPattern)
@@ -197,82 +206,4 @@ func (s *statement) showPartitions(node *syntax.ShowPartitions) error {
 		}
 	}
 	return s.show("partition", names, nil)
-}
-
-// checkPartitions is MSCK, and prints what Hive's does.
-func (s *statement) checkPartitions(node *syntax.CheckPartitions) error {
-	table, err := s.tableForChange(node.Table)
-	if err != nil || len(table.PartitionKeys) == 0 {
-		return err
-	}
-	recorded, err := s.Partitions(table)
-	if err != nil {
-		return err
-	}
-	search := &partitionSearch{statement: s, table: table, known: map[string]bool{}}
-	var gone []catalog.Partition
-	for _, partition := range recorded {
-		search.known[partition.Name], search.known[partition.Location] = true, true
-		if _, err := s.Storage.Stat(partition.Location); errors.Is(err, fs.ErrNotExist) {
-			gone = append(gone, partition)
-		}
-	}
-	if err := search.walk(table.Storage.Location, nil); err != nil {
-		return s.failed(hive.TaskFailed, node.Table, err)
-	}
-	var lines, repairs []string
-	report := func(title, repair string, partitions []catalog.Partition, repaired bool) []catalog.Partition {
-		names := make([]string, len(partitions))
-		for i, partition := range partitions {
-			if names[i] = table.Name + ":" + partition.Name; repaired {
-				repairs = append(repairs, repair+names[i])
-			}
-		}
-		if len(names) > 0 {
-			lines = append(lines, title+"\t"+strings.Join(names, "\t"))
-		}
-		return map[bool][]catalog.Partition{true: partitions}[repaired]
-	}
-	add := report("Partitions not in metastore:", "Repair: Added partition to metastore ", search.found, node.Add)
-	drop := report("Partitions missing from filesystem:", "Repair: Dropped partition from metastore ", gone, node.Drop)
-	if err := s.catalog.ChangePartitions(s.ctx, table, drop, add); err != nil {
-		return err
-	}
-	return s.printLines(append(lines, repairs...))
-}
-
-// partitionSearch finds the folders key=value/... that the catalog lacks.
-type partitionSearch struct {
-	*statement
-	table *catalog.Table
-	// known holds the names and the folders of the partitions that are recorded or found.
-	known map[string]bool
-	found []catalog.Partition
-}
-
-func (p *partitionSearch) walk(folder string, values []string) error {
-	keys := p.table.PartitionKeys
-	if len(values) == len(keys) {
-		if name := catalog.PartitionName(keys, values); !p.known[name] {
-			p.found, p.known[name] = append(p.found, catalog.Partition{Name: name, Location: folder}), true
-		}
-		return nil
-	}
-	entries, err := p.Storage.List(folder)
-	if err := errors.Join(err, p.ctx.Err()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	wanted := keys[len(values)].Name
-	for _, entry := range entries {
-		switch key, value, _ := strings.Cut(entry.Name(), "="); {
-		case p.known[entry.URI]:
-		case entry.IsDir && value != "" && strings.EqualFold(catalog.Unescape(key), wanted):
-			if err := p.walk(entry.URI, append(slices.Clip(values), catalog.Unescape(value))); err != nil {
-				return err
-			}
-		case !storage.IsHidden(entry.Name()) && strings.EqualFold(p.Property(checkedPaths), "throw"):
-			return diag.Errorf("%s is not a folder called %s=VALUE", entry.URI, wanted).WithHint("Move it away, or SET %s=skip.", checkedPaths)
-		}
-	}
-	return nil
 }

@@ -79,12 +79,10 @@ func followedProperty(key string) (string, bool) {
 // fixedProperty returns the only value that sengi allows for a property that changes results.
 func fixedProperty(key string) (string, bool) {
 	switch key {
-	case "hive.default.serde":
-		return serde.LazySimple, true
 	case "hive.fetch.output.serde":
 		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
-		"hive.table.parameters.default", "serialization.null.format", "fs.defaultFS":
+		"serialization.null.format", "fs.defaultFS":
 		return "", true
 	}
 	return "", false

@@ -48,7 +48,7 @@ func (s *statement) NoteNoPartitions(at syntax.Node, table *catalog.Table) {
 // Files lists a folder once for each statement. As in Hive, one that is gone is empty.
 func (s *statement) Files(at syntax.Node, table *serde.Table, folder string) ([]format.Input, error) {
 	s.explaining.noteFolder(folder)
-	key := listing{folder, table.Nested() || s.flag(recursiveInput)}
+	key := listing{folder, table.Nested() || s.flag(recursiveInput), table.HasLinks()}
 	if files, ok := s.listings[key]; ok {
 		return files, nil
 	}
@@ -58,6 +58,11 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folder string) ([]
 	} else if err != nil {
 		return nil, err
 	}
+	if table.HasLinks() {
+		if entries, err = s.followLinks(entries); err != nil {
+			return nil, err
+		}
+	}
 	files := make([]format.Input, len(entries))
 	for i, entry := range entries {
 		files[i] = format.Input{URI: entry.URI, Size: entry.Size}
@@ -66,9 +71,27 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folder string) ([]
 	return files, nil
 }
 
+// followLinks lists what the lines of SymlinkTextInputFormat's files name: each is a path, which may be a pattern.
+func (s *statement) followLinks(manifests []storage.Entry) (targets []storage.Entry, err error) {
+	for _, manifest := range manifests {
+		text, err := s.ReadFile(manifest.URI)
+		if err != nil {
+			return nil, err
+		}
+		for pattern := range strings.FieldsFuncSeq(string(text), func(c rune) bool { return c == '\n' || c == '\r' }) {
+			found, err := s.Storage.Inputs(pattern, storage.InputOptions{})
+			if err != nil {
+				return nil, diag.Locate(err, diag.Position{File: manifest.URI})
+			}
+			targets = append(targets, found...)
+		}
+	}
+	return targets, nil
+}
+
 type listing struct {
-	folder    string
-	recursive bool
+	folder           string
+	recursive, links bool
 }
 
 // Property is "" for one that is not set and has no default.

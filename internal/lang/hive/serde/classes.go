@@ -58,7 +58,12 @@ const (
 	BinaryColumnar = hiveSerDes + "columnar.LazyBinaryColumnarSerDe"
 
 	hcatalogJSONClass = "org.apache.hive.hcatalog.data.JsonSerDe"
-	lzoTextClass      = "com.hadoop.mapred.DeprecatedLzoTextInputFormat"
+	symlinkTextClass  = hiveFormats + "SymlinkTextInputFormat"
+	// bucketizedClass is meant for hive.input.format. Hive lets a table name it, and cannot read that table.
+	bucketizedClass    = hiveFormats + "BucketizedHiveInputFormat"
+	columnSetClass     = hiveSerDes + "MetadataTypedColumnsetSerDe"
+	delimitedJSONClass = hiveSerDes + "DelimitedJSONSerDe"
+	lzoTextClass       = "com.hadoop.mapred.DeprecatedLzoTextInputFormat"
 )
 
 // containerClasses lists the classes of a container. The first of each list is the one that STORED AS means.
@@ -72,12 +77,12 @@ func containers() []containerClasses {
 	return []containerClasses{
 		{
 			Text, LazySimple,
-			[]string{mapred + "TextInputFormat", lzoTextClass, "org.apache.hadoop.hive.llap.io.decode.LlapTextInputFormat"},
+			[]string{mapred + "TextInputFormat", lzoTextClass, symlinkTextClass, "org.apache.hadoop.hive.llap.io.decode.LlapTextInputFormat"},
 			[]string{hiveFormats + "HiveIgnoreKeyTextOutputFormat", hiveFormats + "IgnoreKeyTextOutputFormat"},
 		},
 		{
 			Sequence, LazySimple,
-			[]string{mapred + "SequenceFileInputFormat"},
+			[]string{mapred + "SequenceFileInputFormat", bucketizedClass},
 			[]string{hiveFormats + "HiveSequenceFileOutputFormat", mapred + "SequenceFileOutputFormat"},
 		},
 		{RCFile, BinaryColumnar, []string{hiveFormats + "RCFileInputFormat"}, []string{hiveFormats + "RCFileOutputFormat"}},
@@ -105,6 +110,8 @@ type serDeClass struct {
 func serDes() []serDeClass {
 	return []serDeClass{
 		{LazySimple, lazySimple, Text},
+		{columnSetClass, lazySimple, Text},
+		{delimitedJSONClass, lazySimple, Text},
 		{contrib + "MultiDelimitSerDe", multiDelimit, Text},
 		{hiveSerDes + "MultiDelimitSerDe", multiDelimit, Text},
 		{hiveSerDes + "OpenCSVSerde", openCSV, Text},
@@ -142,6 +149,8 @@ func StoredAs(name string, settings Settings) (catalog.Storage, bool) {
 			c.serDe = hiveSerDes + "JsonSerDe"
 		} else if c.container == RCFile {
 			c.serDe = settings.Property(DefaultRCFileSerDe)
+		} else if c.container.holdsRecords() {
+			c.serDe = settings.Property(DefaultSerDe)
 		}
 		return catalog.Storage{InputFormat: c.inputs[0], OutputFormat: c.outputs[0], SerDe: c.serDe}, true
 	}

@@ -28,20 +28,13 @@ func (k rowKind) describesItself() bool {
 	return k != lazySimple && k != builtinRegex && k < lazyBinary
 }
 
-// CheckFormats refuses an input or an output format that sengi lacks.
-func CheckFormats(storage catalog.Storage) error {
-	_, errInput := containerOf(storage.InputFormat, true)
-	_, errOutput := containerOf(storage.OutputFormat, false)
-	return cmp.Or(errInput, errOutput)
-}
-
-// CheckOptions rejects SerDe properties that are not valid. It lets a SerDe be at odds
-// with the file format, since ALTER TABLE changes the two one after the other.
+// CheckOptions rejects properties that are not valid, and an output format that is Hadoop's and not Hive's. It
+// lets a SerDe be at odds with the file format, since ALTER TABLE changes the two one after the other.
 func (t *Table) CheckOptions() error {
-	if t.mismatch != nil {
-		return nil
+	if _, err := containerOf(t.Storage.OutputFormat, false); err != nil && strings.HasPrefix(t.Storage.OutputFormat, mapred) {
+		return err
 	}
-	_, err := t.Reading()
+	_, err := t.Readable().Reading()
 	return err
 }
 
@@ -160,5 +153,9 @@ func (t *Table) Verbatim(file container.File) (verbatim Verbatim, err error) {
 	verbatim.Making = slices.DeleteFunc(opened.Facts(), func(fact container.Fact) bool {
 		return !slices.Contains([]string{"compression", "version", "writer"}, fact.Name)
 	})
+	if slices.Contains(verbatim.Making, container.Fact{Name: "version", Value: "0.11"}) {
+		// The oldest ORC files lack the statistics that Hive needs to merge them.
+		verbatim.Making = append(verbatim.Making, container.Fact{Name: "file", Value: file.URI})
+	}
 	return verbatim, nil
 }

@@ -29,6 +29,8 @@ type Files struct {
 	Layout *hivefn.Layout
 	// Packed says that the one field of a text file holds a row, as LazyBinarySerDe writes it.
 	Packed bool
+	// NestedJSON says that arrays, maps, structs and binary values are written as JSON.
+	NestedJSON bool
 	// Codec, if set, compresses each whole file that is written. Suffix ends its name.
 	Codec  *codec.Codec
 	Suffix string
@@ -43,11 +45,24 @@ func (t *Table) Reading() (*Files, error) {
 	if err == nil && t.kind == avroRows && strings.EqualFold(t.settings.Property(keepAvroTimes), "true") {
 		files.Spec.Avro.Zone = ""
 	}
-	if err == nil && t.kind == builtinRegex {
-		err = t.checkGroups(files.Spec.Text.Regex.Pattern)
-	}
 	return files, err
 }
+
+// checkReadable finds the faults that Hive meets only at the first row.
+func (t *Table) checkReadable(files *Files) error {
+	switch {
+	case t.mismatch != nil:
+		return t.mismatch
+	case t.Storage.SerDe == delimitedJSONClass:
+		return diag.Errorf("%s only writes", delimitedJSONClass)
+	case t.kind == builtinRegex:
+		return t.checkGroups(files.Spec.Text.Regex.Pattern)
+	}
+	return nil
+}
+
+// HasLinks reports whether the table's files list the paths of those that hold its rows.
+func (t *Table) HasLinks() bool { return t.Storage.InputFormat == symlinkTextClass }
 
 // checkGroups fails as RegexSerDe does. A spare pair of brackets would shift every later column.
 func (t *Table) checkGroups(pattern string) error {
@@ -63,7 +78,7 @@ func (t *Table) files() (files *Files, err error) {
 	if t.mismatch != nil {
 		return nil, t.mismatch
 	}
-	files = &Files{}
+	files = &Files{NestedJSON: t.Storage.SerDe == delimitedJSONClass}
 	spec, zone := &files.Spec, javalike.DefaultZoneID
 	if t.kind == lazySimple || t.kind == multiDelimit || t.kind == columnar {
 		if files.Layout, err = t.layout(); err != nil {
@@ -108,8 +123,8 @@ func (t *Table) files() (files *Files, err error) {
 
 // Add takes the listing of a folder, at any depth if the table is Nested, and returns the files to scan.
 func (t *Table) Add(files *Files, folder string, listing []format.Input) ([]format.Input, error) {
-	if t.mismatch != nil && len(listing) > 0 {
-		return nil, t.mismatch
+	if err := t.checkReadable(files); err != nil && len(listing) > 0 {
+		return nil, err
 	}
 	if t.Transactional() {
 		live, snapshot, err := orc.LiveFiles(folder, listing)

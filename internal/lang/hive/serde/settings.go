@@ -16,6 +16,7 @@ type Settings interface {
 const (
 	DefaultFormat        = "hive.default.fileformat"
 	DefaultManagedFormat = "hive.default.fileformat.managed"
+	DefaultSerDe         = "hive.default.serde"
 	DefaultRCFileSerDe   = "hive.default.rcfile.serde"
 	CompressOutput       = "hive.exec.compress.output"
 	SchemaEvolution      = "hive.exec.schema.evolution"
@@ -40,6 +41,8 @@ func Default(key string) (string, bool) {
 		return "TextFile", true
 	case DefaultManagedFormat:
 		return "none", true
+	case DefaultSerDe:
+		return LazySimple, true
 	case DefaultRCFileSerDe:
 		return BinaryColumnar, true
 	case OutputCodec:

@@ -58,6 +58,9 @@ func Open(table *catalog.Table, settings Settings) (*Table, error) {
 		t.mismatch = diag.Errorf("the SerDe %s cannot read the files of %s", class.name, table.Storage.InputFormat).
 			WithHint("It goes with STORED AS %s.", strings.ToUpper(string(class.container)))
 	}
+	if table.Storage.InputFormat == bucketizedClass {
+		t.mismatch = diag.Errorf("%s cannot be a table's input format", bucketizedClass)
+	}
 	if t.Keys, err = parseColumns(table.PartitionKeys); err != nil {
 		return nil, err
 	}
@@ -140,7 +143,7 @@ func (t *Table) deriveColumns() error {
 	for i := range t.Data {
 		c := &t.Data[i]
 		switch {
-		case t.kind == openCSV:
+		case t.kind == openCSV, t.Storage.SerDe == columnSetClass:
 			c.Type = types.Of(types.String)
 		case t.kind == contribRegex && c.Type.Kind != types.String:
 			return diag.Errorf("%s takes only string columns, but %s is %s", t.Storage.SerDe, c.Name, c.Type).WithHint("%sRegexSerDe takes others.", hiveSerDes)

@@ -110,6 +110,9 @@ func (t *Table) textOptions(layout *hivefn.Layout) (*format.Text, error) {
 			return nil, t.missing("field.delim")
 		}
 	default:
+		if err := t.checkColumnSet(); err != nil {
+			return nil, err
+		}
 		options.LastTakesRest = t.is("serialization.last.column.takes.rest")
 	}
 	options.Delimiter, options.Null, options.Escape = layout.Separators[0], layout.Null, layout.Escape
@@ -117,6 +120,21 @@ func (t *Table) textOptions(layout *hivefn.Layout) (*format.Text, error) {
 		options.Encoding = encoding
 	}
 	return options, nil
+}
+
+// checkColumnSet refuses the properties under which MetadataTypedColumnsetSerDe is more than LazySimpleSerDe with string columns.
+func (t *Table) checkColumnSet() error {
+	if t.Storage.SerDe != columnSetClass {
+		return nil
+	}
+	// Its separator is a regular expression.
+	separator := cmp.Or(t.properties["serialization.format"], t.properties["field.delim"], "1")
+	_, notNumber := strconv.ParseInt(separator, 10, 8)
+	if notNumber != nil && len(separator) > 1 || strings.IndexByte(`.$|()[{^?*+\`, separatorByte(separator, 1)) >= 0 ||
+		t.properties["escape.delim"] != "" || separator != cmp.Or(t.properties["field.delim"], separator) {
+		return syntax.Refusal(columnSetClass + " with an escape, or with other than one plain character for a separator")
+	}
+	return nil
 }
 
 func (t *Table) missing(key string) error {

@@ -287,8 +287,10 @@ type ShowPartitions struct {
 
 // CheckPartitions is MSCK. With Add it records the folders that it finds, and with Drop it forgets those that are gone.
 type CheckPartitions struct {
-	Table     TableName
-	Add, Drop bool
+	// Table has no name if all of a database is checked. Partitions, if there are any, narrow the check.
+	Table      TableName
+	Partitions []PartitionSpec
+	Add, Drop  bool
 }
 
 // Format is ROW FORMAT and STORED AS. The clauses of ROW FORMAT DELIMITED are

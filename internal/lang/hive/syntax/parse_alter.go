@@ -192,7 +192,11 @@ func (p *parser) fileFormat() (format Format) {
 	}
 	format.InputFormat = p.text("a class name")
 	p.expect("outputformat")
-	format.OutputFormat = p.text("a class name")
+	if format.OutputFormat = p.text("a class name"); p.textAfter("inputdriver") != nil {
+		// Hive too has ignored HCatalog's storage drivers since 0.9.
+		p.expect("outputdriver")
+		p.text("a class name")
+	}
 	return format
 }
 

@@ -66,9 +66,14 @@ func (p *parser) alterTable() Statement {
 
 func (p *parser) checkPartitions() Statement {
 	repair := p.accept("repair")
+	if !repair && p.peek().kind == endToken {
+		return &CheckPartitions{}
+	}
 	p.expect("table")
 	node := &CheckPartitions{Table: p.tableName(), Add: repair}
-	p.refuseAny("partition")
+	if p.sees("partition") {
+		node.Partitions = list(p, func() PartitionSpec { return p.requiredPartitionSpec("=") })
+	}
 	switch {
 	case p.accept("add partitions"):
 	case p.accept("drop partitions"):
