@@ -14,6 +14,8 @@ type Format struct {
 	// Zone is the session's time zone, by Java's name; empty means UTC. Instants are shown
 	// in it, and files that do not name their writer's zone are taken to be written in it.
 	Zone string `json:",omitempty"`
+	// AssumeProleptic reads old days as Gregorian in a file that does not name its calendar, as Hive 3.1 does.
+	AssumeProleptic bool `json:",omitempty"`
 	// Snapshots has an entry from LiveFiles for each folder of a transactional table that is read.
 	Snapshots []*Snapshot `json:",omitempty"`
 	// RowIDs must be set if a scan may ask for format.RowID.
@@ -39,8 +41,8 @@ func (f *Format) Open(file container.File) (_ container.Table, err error) {
 			continue
 		}
 		if index := slices.IndexFunc(snapshot.Files, func(listed SnapshotFile) bool { return listed.URI == file.URI }); index >= 0 {
-			return snapshot.open(file, index, f.Zone, f.RowIDs)
+			return snapshot.open(file, index, f)
 		}
 	}
-	return openTable(file, f.Zone), nil
+	return openTable(file, f), nil
 }

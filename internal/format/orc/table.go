@@ -26,8 +26,9 @@ type table struct {
 // rootless is the id of the struct that is put around a file whose own type is not one.
 const rootless = -1
 
-func openTable(file container.File, zone string) *table {
-	t := &table{tail: readTail(file), zone: cmp.Or(zone, "UTC")}
+func openTable(file container.File, f *Format) *table {
+	t := &table{tail: readTail(file), zone: cmp.Or(f.Zone, "UTC")}
+	t.proleptic = t.proleptic || f.AssumeProleptic && !t.statesCalendar
 	if t.row = t.root; t.root.kind != kindStruct {
 		t.row = &column{id: rootless, kind: kindStruct, Type: vector.StructOf(vector.Field{Name: "_col0", Type: t.root.Type}), children: []*column{t.root}}
 	}

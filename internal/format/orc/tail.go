@@ -39,6 +39,7 @@ type tail struct {
 	version               string
 	writer, writerVersion uint64
 	software              string
+	statesCalendar        bool
 	proleptic             bool
 
 	root    *column
@@ -149,6 +150,7 @@ func (t *tail) parseFooter(footer message) {
 		fail(footer.offset, "the footer counts %d rows, and its stripes %d", statedRows, t.rows)
 	}
 	// Only Java's writer counts days in the Julian calendar without saying so.
+	t.statesCalendar = calendar == calendarProleptic || calendar == calendarHybrid
 	t.proleptic = calendar == calendarProleptic || calendar != calendarHybrid && t.writer != writerJava
 	t.root = types.parse(0)
 	t.columns = types.next

@@ -80,13 +80,13 @@ type transactions struct {
 }
 
 // open opens one of a snapshot's files.
-func (s *Snapshot) open(file container.File, index int, zone string, numbered bool) (container.Table, error) {
+func (s *Snapshot) open(file container.File, index int, format *Format) (container.Table, error) {
 	s.once.Do(func() { s.failure = s.readChanges(file.Open) })
 	if s.failure != nil {
 		return nil, s.failure
 	}
 	listed := s.Files[index]
-	t := listed.open(file, zone)
+	t := listed.open(file, format)
 	t.transactions = &transactions{SnapshotFile: listed, changes: s.changes, events: holdsEvents(t.root)}
 	if first := s.Files[0]; !first.Delta {
 		t.transactions.base = first.Write
@@ -98,7 +98,7 @@ func (s *Snapshot) open(file container.File, index int, zone string, numbered bo
 	// The plain files of a bucket that were written together are numbered as one, in the order of their names.
 	first := keyOf(listed.Write, bucketOf(listed.URI), 0)
 	first.bucket |= listed.Statement
-	for i := 0; i < index && (numbered || len(s.changes) > 0); i++ {
+	for i := 0; i < index && (format.RowIDs || len(s.changes) > 0); i++ {
 		if earlier := s.Files[i]; earlier.Write == listed.Write && earlier.Statement == listed.Statement && bucketOf(earlier.URI) == bucketOf(listed.URI) {
 			rows, err := s.rowsOf(i, file.Open)
 			if err != nil {
@@ -117,7 +117,7 @@ func (s *Snapshot) rowsOf(index int, open format.Opener) (rows int64, err error)
 		return known.(int64), nil
 	}
 	err = withFile(s.Files[index].Input, open, func(file container.File) error {
-		rows = s.Files[index].open(file, "").rows
+		rows = s.Files[index].open(file, new(Format)).rows
 		s.rows.Store(index, rows)
 		return nil
 	})
@@ -144,7 +144,7 @@ func withFile(input format.Input, open format.Opener, use func(container.File) e
 }
 
 // open reads the last footer that is known to be complete.
-func (f SnapshotFile) open(file container.File, zone string) *table {
+func (f SnapshotFile) open(file container.File, format *Format) *table {
 	if f.Lengths != nil {
 		file.Size = 0
 		if whole := f.Lengths.Size / 8 * 8; whole > 0 {
@@ -160,7 +160,7 @@ func (f SnapshotFile) open(file container.File, zone string) *table {
 		nothing := &column{id: rootless, kind: kindStruct, Type: vector.StructOf()}
 		return &table{tail: &tail{root: nothing}, row: nothing}
 	}
-	return openTable(file, zone)
+	return openTable(file, format)
 }
 
 // readChanges collects the updates and deletes of every delta.
@@ -174,7 +174,7 @@ func (s *Snapshot) readChanges(open format.Opener) error {
 			continue
 		}
 		if err := withFile(delta.Input, open, func(file container.File) error {
-			t := delta.open(file, "")
+			t := delta.open(file, new(Format))
 			if !holdsEvents(t.root) {
 				return nil
 			}

@@ -84,7 +84,8 @@ func (e Encoding) Decode(cells Cells, t *vector.Type, zone *javalike.Zone, out *
 	case e == Fixed:
 		ok = decodeFixed[uint64](cells, out)
 	case e == Variable && t.Kind == vector.Date:
-		ok = decodeEach(cells, out, decodeDate)
+		hybrid := isHybrid(zone)
+		ok = decodeEach(cells, out, func(data []byte) (vector.Days, bool) { return decodeDate(data, hybrid) })
 	case e == Variable && width == 4:
 		ok = decodeVariable[int32](cells, out)
 	case e == Variable:
@@ -183,7 +184,8 @@ func (e Encoding) Encode(v *vector.Vector, t *vector.Type, zone *javalike.Zone, 
 	case e == Fixed:
 		encodeEach(v, cells, binary.BigEndian.AppendUint64)
 	case e == Variable && t.Kind == vector.Date:
-		encodeEach(v, cells, appendDate)
+		hybrid := isHybrid(zone)
+		encodeEach(v, cells, func(dst []byte, days vector.Days) []byte { return appendDate(dst, days, hybrid) })
 	case e == Variable && width == 4:
 		encodeEach(v, cells, func(dst []byte, value int32) []byte { return AppendVLong(dst, int64(value)) })
 	case e == Variable:

@@ -10,15 +10,26 @@ import (
 
 // Hive's Writables hold java.sql's dates and timestamps, whose calendar is Julian before October 1582.
 
-func decodeDate(data []byte) (vector.Days, bool) {
+// ZoneFree is a name for LoadZone that stands for Hive 3's Writables, which count in UTC and in the Gregorian calendar throughout.
+const ZoneFree = "zone-free"
+
+func isHybrid(zone *javalike.Zone) bool { return zone == nil || zone.ID != ZoneFree }
+
+func decodeDate(data []byte, hybrid bool) (vector.Days, bool) {
 	days, size := VLong(data)
 	if size != len(data) || days != int64(int32(days)) {
 		return 0, false
 	}
-	return vector.Days(javalike.HybridToProleptic(days)), true
+	if hybrid {
+		days = javalike.HybridToProleptic(days)
+	}
+	return vector.Days(days), true
 }
 
-func appendDate(dst []byte, days vector.Days) []byte {
+func appendDate(dst []byte, days vector.Days, hybrid bool) []byte {
+	if !hybrid {
+		return AppendVLong(dst, int64(days))
+	}
 	return AppendVLong(dst, javalike.ProlepticToHybrid(int64(days)))
 }
 
@@ -58,12 +69,18 @@ func decodeTimestamp(data []byte, zone *javalike.Zone) (vector.Instant, bool) {
 	if zone != nil {
 		seconds = zone.ToWall(seconds)
 	}
-	return vector.Instant{Seconds: javalike.HybridTimeToProleptic(seconds), Nanos: nanos}, true
+	if seconds < javalike.FirstGregorianSecond && isHybrid(zone) {
+		seconds = javalike.HybridTimeToProleptic(seconds)
+	}
+	return vector.Instant{Seconds: seconds, Nanos: nanos}, true
 }
 
 // AppendTimestamp gives the bytes of a TimestampWritable. A nil zone is UTC.
 func AppendTimestamp(dst []byte, value vector.Instant, zone *javalike.Zone) []byte {
-	seconds, reversed := javalike.ProlepticTimeToHybrid(value.Seconds), int64(0)
+	seconds, reversed := value.Seconds, int64(0)
+	if seconds < javalike.FirstGregorianSecond && isHybrid(zone) {
+		seconds = javalike.ProlepticTimeToHybrid(seconds)
+	}
 	if zone != nil {
 		seconds = zone.FromWall(seconds)
 	}
@@ -112,6 +129,9 @@ func appendDecimal(dst []byte, value vector.Int128, scale uint8) []byte {
 func LoadZone(name string) *javalike.Zone {
 	if name == "" {
 		return nil
+	}
+	if name == ZoneFree {
+		return javalike.FixedZone(name, 0)
 	}
 	zone, _ := javalike.LoadZone(name)
 	return zone

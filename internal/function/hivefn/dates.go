@@ -31,6 +31,8 @@ const (
 	NegateTime = "hive.negate_time"
 	// TimeBetween subtracts one timestamp from another.
 	TimeBetween = "hive.time_between"
+	// Milliseconds is the Int64 count of a timestamp's whole milliseconds since 1970.
+	Milliseconds = "hive.milliseconds"
 	// WholeSeconds is the Int64 count of an interval's seconds, toward zero.
 	WholeSeconds = "hive.whole_seconds"
 )
@@ -61,6 +63,7 @@ func dateFunctions() []function.Scalar {
 		fixed(TimeBetween, mapPairs(func(a, b vector.Instant) vector.Instant {
 			return javalike.AddInstants(secondsTowardZero(a), javalike.NegateInstant(secondsTowardZero(b)))
 		})),
+		fixed(Milliseconds, mapCells(milliseconds)),
 		fixed(WholeSeconds, mapCells(func(length vector.Instant) int64 {
 			if length.Seconds < 0 && length.Nanos > 0 {
 				return length.Seconds + 1
@@ -69,6 +72,8 @@ func dateFunctions() []function.Scalar {
 		})),
 	}
 }
+
+func milliseconds(instant vector.Instant) int64 { return instant.Seconds*1000 + instant.Nanos/1e6 }
 
 // secondsTowardZero copies DateTimeMath.subtract, which counts the fraction of a time before 1970 twice.
 func secondsTowardZero(instant vector.Instant) vector.Instant {

@@ -78,7 +78,7 @@ func printPrimitive(t *vector.Type, zone string) (function.Kernel, error) {
 		return chain(formatZoned(zone), function.Format(javalike.QuoteAsHive)), nil
 	case t.Kind == vector.String:
 		return chain(padded(t), function.Format(javalike.QuoteAsHive)), nil
-	case t.Kind == vector.Date, t.Kind == vector.Timestamp, t.Form == vector.YearMonth:
+	case t.Kind == vector.Date, t.Kind == vector.Timestamp && t.Form != vector.DayTime:
 		format, err := newFormat(t)
 		return chain(format, function.Format(javalike.QuoteAsHive)), err
 	default:

@@ -255,7 +255,7 @@ func newFormatPattern(call function.Call, zone *javalike.Zone) (function.Kernel,
 		} else {
 			instant = vector.Cells[vector.Instant](args[0])[row]
 		}
-		out.SetAppended(row, pattern.Append(out.Data(), instant.Seconds*1000+instant.Nanos/1e6, zone))
+		out.SetAppended(row, pattern.Append(out.Data(), milliseconds(instant), zone))
 		return nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
@@ -119,6 +120,8 @@ type binder struct {
 	// correlations lists the subqueries in expressions that are being bound, the innermost last.
 	correlations []*correlation
 	subqueries   plan.Subqueries
+	// sums tells, for the column of each sum so far, whether the script asked for it before an average did.
+	sums map[expr.ColumnID]bool
 	// relations and unions count those bound so far.
 	relations, unions int
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.

@@ -43,7 +43,10 @@ func isAggregate(name string) bool {
 func aggregateBuiltins() []*Builtin {
 	return []*Builtin{
 		declareAggregate("count", "any...? -> bigint", "Counts the values that are not null. `count(*)` counts rows, and `count(DISTINCT a, b)` pairs.", "count(*) => 2", (*aggregateSite).count),
-		declareAggregate("sum", "number -> number", "The total: a bigint for integers, a decimal with ten more digits, or else a double.", "sum(age) => 8", (*aggregateSite).sum),
+		declareAggregate("sum", "number -> number", "The total: a bigint for integers, a decimal with ten more digits, or else a double.", "sum(age) => 8", func(a *aggregateSite) value {
+			total, _ := a.sharedSum(true)
+			return total
+		}),
 		declareAggregate("avg", "number -> number", "The mean: a decimal with four more places, or else a double.", "avg(age) => 4.0", (*aggregateSite).average),
 		declareAggregate("min", "any -> any", "The least value.", "min(name) => Rex", func(a *aggregateSite) value { return a.extreme(function.Min) }),
 		declareAggregate("max", "any -> any", "The greatest value.", "max(name) => Tom", func(a *aggregateSite) value { return a.extreme(function.Max) }),
@@ -194,12 +197,38 @@ func (a *aggregateSite) average() value {
 	case !a.fromSums():
 		return a.mean()
 	case t.Kind == types.Decimal:
-		return convert(a.operate("/", a.sum(), a.count()), t.Averaged())
+		return a.decimalAverage(t.Averaged())
 	case t.IsText():
 		return a.operate("/", a.sum(), a.count())
 	default:
 		return a.ofConverted(function.Average, double(), a.number(0))
 	}
+}
+
+// sharedSum is the sum that sum and avg share. It reports whether sum asked for it first.
+func (a *aggregateSite) sharedSum(bySum bool) (value, bool) {
+	total := a.sum()
+	if a.sums == nil {
+		a.sums = map[expr.ColumnID]bool{}
+	}
+	if _, seen := a.sums[total.Column]; !seen {
+		a.sums[total.Column] = bySum
+	}
+	return total, a.sums[total.Column]
+}
+
+// decimalAverage has the casts that survive HiveAggregateReduceFunctionsRule. Calcite takes a sum that it
+// made itself, and a quotient of six places or more, to have the average's type already.
+func (a *aggregateSite) decimalAverage(declared types.Type) value {
+	total, bySum := a.sharedSum(false)
+	if bySum {
+		total = convert(total, declared)
+	}
+	quotient := a.operate("/", total, a.count())
+	if declared.Scale < 6 {
+		return convert(quotient, declared)
+	}
+	return quotient
 }
 
 func (a *aggregateSite) mean() value {

@@ -60,6 +60,17 @@ func dateBuiltins() []*Builtin {
 			"from_utc_timestamp('2024-07-01 12:00:00', 'Europe/Rome') => 2024-07-01 14:00:00", changeZone(hivefn.FromUTC)),
 		declare("to_utc_timestamp", "time, string -> timestamp", "The time in UTC at which a zone's clocks show a time.",
 			"to_utc_timestamp('2024-07-01 12:00:00', 'PST') => 2024-07-01 19:00:00", changeZone(hivefn.ToUTC)),
+		declare("to_epoch_milli", "timestamp with local time zone -> bigint", "The milliseconds since 1970.", "to_epoch_milli(TIMESTAMPLOCALTZ '1970-01-01 01:00:02 +01:00') => 2000",
+			func(b *binder, node *syntax.Call, args []value) value {
+				return call(hivefn.Milliseconds, types.Of(types.BigInt), b.argument(node.Args[0], args[0], types.Of(types.LocalTimestamp)))
+			}),
+		declare("datetime_legacy_hybrid_calendar", "date or timestamp -> date or timestamp", "The same day as the Julian calendar names it, if it is before 15 October 1582.",
+			"datetime_legacy_hybrid_calendar(DATE '0601-03-07') => 0601-03-04", func(b *binder, node *syntax.Call, args []value) value {
+				if kind := args[0].typ.Kind; kind != types.Date && kind != types.Timestamp {
+					b.fail(WrongArguments, node.Args[0], "this must be a date or a timestamp, but is %s", args[0].typ)
+				}
+				return call(hivefn.FromHybrid, args[0].typ, args[0])
+			}),
 		declare("interval_year_month", "string -> interval", "Reads years and months as y-m.", "interval_year_month('1-2') => 1-2", castTo(types.YearMonth)),
 		declare("interval_day_time", "string -> interval", "Reads days and time as d h:m:s.", "interval_day_time('1 2:3:4.5') => 1 02:03:04.500000000", castTo(types.DayTime)),
 	}
@@ -154,9 +165,12 @@ func (b *binder) unixTimestamp(node *syntax.Call, args []value) value {
 		return b.checked(node, call(hivefn.ParsePattern, long, args[0], b.timePattern(node, args, 1, usualTimePattern), textLiteral(b.countingZone())))
 	case args[0].typ.Kind == types.LocalTimestamp:
 		return call(hivefn.ConvertTime, long, args[0])
-	default:
-		return b.convert(convert(args[0], types.Of(types.Timestamp)), long)
 	}
+	instant := b.sinceEpoch(convert(args[0], types.Of(types.Timestamp)))
+	if b.has(release.FlooredSeconds) {
+		return convert(instant, long)
+	}
+	return call(function.Divide, long, call(hivefn.Milliseconds, long, instant), literalOf(long, int64(1000)))
 }
 
 // dateFormat gives null for a pattern that is not valid, as GenericUDFDateFormat does.
@@ -242,6 +256,10 @@ func (b *binder) timeField(node *syntax.Call, name string, args []value) value {
 	integer, v := types.Of(types.Int), args[0]
 	if v.typ.IsInterval() {
 		return b.intervalField(node, name, v)
+	}
+	if v.typ.IsNumber() {
+		// Hive 2's simple UDFs take a number for its printed form.
+		args[0] = convert(v, types.Of(types.String))
 	}
 	switch name {
 	case "hour", "minute", "second":

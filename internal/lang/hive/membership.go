@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -18,6 +19,10 @@ const smallestSet = 4
 // in compares in the common type, so a string against numbers is compared as
 // a string. GenericUDFIn looks constants up in a Java set, where -0.0 is not 0.0.
 func (b *binder) in(node *syntax.Operator, args []value) value {
+	if b.comparesLists(args) {
+		compared, ok := types.ForComparison(args[0].typ, args[1].typ)
+		b.castAll(args, compared, ok)
+	}
 	if common := b.unify(node, "the values in IN", args); common.Contains(types.Union) {
 		b.refuse(node, "IN over unions")
 	}
@@ -28,6 +33,20 @@ func (b *binder) in(node *syntax.Operator, args []value) value {
 		tests[i] = test(function.Equal, sought, orderKey(candidate, zerosEqual)).Expr
 	}
 	return b.anyOf(tests)
+}
+
+// comparesLists reports whether RexNodeConverter casts the operands of IN or BETWEEN to one type.
+func (b *binder) comparesLists(args []value) bool {
+	return b.has(release.ComparedLists) && b.usesPlanner() && args[0].typ.IsPrimitive()
+}
+
+// castAll leaves alone a value that already is of the type's kind, or cannot be cast.
+func (b *binder) castAll(values []value, to types.Type, exists bool) {
+	for i, v := range values {
+		if exists && v.typ.Kind != to.Kind && to.Kind != types.Void {
+			values[i], _ = b.tryCast(v, to)
+		}
+	}
 }
 
 // anyOf is OR. It gathers the tests of one value against many constants into a lookup.

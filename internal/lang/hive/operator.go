@@ -40,6 +40,10 @@ func (b *binder) bindOperator(node *syntax.Operator, args []value) value {
 	case "=", "<>", "<", "<=", ">", ">=", "<=>":
 		return b.comparison(node, args[0], args[1])
 	case "between":
+		if bounds, ok := types.ForComparison(args[1].typ, args[2].typ); ok && b.comparesLists(args) {
+			compared, ok := types.ForComparison(args[0].typ, bounds)
+			b.castAll(args, compared, ok)
+		}
 		return b.between(node, args[0], args[1], args[2])
 	case "in":
 		return b.in(node, args)

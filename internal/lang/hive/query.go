@@ -25,7 +25,7 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 	case *syntax.Select:
 		result, orderBy = b.bindSelect(names, body, orderBy)
 	case *syntax.Union:
-		result = b.bindUnion(names, body, len(orderBy) > 0 || query.Limit != nil)
+		result = b.bindUnion(names, body, query)
 	case *syntax.Query:
 		result = b.bindQuery(names, body)
 	}

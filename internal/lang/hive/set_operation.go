@@ -14,17 +14,20 @@ import (
 
 // bindUnion matches columns by position. Hive wraps a set operation in a subquery
 // named _u1, _u2, ..., and in one more if it is sorted or limited.
-func (b *binder) bindUnion(names with, node *syntax.Union, wrapped bool) relation {
+func (b *binder) bindUnion(names with, node *syntax.Union, whole *syntax.Query) relation {
 	inputs := make([]relation, len(node.Inputs))
 	for i, query := range node.Inputs {
 		inputs[i] = b.bindQuery(names, query)
 	}
-	if b.unions++; wrapped {
+	if b.unions++; len(whole.OrderBy) > 0 || whole.Limit != nil {
 		b.unions++
 	}
 	common := b.unionTypes(node, inputs)
 	if b.needsJob = true; node.Operator != syntax.UnionOf {
 		return b.compareSets(node, inputs, common)
+	}
+	if sharesMapper(whole, node) && b.Settings.Property("hive.execution.engine") != "tez" {
+		return b.interleave(inputs, common, whole.Limit.Offset+whole.Limit.Count)
 	}
 	result := b.concatenate(inputs, common)
 	if node.Distinct {

@@ -77,20 +77,23 @@ func (env *Environment) Print(command *syntax.Command, query *syntax.Query) (*Jo
 // printed follows DelimitedJSONSerDe. A job's rows reach it through a text file, which
 // gives constant decimals their declared scale, turns [""] into [] and drops null keys.
 func (b *binder) printed(v value) value {
+	// Under these settings, a fetch task computes nothing.
+	conversion := b.Settings.Property("hive.fetch.task.conversion")
+	afterJob := b.needsJob || conversion == "minimal" || conversion == "none"
 	switch {
-	case v.typ.Kind == types.Char && (b.needsJob || !v.unpadded):
+	case v.typ.Kind == types.Char && (afterJob || !v.unpadded):
 		return decoded(padded(v))
 	case v.typ.IsText() || v.typ.Kind == types.Binary:
 		return decoded(b.convert(v, types.Of(types.String)))
 	case v.typ.Kind == types.Decimal:
-		if !b.needsJob {
+		if !b.needsJob && (!afterJob || b.relations == 0) {
 			v = b.narrowed(v)
 		}
 		return text(hivefn.FormatPadded, v)
 	case v.typ.IsPrimitive():
 		return b.convert(v, types.Of(types.String))
 	}
-	if layout := serde.JobLayout(); b.needsJob && v.typ.Levels() < len(layout.Separators) {
+	if layout := serde.JobLayout(); afterJob && v.typ.Levels() < len(layout.Separators) {
 		v = readField(layout, b.writeField(layout, v), v.typ)
 	}
 	return decoded(text(hivefn.PrintJSON, exact(v), b.localZone()))

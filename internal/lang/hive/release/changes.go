@@ -2,6 +2,9 @@ package release
 
 // The differences, one to a line. The manual's table is made from this list.
 var (
+	FlooredSeconds     = Change{"`unix_timestamp` of a timestamp with a fraction, before 1970", "Rounds up", "Rounds down"}
+	ComparedLists      = Change{"Type in which `IN` and `BETWEEN` compare", "For `IN`, the common type, so a string with numbers is a string. For `BETWEEN`, one for each bound", "For `IN`, that of `=` with the first item. For `BETWEEN`, one for all three"}
+	ZoneFreeFiles      = Change{"Times in binary files", "RCFile and LazyBinary count in the zone of `TZ`. Unless a file says otherwise, old days are Julian", "They count in UTC, and old days are Gregorian"}
 	StrictDoubles      = Change{"Strict mode, for a `bigint` compared with a `double`", "Forbids it", "Allows it"}
 	ZoneFreeTimes      = Change{"Zone in which a timestamp becomes a number: casts, arithmetic, `unix_timestamp`, `from_unixtime`", "That of `TZ`", "UTC"}
 	ProlepticCalendar  = Change{"Calendar before 15 October 1582", "Julian", "Gregorian, though `year`, `month`, `day`, `date_format` and the functions of months still show Julian fields"}
@@ -16,6 +19,7 @@ var (
 	ShellComments      = Change{"`--` in `SET`, `dfs` and other commands of the shell", "Starts a comment only at the start of a line", "Starts one anywhere outside quotes"}
 	ShownDefaults      = Change{"Defaults that `SET` shows for tuning properties", "Hive 2.3's", "Hive 3.1's"}
 	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, and text that is no number is counted"}
+	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, a decimal has more places, and text that is no number is counted"}
 	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Count the hour that daylight saving adds or skips", "Ignore the zone"}
 	BinarySketches     = Change{"The FM sketch that `compute_stats` gives", "A string", "A binary"}
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}

@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/sequence"
 	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/format/writable"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -93,6 +94,10 @@ func (t *Table) files() (files *Files, err error) {
 			return nil, err
 		}
 	}
+	hybrid, writableZone := !t.settings.Has(release.ZoneFreeFiles), zone
+	if !hybrid {
+		writableZone = func() string { return writable.ZoneFree }
+	}
 	switch t.Container {
 	case Text:
 		if files.Packed = t.kind == lazyBinary; files.Packed {
@@ -100,19 +105,19 @@ func (t *Table) files() (files *Files, err error) {
 		}
 		return files, nil
 	case Sequence:
-		spec.Sequence = &sequence.Format{LazyBinary: t.kind == lazyBinary, Zone: zone()}
+		spec.Sequence = &sequence.Format{LazyBinary: t.kind == lazyBinary, Zone: writableZone()}
 	case RCFile:
-		if spec.RCFile = (&rcfile.Format{Binary: t.kind == binaryColumnar, Zone: zone()}); t.kind == columnar {
+		if spec.RCFile = (&rcfile.Format{Binary: t.kind == binaryColumnar, Zone: writableZone()}); t.kind == columnar {
 			spec.RCFile.Null = files.Layout.Null
 		}
 	case ORC:
-		spec.ORC, spec.ByName = &orc.Format{Zone: zone()}, !strings.EqualFold(t.option(orcByPosition), "true")
+		spec.ORC, spec.ByName = &orc.Format{Zone: zone(), Proleptic: !hybrid, AssumeProleptic: !hybrid}, !strings.EqualFold(t.option(orcByPosition), "true")
 		spec.ORCRules, spec.ORCTimes = true, t.settings.Has(release.ZoneFreeTimes)
 	case Parquet:
-		spec.Parquet = &parquet.Format{Zone: zone(), WriterZone: true, Hybrid: true, ShiftAll: strings.EqualFold(t.settings.Property(keepImpalaTimes), "false")}
+		spec.Parquet = &parquet.Format{Zone: zone(), WriterZone: true, Hybrid: hybrid, ShiftAll: strings.EqualFold(t.settings.Property(keepImpalaTimes), "false")}
 		spec.ByName = !strings.EqualFold(t.option(parquetByIndex), "true")
 	case Avro:
-		spec.Avro = &avro.Format{Schema: t.avroSchema, Typing: avro.Hive, Zone: zone(), Hybrid: true}
+		spec.Avro = &avro.Format{Schema: t.avroSchema, Typing: avro.Hive, Zone: zone(), Hybrid: hybrid}
 	}
 	spec.Schema = t.rowType()
 	for i := 0; files.Layout != nil && i < len(t.Data); i++ {

@@ -49,7 +49,7 @@ func Default(key string) (string, bool) {
 		return "org.apache.hadoop.io.compress.DefaultCodec", true
 	case OutputCodecScope:
 		return "RECORD", true
-	case CompressOutput, shortBooleans:
+	case CompressOutput, keepAvroTimes, shortBooleans:
 		return "false", true
 	case LocalTimeZone:
 		return "LOCAL", true
