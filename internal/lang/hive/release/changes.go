@@ -18,7 +18,6 @@ var (
 	UnquotedValues     = Change{"A value with a delimiter or a line end in Beeline's `csv2`, `tsv2` and `dsv`", "Stands between NUL bytes, without its line ends", "Is printed as it is"}
 	ShellComments      = Change{"`--` in `SET`, `dfs` and other commands of the shell", "Starts a comment only at the start of a line", "Starts one anywhere outside quotes"}
 	ShownDefaults      = Change{"Defaults that `SET` shows for tuning properties", "Hive 2.3's", "Hive 3.1's"}
-	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, and text that is no number is counted"}
 	AggregatesFromSums = Change{"`avg` and the variances in a `GROUP BY`", "Each has its own formula", "Made of sums and counts, so that last digits differ, a decimal has more places, and text that is no number is counted"}
 	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Count the hour that daylight saving adds or skips", "Ignore the zone"}
 	BinarySketches     = Change{"The FM sketch that `compute_stats` gives", "A string", "A binary"}
