@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +13,9 @@ import (
 func TestHiveFunctionExamples(t *testing.T) {
 	h := hiveHome{t, t.TempDir()}
 	h.run("create table pets (name string, age int); insert into pets values ('Rex', 3), ('Tom', 5)")
+	if err := os.WriteFile(filepath.Join(h.dir, "names.txt"), []byte("Rex\nTom\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
 	for _, chapter := range hive.Chapters() {
 		script, builtins := "", chapter.Builtins()
 		for _, f := range builtins {

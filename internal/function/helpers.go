@@ -1,6 +1,8 @@
 package function
 
 import (
+	"hash"
+
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -129,4 +131,15 @@ func bit(flag bool) int {
 		return 1
 	}
 	return 0
+}
+
+// Digest makes a kernel that hashes text, and prints the sum with encode.
+func Digest(state hash.Hash, encode func(dst, sum []byte) []byte) Kernel {
+	var sum []byte
+	return Format(func(dst, text []byte) []byte {
+		state.Reset()
+		state.Write(text)
+		sum = state.Sum(sum[:0])
+		return encode(dst, sum)
+	})
 }

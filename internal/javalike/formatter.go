@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -26,7 +25,7 @@ type formatPart struct {
 // maxFormatWidth bounds a width or a precision.
 const maxFormatWidth = 10_000
 
-// CompileFormatter refuses the date, hash and hexadecimal float conversions.
+// CompileFormatter refuses the date and hash conversions, and %a with flags or a precision.
 func CompileFormatter(format string) (*Formatter, error) {
 	f, rest, next, previous := new(Formatter), format, 0, -1
 	take := func(set string) string {
@@ -80,9 +79,9 @@ func (p formatPart) has(flag byte) bool { return strings.IndexByte(p.flags, flag
 func (p formatPart) check(text string) error {
 	verbIn := func(verbs string) bool { return strings.IndexByte(verbs, p.verb|0x20) >= 0 }
 	switch {
-	case verbIn("tah"), max(p.width, p.precision) > maxFormatWidth:
+	case verbIn("th"), verbIn("a") && (p.precision >= 0 || p.flags != ""), max(p.width, p.precision) > maxFormatWidth:
 		return diag.New(diag.Unsupported, "sengi does not format with %s", text)
-	case strings.IndexByte("bBsScCdoxXeEfgG%n", p.verb) < 0, (p.has('-') || p.has('0')) && p.width < 0, p.has('-') && p.has('0'),
+	case strings.IndexByte("aAbBsScCdoxXeEfgG%n", p.verb) < 0, (p.has('-') || p.has('0')) && p.width < 0, p.has('-') && p.has('0'),
 		verbIn("bsc") && strings.ContainsAny(p.flags, "#+ 0,("), verbIn("cdox") && p.precision >= 0,
 		verbIn("e") && p.has(','):
 		return diag.Errorf("%s is not a valid format specifier", text).WithHint("Write %%%% for a percent sign.")
@@ -91,37 +90,109 @@ func (p formatPart) check(text string) error {
 }
 
 // Append formats boxed values. Text gives a value's toString.
-func (f *Formatter) Append(dst []byte, args []any, text func(value any) string) ([]byte, error) {
-	for _, part := range f.parts {
-		dst = append(dst, part.literal...)
-		var result string
-		switch part.verb {
-		case 0:
-			continue
-		case '%':
-			result = "%"
-		case 'n':
-			result = "\n"
-		default:
-			if part.argument < 0 || part.argument >= len(args) {
-				return nil, diag.New(diag.BadData, "the format has more specifiers than there are values")
-			}
-			var ok bool
-			if result, ok = part.format(args[part.argument], text); !ok {
-				return nil, diag.New(diag.BadData, "%%%c cannot format the value %s", part.verb, text(args[part.argument])).
-					WithHint("%%d takes a whole number, %%f a float or a double, and %%s anything.")
-			}
+func (f *Formatter) Append(dst []byte, args []any, text func(value any) string) (_ []byte, err error) {
+	for i := 0; i < len(f.parts) && err == nil; i++ {
+		part := &f.parts[i]
+		var value any
+		if part.isWithin(len(args)) {
+			value = args[part.argument]
 		}
-		if part.verb < 'a' {
-			result = strings.ToUpper(result)
-		}
-		padding := strings.Repeat(" ", max(part.width-utf8.RuneCountInString(result), 0))
-		if part.has('-') {
-			result, padding = padding, result
-		}
-		dst = append(append(dst, padding...), result...)
+		dst, err = part.append(append(dst, part.literal...), value, len(args), text)
 	}
-	return dst, nil
+	return dst, err
+}
+
+// AppendRow is Append for one row of columns. It boxes nothing for the usual forms of %s, %d and %f.
+func (f *Formatter) AppendRow(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {
+	for i := 0; i < len(f.parts) && err == nil; i++ {
+		part := &f.parts[i]
+		if dst = append(dst, part.literal...); !part.isWithin(len(args)) {
+			dst, err = part.append(dst, nil, len(args), nil)
+		} else if quick, ok := part.appendCell(dst, args[part.argument], row); ok {
+			dst = quick
+		} else {
+			arg := args[part.argument]
+			dst, err = part.append(dst, arg.Value(row), len(args), func(any) string { return string(AppendScalar(nil, arg.Type, arg, row)) })
+		}
+	}
+	return dst, err
+}
+
+func (p *formatPart) isWithin(count int) bool {
+	return p.verb > '%' && p.verb != 'n' && p.argument >= 0 && p.argument < count
+}
+
+func (p *formatPart) appendCell(dst []byte, v *vector.Vector, row int) (_ []byte, ok bool) {
+	start := len(dst)
+	switch kind := v.Type.Kind; {
+	case v.IsNull(row) || p.flags != "" && p.flags != "-" && p.flags != "0":
+		return dst, false
+	case p.verb == 's' && kind == vector.String && p.precision < 0:
+		dst = append(dst, v.Bytes(row)...)
+	case p.verb == 'd' && (kind == vector.Int32 || kind == vector.Int64):
+		dst = AppendScalar(dst, v.Type, v, row)
+	case p.verb == 'f' && kind == vector.Float64 && p.precision >= 0:
+		value := vector.Cells[float64](v)[row]
+		units, _, ok := unitsOfDouble(math.Abs(value), p.precision)
+		if !ok {
+			return dst, false
+		}
+		if math.Signbit(value) {
+			dst = append(dst, '-')
+		}
+		dst = AppendPaddedDecimal(dst, vector.Int128{Low: units}, p.precision)
+	default:
+		return dst, false
+	}
+	return p.pad(dst, start), true
+}
+
+// pad widens what lies past start.
+func (p *formatPart) pad(dst []byte, start int) []byte {
+	if p.width <= 0 {
+		return dst
+	}
+	missing, filler := max(p.width-Length(dst[start:]), 0), byte(' ')
+	switch last := dst[max(len(dst)-1, start):]; {
+	case p.has('-'):
+		start = len(dst)
+	case p.has('0') && len(last) > 0 && last[0]-'0' <= 9:
+		if filler = '0'; dst[start] == '-' {
+			start++
+		}
+	}
+	dst = append(dst, make([]byte, missing)...)
+	copy(dst[start+missing:], dst[start:])
+	for i := range missing {
+		dst[start+i] = filler
+	}
+	return dst
+}
+
+// append formats the part's value, if it has one among so many.
+func (p *formatPart) append(dst []byte, value any, count int, text func(value any) string) ([]byte, error) {
+	var result string
+	switch p.verb {
+	case 0:
+		return dst, nil
+	case '%':
+		result = "%"
+	case 'n':
+		result = "\n"
+	default:
+		if !p.isWithin(count) {
+			return dst, diag.New(diag.BadData, "the format has more specifiers than there are values")
+		}
+		var ok bool
+		if result, ok = p.format(value, text); !ok {
+			return dst, diag.New(diag.BadData, "%%%c cannot format the value %s", p.verb, text(value)).
+				WithHint("%%d takes a whole number, %%f a float or a double, and %%s anything.")
+		}
+	}
+	if p.verb < 'a' {
+		result = strings.ToUpper(result)
+	}
+	return p.pad(append(dst, result...), len(dst)), nil
 }
 
 func (p formatPart) format(value any, text func(any) string) (result string, ok bool) {
@@ -132,6 +203,9 @@ func (p formatPart) format(value any, text func(any) string) (result string, ok 
 		result = "null"
 	case verb == 's':
 		result = text(value)
+	case verb == 'a':
+		number, isDouble := value.(float64)
+		return hexadecimal(number), isDouble
 	case verb == 'e', verb == 'f', verb == 'g':
 		return p.fractional(value)
 	default:
@@ -246,4 +320,17 @@ func (p formatPart) signed(negative bool, prefix string, digits []byte) string {
 		prefix += strings.Repeat("0", max(p.width-len(prefix)-len(digits), 0))
 	}
 	return prefix + string(digits)
+}
+
+// hexadecimal is Double.toHexString.
+func hexadecimal(value float64) string {
+	if value-value != 0 {
+		return string(AppendDouble(nil, value))
+	}
+	digits, power, _ := strings.Cut(strconv.FormatFloat(value, 'x', -1, 64), "p")
+	if !strings.Contains(digits, ".") {
+		digits += ".0"
+	}
+	exponent, _ := strconv.Atoi(power)
+	return digits + "p" + strconv.Itoa(exponent)
 }

@@ -207,3 +207,22 @@ func DecimalToDouble(value vector.Int128, scale int) float64 {
 	nearest, _ := ParseDouble(AppendPaddedDecimal(buffer[:0], value, scale))
 	return nearest
 }
+
+// RoundDecimal drops a positive number of last digits, and rounds to the floor, to the ceiling, half up or half to even.
+func RoundDecimal(value vector.Int128, digits int, mode Rounding) vector.Int128 {
+	negative, magnitude, inexact := value.High < 0, value.Abs(), false
+	var rest uint64
+	for ; digits > wordDigits; digits -= wordDigits {
+		magnitude, rest = divideWord(magnitude, wordPowers[wordDigits])
+		inexact = inexact || rest != 0
+	}
+	magnitude, rest = divideWord(magnitude, wordPowers[digits])
+	away, half := (rest != 0 || inexact) && negative == (mode == RoundFloor), wordPowers[digits]/2
+	if mode >= RoundHalfUp {
+		away = rest > half || rest == half && (mode == RoundHalfUp || inexact || magnitude.Low&1 == 1)
+	}
+	if away {
+		magnitude = magnitude.Add(vector.Int128{Low: 1})
+	}
+	return signed(magnitude, negative)
+}

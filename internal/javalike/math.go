@@ -1,6 +1,8 @@
 package javalike
 
-import "math"
+import (
+	"math"
+)
 
 // Java promises these functions to within one unit in the last place, and its results are nearly always the
 // correctly rounded ones. Go's own are often a unit off, which shows in print: its Log10(1000) is not 3.
@@ -318,12 +320,9 @@ func RoundHalfUpward(x float64) float64 {
 // RoundDouble is BigDecimal.valueOf(x).setScale(places, mode).doubleValue(), or floatValue for a size of 32.
 // It reports false where Java throws.
 func RoundDouble(x float64, places int32, mode Rounding, size int) (float64, bool) {
-	if mode >= RoundHalfUp && mode <= RoundHalfEven && places >= 0 && places <= 15 && size == 64 {
-		// Away from a tie, the error of the product cannot change the side.
-		power := math.Pow10(int(places))
-		scaled := float64(x * power)
-		if nearest := math.RoundToEven(scaled); math.Abs(scaled) < 1<<40 && math.Abs(scaled-nearest) < 0.499 {
-			return nearest/power + 0, true
+	if (mode == RoundHalfUp || mode == RoundHalfEven) && size == 64 {
+		if rounded, ok := roundShort(math.Abs(x), int(places), mode == RoundHalfEven); ok {
+			return math.Copysign(rounded, x) + 0, true
 		}
 	}
 	number, ok := BigFromDouble(x)
@@ -338,3 +337,40 @@ func RoundDouble(x float64, places int32, mode Rounding, size int) (float64, boo
 
 // ToRadians is Java 8's Math.toRadians.
 func ToRadians(degrees float64) float64 { return degrees / 180 * math.Pi }
+
+// ToDegrees is Java 8's Math.toDegrees.
+func ToDegrees(radians float64) float64 { return radians * 180 / math.Pi }
+
+// roundShort rounds if the tie between the two candidates has at most 15 digits. Then the double that is nearest to
+// the tie prints as the tie, and every other double prints on its own side of it.
+func roundShort(magnitude float64, places int, toEven bool) (float64, bool) {
+	const longest = 1e14
+	if places < -wordDigits || places > wordDigits {
+		return 0, false
+	}
+	up, down := float64(wordPowers[max(places, 0)]), float64(wordPowers[max(-places, 0)])
+	units := math.Floor(magnitude * up / down)
+	tie := (units + 0.5) * down / up
+	if magnitude == tie && (!toEven || int64(units)&1 == 1) {
+		return (units + 1) * down / up, units < longest
+	}
+	// The difference is negative if the magnitude is past the tie.
+	return (units + float64(math.Float64bits(tie-magnitude)>>63)) * down / up, units < longest
+}
+
+// Saturate is Java's cast from a double.
+func Saturate[T int32 | int64](value float64) T {
+	var lowest int64 = math.MinInt64
+	if T(lowest) == 0 {
+		lowest = math.MinInt32
+	}
+	switch {
+	case math.IsNaN(value):
+		return 0
+	case value <= float64(lowest):
+		return T(lowest)
+	case value >= -float64(lowest):
+		return T(^lowest)
+	}
+	return T(value)
+}

@@ -280,36 +280,10 @@ func (r fieldReader) union(t *vector.Type, level int) (function.Kernel, error) {
 	}, err
 }
 
-// appendDecodedIfBase64 follows LazyBinary, whose decoder takes both alphabets,
-// skips white space and stops at the first =. Anything else stands for itself.
+// appendDecodedIfBase64 follows LazyBinary, for which anything else stands for itself.
 func appendDecodedIfBase64(dst, field []byte) []byte {
-	start, pending, count, ended := len(dst), uint(0), 0, false
-	for _, c := range field {
-		var digit byte
-		switch {
-		case c-'A' < 26:
-			digit = c - 'A'
-		case c-'a' < 26:
-			digit = c - 'a' + 26
-		case c-'0' < 10:
-			digit = c - '0' + 52
-		case c == '+' || c == '-':
-			digit = 62
-		case c == '/' || c == '_':
-			digit = 63
-		case c == '=' || c == ' ' || c == '\t' || c == '\r' || c == '\n':
-			ended = ended || c == '='
-			continue
-		default:
-			return append(dst[:start], field...)
-		}
-		if pending, count = pending<<6|uint(digit), count+6; count >= 8 && !ended {
-			count -= 8
-			dst = append(dst, byte(pending>>count))
-		}
+	if decoded, clean := javalike.AppendBase64Decoded(dst, field); clean && len(decoded) > len(dst) {
+		return decoded
 	}
-	if len(dst) == start {
-		return append(dst, field...)
-	}
-	return dst
+	return append(dst, field...)
 }

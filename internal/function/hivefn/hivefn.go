@@ -49,14 +49,14 @@ const (
 	// FloatKey maps a float to an Int64 that compares as ObjectInspectorUtils.compare
 	// does: NaN equals itself and is largest. With a true second argument -0.0 equals 0.0.
 	FloatKey = "hive.float_key"
-	// Round takes a number and an Int32 literal.
-	Round = "hive.round"
 	// These are the functions that scripts name and whose types depend on their arguments. ByteLength is Length for a binary.
 	Length     = "hive.length"
 	ByteLength = "hive.byte_length"
 	Lower      = "hive.lower"
 	Upper      = "hive.upper"
 	Substring  = "hive.substr"
+	// Locate takes a part, a string and an Int32 position.
+	Locate = "hive.locate"
 	// Trim drops the spaces at both ends.
 	Trim = "hive.trim"
 	// Like and RLike take a value and a pattern.
@@ -88,6 +88,17 @@ func rareFamilies() []func() []function.Scalar {
 		timeFunctions,
 		dateFunctions,
 		operatorFunctions,
+		roundingFunctions,
+		mathFunctions,
+		wordFunctions,
+		conditionFunctions,
+		collectionFunctions,
+		encodingFunctions,
+		printingFunctions,
+		webFunctions,
+		digestFunctions,
+		maskFunctions,
+		reflectFunctions,
 		momentFunctions,
 		measureFunctions,
 	}

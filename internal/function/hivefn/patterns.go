@@ -31,17 +31,15 @@ func patternFunctions() []function.Scalar {
 // compiled at once, so that a bad one stops the job before it starts; a column
 // is compiled again whenever its value changes.
 func withPattern[P any](call function.Call, compile func(string) (P, error), body func(P, []*vector.Vector, int, *vector.Vector) error) (function.Kernel, error) {
-	source, isLiteral := call.Literals[1].(string)
-	pattern, err := compile(source)
+	patterns, err := remember(call.Literals[1], compile)
+	isLiteral := patterns.known
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
-		if !isLiteral && string(args[1].Bytes(row)) != source {
-			next, err := compile(string(args[1].Bytes(row)))
-			if err != nil {
+		if !isLiteral {
+			if _, err := patterns.of(args[1].Bytes(row)); err != nil {
 				return err
 			}
-			source, pattern = string(args[1].Bytes(row)), next
 		}
-		return body(pattern, args, row, out)
+		return body(patterns.compiled, args, row, out)
 	}), err
 }
 

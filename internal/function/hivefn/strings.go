@@ -2,12 +2,14 @@ package hivefn
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"slices"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/simd"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -18,11 +20,11 @@ func stringFunctions() []function.Scalar {
 		internal(Length, function.Always(length)),
 		internal(Lower, function.NewLowerCase),
 		internal(Upper, function.NewUpperCase),
-		internal(Substring, func(function.Call) (function.Kernel, error) { return newSubstring(), nil }),
+		internal(Substring, rowwise(substring)),
 		internal(Trim, function.Always(trim(true, true))),
 		internal("hive.ltrim", function.Always(trim(true, false))),
 		internal("hive.rtrim", function.Always(trim(false, true))),
-		internal("hive.instr", function.Always(function.Map2(instr))),
+		internal("hive.instr", rowwise(instr)), internal(Locate, rowwise(locate)),
 		internal("hive.reverse", function.Always(function.Format(appendReversed))),
 		internal("hive.replace", function.Always(eachRow(replace))),
 		internal(ByteLength, function.Always(function.Map1(func(data []byte) (int32, bool) { return int32(len(data)), true }))),
@@ -30,15 +32,11 @@ func stringFunctions() []function.Scalar {
 	}
 }
 
-func isASCII(v *vector.Vector, row int) bool {
-	return v.ASCII || !slices.ContainsFunc(v.Bytes(row), func(c byte) bool { return c >= utf8.RuneSelf })
-}
-
 func length(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
 	text, lengths := args[0], vector.Cells[int32](out)
 	for row, span := range text.Spans() {
 		if lengths[row] = int32(span.Length); !text.ASCII {
-			lengths[row] = int32(utf8.RuneCount(text.Bytes(row)))
+			lengths[row] = int32(javalike.CountCharacters(text.Bytes(row)))
 		}
 	}
 	return nil
@@ -57,42 +55,24 @@ func substringRange(position, length, size int) (start, end int) {
 	return start, start + min(length, size-start)
 }
 
-// newSubstring counts UTF-16 units, as Java does, and half of a pair becomes '?'. For a result of Bytes it counts those.
-func newSubstring() function.Kernel {
-	var units []uint16
-	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
-		text, position, length := args[0].Bytes(row), int(vector.Cells[int32](args[1])[row]), math.MaxInt32
-		if len(args) > 2 {
-			length = int(vector.Cells[int32](args[2])[row])
-		}
-		if out.ASCII = args[0].ASCII; out.Type.Kind == vector.Bytes || isASCII(args[0], row) {
-			start, end := substringRange(position, length, len(text))
-			out.SetBytes(row, text[start:end])
-			return nil
-		}
-		units = units[:0]
-		for _, c := range vector.AsString(text) {
-			units = utf16.AppendRune(units, c)
-		}
-		start, end := substringRange(position, length, len(units))
-		out.SetAppended(row, appendUnits(out.Data(), units[start:end]))
-		return nil
-	})
-}
-
-func appendUnits(dst []byte, units []uint16) []byte {
-	for i := 0; i < len(units); i++ {
-		c := rune(units[i])
-		if utf16.IsSurrogate(c) {
-			if c = utf16.DecodeRune(c, rune(units[min(i+1, len(units)-1)])); c == utf8.RuneError {
-				c = '?'
-			} else {
-				i++
-			}
-		}
-		dst = utf8.AppendRune(dst, c)
+// substring counts UTF-16 units, as Java does. For a result of Bytes it counts those.
+func substring(args []*vector.Vector, row int, out *vector.Vector) error {
+	text, position, length := args[0].Bytes(row), intAt(args[1], row), math.MaxInt32
+	if len(args) > 2 {
+		length = intAt(args[2], row)
 	}
-	return dst
+	if out.ASCII = args[0].ASCII; out.ASCII || out.Type.Kind == vector.Bytes {
+		start, end := substringRange(position, length, len(text))
+		out.SetBytes(row, text[start:end])
+		return nil
+	}
+	size := len(text)
+	if position < 0 {
+		size = javalike.Length(text)
+	}
+	start, end := substringRange(position, length, size)
+	out.SetAppended(row, javalike.AppendSubstring(out.Data(), text, start, end-start))
+	return nil
 }
 
 func trim(left, right bool) function.Kernel {
@@ -113,18 +93,50 @@ func trim(left, right bool) function.Kernel {
 	}
 }
 
-func instr(text, part []byte) (int32, bool) {
-	before, _, found := bytes.Cut(text, part)
-	if !found {
-		return 0, true
+// findText follows GenericUDFUtils.findText, which starts from a UTF-16 unit but answers in characters. It counts from 1, and gives 0 for none.
+func findText(text, part []byte, start int, ascii bool) int32 {
+	switch {
+	case start < 0 || len(text)-start < len(part):
+		return 0
+	case len(part) == 0:
+		return 1
+	case !ascii:
+		start, _ = javalike.SkipUnits(text, start)
 	}
-	return int32(utf8.RuneCount(before)) + 1, true
+	at := bytes.Index(text[start:], part)
+	if at < 0 {
+		return 0
+	}
+	if at += start; !ascii {
+		at = javalike.CountCharacters(text[:at])
+	}
+	return int32(at) + 1
 }
 
+func locate(args []*vector.Vector, row int, out *vector.Vector) error {
+	vector.Cells[int32](out)[row] = findText(args[1].Bytes(row), args[0].Bytes(row), intAt(args[2], row)-1, args[1].ASCII)
+	return nil
+}
+
+func instr(args []*vector.Vector, row int, out *vector.Vector) error {
+	vector.Cells[int32](out)[row] = findText(args[0].Bytes(row), args[1].Bytes(row), 0, args[0].ASCII)
+	return nil
+}
+
+// appendReversed turns the bytes round, and then those of each character back.
 func appendReversed(dst, text []byte) []byte {
-	for len(text) > 0 {
-		_, size := utf8.DecodeLastRune(text)
-		dst, text = append(dst, text[len(text)-size:]...), text[:len(text)-size]
+	start, ascii := len(dst), simd.IsASCII(text)
+	for ; len(text) >= 8; text = text[:len(text)-8] {
+		dst = binary.BigEndian.AppendUint64(dst, binary.LittleEndian.Uint64(text[len(text)-8:]))
+	}
+	for _, c := range slices.Backward(text) {
+		dst = append(dst, c)
+	}
+	for at := start; !ascii && at < len(dst); at++ {
+		if utf8.RuneStart(dst[at]) {
+			slices.Reverse(dst[start : at+1])
+			start = at + 1
+		}
 	}
 	return dst
 }

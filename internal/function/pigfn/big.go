@@ -79,7 +79,7 @@ func toBig(value any, from *vector.Type, whole bool) (javalike.BigDecimal, bool)
 		if !whole {
 			return javalike.BigFromDouble(value)
 		}
-		number = javalike.BigFromLong(saturate[int64](value))
+		number = javalike.BigFromLong(javalike.Saturate[int64](value))
 	case vector.Zoned:
 		number = javalike.BigFromLong(value.Millis)
 	case vector.Int128:

@@ -53,7 +53,7 @@ func bytesToLong(text []byte) (int64, bool) {
 		return value, true
 	}
 	value, ok := javalike.ParseDouble(text)
-	return saturate[int64](value), ok && math.Abs(value) <= 1<<63
+	return javalike.Saturate[int64](value), ok && math.Abs(value) <= 1<<63
 }
 
 func bytesToFloat(text []byte) (float32, bool) {
@@ -69,7 +69,7 @@ func stringToInteger[T int32 | int64](text []byte) (T, bool) {
 		return T(value), true
 	}
 	value, ok := javalike.ParseDouble(text)
-	return saturate[T](value), ok && !(value > -float64(saturate[T](math.Inf(-1))))
+	return javalike.Saturate[T](value), ok && !(value > -float64(javalike.Saturate[T](math.Inf(-1))))
 }
 
 // exactLong reads the numbers that have too many digits for a double to hold.
@@ -80,21 +80,4 @@ func exactLong(text []byte) (int64, bool) {
 	}
 	value, err := strconv.ParseInt(vector.AsString(text), 10, 64)
 	return value, err == nil
-}
-
-// saturate is Java's cast from a double.
-func saturate[T int32 | int64](value float64) T {
-	var lowest int64 = math.MinInt64
-	if T(lowest) == 0 {
-		lowest = math.MinInt32
-	}
-	switch {
-	case math.IsNaN(value):
-		return 0
-	case value <= float64(lowest):
-		return T(lowest)
-	case value >= -float64(lowest):
-		return T(^lowest)
-	}
-	return T(value)
 }

@@ -31,8 +31,8 @@ func mathBuiltins() []*Builtin {
 		OfDouble("CEIL", "Rounds up.", "CEIL(1.2) => 2.0", math.Ceil),
 		OfDouble("FLOOR", "Rounds down.", "FLOOR(-1.2) => -2.0", math.Floor),
 		Declare("ROUND DoubleRound FloatRound", "double -> @:long", "Rounds to the nearest whole number. A half goes up.", "ROUND(-2.5) => -2",
-			Unary(func(x float64) int64 { return saturate[int64](javalike.RoundHalfUpward(x)) })).
-			Or("float -> @:int", Unary(func(x float32) int32 { return saturate[int32](javalike.RoundHalfUpward(float64(x))) })),
+			Unary(func(x float64) int64 { return javalike.Saturate[int64](javalike.RoundHalfUpward(x)) })).
+			Or("float -> @:int", Unary(func(x float32) int32 { return javalike.Saturate[int32](javalike.RoundHalfUpward(float64(x))) })),
 		Declare("ROUND_TO DoubleRoundTo FloatRoundTo", "double, int, int? -> double",
 			"Rounds to some places. The last argument is the number of a Java RoundingMode: 6, half to even, unless given.",
 			"ROUND_TO(2.345, 2) => 2.34", Rowwise(roundTo[float64])).Or("float, int, int? -> float", Rowwise(roundTo[float32])).With(Fallible),

@@ -2,11 +2,8 @@
 package xpath
 
 import (
-	"bytes"
-	"encoding/xml"
-	"errors"
-	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,11 +21,12 @@ type Node struct {
 	// Text is that of a node other than a document or an element.
 	Text string
 
-	kind       engine.NodeType
-	name       string
-	parent     *Node
-	index      int
-	attributes []*Node
+	kind   engine.NodeType
+	name   string
+	parent *Node
+	// index is the node's place among its siblings, and order its place in the document.
+	index, order int
+	attributes   []*Node
 }
 
 // IsElement reports whether n is an element.
@@ -37,13 +35,14 @@ func (n *Node) IsElement() bool { return n.kind == engine.ElementNode }
 // IsComment reports whether n is a comment.
 func (n *Node) IsComment() bool { return n.kind == engine.CommentNode }
 
-func (n *Node) add(list *[]*Node, child *Node) *Node {
-	child.parent, child.index, *list = n, len(*list), append(*list, child)
-	return child
-}
-
 // String is the node's string value: its own text, or all the text inside it.
 func (n *Node) String() string {
+	switch {
+	case len(n.Children) == 0:
+		return n.Text
+	case len(n.Children) == 1 && !n.Children[0].IsComment():
+		return n.Children[0].String()
+	}
 	var text strings.Builder
 	text.WriteString(n.Text)
 	for _, child := range n.Children {
@@ -54,59 +53,60 @@ func (n *Node) String() string {
 	return text.String()
 }
 
-// Parse reads a well-formed document. It fetches nothing, and knows no entities but XML's own.
-func Parse(text []byte) (*Node, error) {
-	decoder, root := xml.NewDecoder(bytes.NewReader(text)), &Node{kind: engine.RootNode}
-	// The text has been decoded already, whatever its declaration says.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	for current, depth, elements := root, 0, 0; ; {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && elements == 1 {
-			return root, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if depth++; depth == 1 {
-				elements++
-			} else if depth > MaxDepth {
-				return nil, diag.New(diag.BadData, "XML nests more than %d levels deep", MaxDepth)
-			}
-			current = current.add(&current.Children, &Node{kind: engine.ElementNode, name: token.Name.Local})
-			for _, attribute := range token.Attr {
-				current.add(&current.attributes, &Node{kind: engine.AttributeNode, name: attribute.Name.Local, Text: attribute.Value})
-			}
-		case xml.EndElement:
-			current, depth = current.parent, depth-1
-		case xml.Comment:
-			current.add(&current.Children, &Node{kind: engine.CommentNode, Text: string(token)})
-		case xml.CharData:
-			switch last := len(current.Children) - 1; {
-			case depth == 0 && len(bytes.TrimSpace(token)) > 0:
-				return nil, diag.New(diag.BadData, "XML has text outside its root element")
-			case depth == 0:
-			case last >= 0 && current.Children[last].kind == engine.TextNode:
-				current.Children[last].Text += string(token)
-			default:
-				current.add(&current.Children, &Node{kind: engine.TextNode, Text: string(token)})
-			}
-		}
-	}
+// Path is a compiled expression. Each goroutine needs its own.
+type Path struct {
+	compiled *engine.Expr
+	// steps is set for a path that only goes down by names, which needs no engine.
+	steps []step
+	found []*Node
 }
 
-// Path is a compiled expression. Each goroutine needs its own.
-type Path struct{ compiled *engine.Expr }
+// step selects the children or the attributes of a kind and a name.
+type step struct {
+	kind engine.NodeType
+	name string
+}
 
 // Compile reads an expression.
-func Compile(path string) (_ Path, err error) {
+func Compile(path string) (_ *Path, err error) {
 	defer blamePath(&err)
 	compiled, err := engine.Compile(path)
 	if err != nil {
-		return Path{}, diag.Errorf("invalid XPath %q: %w", path, err)
+		return nil, diag.Errorf("invalid XPath %q: %w", path, err)
 	}
-	return Path{compiled}, nil
+	return &Path{compiled: compiled, steps: plainSteps(path)}, nil
+}
+
+func plainSteps(path string) (steps []step) {
+	for part := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
+		switch name := strings.TrimPrefix(part, "@"); {
+		case part == "text()":
+			steps = append(steps, step{kind: engine.TextNode})
+		case name == "" || nameEnd(name, 0) < len(name):
+			return nil
+		case name == part:
+			steps = append(steps, step{engine.ElementNode, name})
+		default:
+			steps = append(steps, step{engine.AttributeNode, name})
+		}
+	}
+	return steps
+}
+
+func appendSelected(found []*Node, from *Node, steps []step) []*Node {
+	if len(steps) == 0 {
+		return append(found, from)
+	}
+	candidates := from.Children
+	if steps[0].kind == engine.AttributeNode {
+		candidates = from.attributes
+	}
+	for _, node := range candidates {
+		if node.kind == steps[0].kind && node.name == steps[0].name {
+			found = appendSelected(found, node, steps[1:])
+		}
+	}
+	return found
 }
 
 // blamePath catches the panic with which the engine reports an argument of the wrong type.
@@ -116,25 +116,42 @@ func blamePath(err *error) {
 	}
 }
 
-// Nodes returns what the path selects.
-func (p Path) Nodes(document *Node) (nodes []*Node, err error) {
-	defer blamePath(&err)
-	seen := map[*Node]bool{}
-	for found := p.compiled.Select(&cursor{document}); found.MoveNext(); {
-		if node := found.Current().(*cursor).Node; !seen[node] {
-			nodes, seen[node] = append(nodes, node), true
-		}
+// Nodes returns what the path selects, in the document's order. The result lasts until the next call.
+func (p *Path) Nodes(document *Node) ([]*Node, error) {
+	value, err := p.evaluate(document)
+	if value != nil {
+		return nil, diag.Errorf("the XPath %s gives a value, where nodes are needed", p.compiled)
 	}
-	return nodes, nil
+	return p.found, err
+}
+
+// evaluate gives a string, a bool or a float64, or else leaves nodes in found.
+func (p *Path) evaluate(document *Node) (value any, err error) {
+	if p.found = p.found[:0]; p.steps != nil {
+		p.found = appendSelected(p.found, document, p.steps)
+		return nil, nil
+	}
+	defer blamePath(&err)
+	value = p.compiled.Evaluate(&cursor{document})
+	nodes, ok := value.(*engine.NodeIterator)
+	if !ok {
+		return value, nil
+	}
+	for nodes.MoveNext() {
+		p.found = append(p.found, nodes.Current().(*cursor).Node)
+	}
+	slices.SortFunc(p.found, func(a, b *Node) int { return a.order - b.order })
+	p.found = slices.Compact(p.found)
+	return nil, nil
 }
 
 // String is the path's value as XPath's string function gives it.
-func (p Path) String(document *Node) (text string, err error) {
-	defer blamePath(&err)
-	return stringOf(p.compiled.Evaluate(&cursor{document})), nil
+func (p *Path) String(document *Node) (string, error) {
+	value, err := p.evaluate(document)
+	return p.stringOf(value), err
 }
 
-func stringOf(value any) string {
+func (p *Path) stringOf(value any) string {
 	switch value := value.(type) {
 	case string:
 		return value
@@ -144,13 +161,40 @@ func stringOf(value any) string {
 		if math.IsInf(value, 0) {
 			return strings.TrimPrefix(strconv.FormatFloat(value, 'f', -1, 64), "+") + "inity"
 		}
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case *engine.NodeIterator:
-		if value.MoveNext() {
-			return value.Current().Value()
-		}
+		return strconv.FormatFloat(value+0, 'f', -1, 64)
 	}
-	return ""
+	if len(p.found) == 0 {
+		return ""
+	}
+	return p.found[0].String()
+}
+
+// Number is the path's value as XPath's number function gives it.
+func (p *Path) Number(document *Node) (float64, error) {
+	value, err := p.evaluate(document)
+	switch value {
+	case true:
+		return 1, nil
+	case false:
+		return 0, nil
+	}
+	if number, ok := value.(float64); ok {
+		return number, nil
+	}
+	text := strings.TrimSpace(p.stringOf(value))
+	if number, malformed := strconv.ParseFloat(text, 64); malformed == nil && !strings.ContainsFunc(text, func(c rune) bool { return c < '-' || c > '9' }) {
+		return number, nil
+	}
+	return math.NaN(), err
+}
+
+// Boolean is the path's value as XPath's boolean function gives it.
+func (p *Path) Boolean(document *Node) (bool, error) {
+	value, err := p.evaluate(document)
+	if number, ok := value.(float64); ok {
+		return math.Abs(number) > 0, nil
+	}
+	return len(p.found) > 0 || value != nil && value != false && value != "", err
 }
 
 // cursor implements the engine's NodeNavigator.

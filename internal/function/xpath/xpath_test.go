@@ -8,7 +8,7 @@ import (
 // Whole-job tests in internal/cli compare results with Java's.
 
 func TestDeepDocumentsAreRefused(t *testing.T) {
-	if _, err := Parse([]byte(strings.Repeat("<a>", 100_000))); err == nil || !strings.Contains(err.Error(), "more than") {
+	if _, err := new(Reader).Read([]byte(strings.Repeat("<a>", 100_000))); err == nil || !strings.Contains(err.Error(), "more than") {
 		t.Errorf("got %v, want a limit", err)
 	}
 }
@@ -17,7 +17,7 @@ func FuzzPathsOnDocuments(f *testing.F) {
 	f.Add(`<a x="1"><b>2</b><!-- c --><b>3<![CDATA[<]]></b></a>`, "a[@x=1]/b[last()]/preceding-sibling::*")
 	f.Add("<a>1</a>", "substring(concat(a, 'x'), sum(//a), count(/))")
 	f.Fuzz(func(_ *testing.T, text, source string) {
-		document, malformed := Parse([]byte(text))
+		document, malformed := new(Reader).Read([]byte(text))
 		if path, invalid := Compile(source); malformed == nil && invalid == nil && len(source) < 100 {
 			_, _ = path.String(document)
 			_, _ = path.Nodes(document)

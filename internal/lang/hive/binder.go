@@ -90,6 +90,7 @@ type Environment struct {
 	Macros map[string]*Macro
 	Warehouse
 	Settings serde.Settings
+	Surroundings Surroundings
 	// Script gives the files and the environment of a TRANSFORM's program.
 	Script func() plan.Program
 	// GroupByPosition and OrderByPosition make a number in that clause mean a column.

@@ -24,6 +24,7 @@ type Builtin struct {
 
 	// bind gets the bound arguments. Nil makes the builtin plain: Takes and Gives are type names, the arguments are
 	// converted as for one of Hive's simple UDFs, and the kernel is the one that hivefn calls "hive." + Name().
+	// A parameter may also be "text", which takes no other type for a string, or "string or binary".
 	bind rule
 	// bindSyntax, if set, takes the place of bind, and checks the number of arguments itself.
 	bindSyntax func(b *binder, s *scope, node *syntax.Call) value
@@ -103,8 +104,11 @@ func Chapters() []Chapter {
 		{"Numbers", numberBuiltins},
 		{"Dates, times and intervals", dateBuiltins},
 		{"Arrays, maps, structs and unions", nestedBuiltins},
-		{"Hashes and encryption", hashBuiltins},
 		{"Window functions", windowBuiltins},
+		{"JSON, URLs and XML", webBuiltins},
+		{"Encodings", encodingBuiltins},
+		{"Hashes, encryption and masks", hashBuiltins},
+		{"The session, files and Java", sessionBuiltins},
 		{"Statistics", statisticsBuiltins},
 		{"Distributions", distributionBuiltins},
 		{"Table functions", tableBuiltins},

@@ -54,12 +54,51 @@ func (b *binder) bindBuiltin(s *scope, node *syntax.Call, f *Builtin) value {
 
 // plain is the rule of a builtin whose declaration says it all. Other rules may end with it.
 func (b *binder) plain(node *syntax.Call, args []value) value {
+	return b.plainAs(kernelOf(node), node, args)
+}
+
+// plainAs is plain with another kernel.
+func (b *binder) plainAs(kernel string, node *syntax.Call, args []value) value {
 	f := FindBuiltin(node.Name.Text)
 	params := f.params()
 	for i, arg := range args {
-		args[i] = b.argument(node.Args[i], arg, namedType(params[min(i, len(params)-1)]))
+		args[i] = b.passed(node.Args[i], arg, strings.TrimRight(params[min(i, len(params)-1)], ".?"))
 	}
-	return b.checked(node, call("hive."+f.Name(), namedType(f.Gives), args...))
+	return b.checked(node, call(kernel, namedType(f.Gives), args...))
+}
+
+// passed converts an argument for a parameter in a plain builtin's signature.
+func (b *binder) passed(at syntax.Node, v value, param string) value {
+	switch param {
+	case "text":
+		if !v.typ.IsText() && v.typ.Kind != types.Void {
+			b.fail(WrongArgumentType, at, "this must be a string, but is %s", v.typ)
+		}
+		param = "string"
+	case "string or binary":
+		if v.typ.Kind != types.Binary {
+			v = convert(b.argument(at, v, types.Of(types.String)), types.Of(types.Binary))
+		}
+		return v
+	}
+	return b.argument(at, v, namedType(param))
+}
+
+// forced converts any primitive value as one of Hive's ObjectInspectorConverters does.
+func (b *binder) forced(at syntax.Node, v value, kind types.Kind) value {
+	if !types.Castable(v.typ, types.Of(kind)) {
+		b.fail(WrongArgumentType, at, "this must be %s, but is %s", kind, v.typ)
+	}
+	return convert(v, types.Of(kind))
+}
+
+// constantText is the value of an argument that must be a constant string.
+func (b *binder) constantText(at syntax.Node, v value, what string) string {
+	constant, ok := b.constant(v).(string)
+	if !ok {
+		b.fail(WrongArgumentType, at, "%s must be a constant string", what)
+	}
+	return constant
 }
 
 // namedType reads a type in a plain builtin's signature.
@@ -68,7 +107,7 @@ func namedType(name string) types.Type {
 		return types.ArrayOf(namedType(strings.TrimSuffix(element, ">")))
 	}
 	kind := types.Void
-	for name = strings.TrimRight(name, ".?"); kind.String() != name; {
+	for kind.String() != name {
 		kind++
 	}
 	return types.Of(kind)
@@ -160,28 +199,6 @@ func (b *binder) concatWS(node *syntax.Call, args []value) value {
 		args[i] = b.argument(node.Args[i], arg, types.Of(types.String))
 	}
 	return text(hivefn.ConcatWS, args...)
-}
-
-func (b *binder) round(node *syntax.Call, args []value) value {
-	number, places := b.numeric(node.Args[0], args[0]), literal(types.Int, int32(0))
-	if len(args) == 2 {
-		if args[1].typ.Kind == types.Void {
-			return literalOf(number.typ, nil)
-		}
-		var boxed any
-		if args[1].typ.IsInteger() {
-			boxed = b.constant(convert(args[1], types.Of(types.Int)))
-		}
-		if boxed == nil {
-			b.fail(WrongArguments, node.Args[1], "the number of places must be a constant integer")
-		}
-		places = literal(types.Int, boxed)
-	}
-	result := number.typ
-	if result.Kind == types.Decimal {
-		result = result.Rounded(int(places.Value.Value(0).(int32)))
-	}
-	return call(hivefn.Round, result, number, places)
 }
 
 func (b *binder) unknownFunction(name syntax.Name) {

@@ -2,7 +2,6 @@ package hive
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -20,9 +19,7 @@ func nestedBuiltins() []*Builtin {
 		declare("array", "any...? -> array", "An array of the arguments, in their common type.", `array(1, 'b') => ["1","b"]`, (*binder).array),
 		declare("map", "any...? -> map", "A map of keys and values, given in turn.", `map('a', 1, 'b', 2) => {"a":1,"b":2}`, (*binder).makeMap),
 		declare("struct", "any... -> struct", "A struct with the fields col1, col2 and so on.", `struct(1, 'b') => {"col1":1,"col2":"b"}`,
-			func(_ *binder, _ *syntax.Call, args []value) value {
-				return makeStruct(args, func(i int) string { return "col" + strconv.Itoa(i+1) })
-			}),
+			func(_ *binder, _ *syntax.Call, args []value) value { return numberedStruct(args, 1) }),
 		declare("named_struct", "string, any... -> struct", "A struct of constant names and values, given in turn.", `named_struct('x', 1) => {"x":1}`, (*binder).namedStruct),
 		declare("create_union", "int, any... -> uniontype", "A union that holds the value at the given position, from 0.", `create_union(1, 2, 'b') => {1:"b"}`, (*binder).createUnion),
 		declare("size", "array or map -> int", "The number of elements, or -1 for null.", "size(array(7, 8)) => 2", (*binder).size),
@@ -31,6 +28,13 @@ func nestedBuiltins() []*Builtin {
 			func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 0) }),
 		declare("map_values", "map -> array", "The values of a map.", "map_values(map('a', 1)) => [1]",
 			func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 1) }),
+		declare("str_to_map", "text, text?, text? -> map<string,string>", "A map of pairs, cut at one regular expression and then at another: by default ',' and ':'.",
+			`str_to_map('a:1,b') => {"a":"1","b":null}`, (*binder).stringToMap),
+		declare("sort_array", "array -> array", "The elements in ascending order, nulls first.", "sort_array(array(3, 1, 2)) => [1,2,3]", (*binder).sortArray),
+		declare("sort_array_by", "array, string... -> array", "Structs in the order of the named fields. The last argument may be 'ASC' or 'DESC'.",
+			`sort_array_by(array(struct(1), struct(2)), 'col1', 'DESC') => [{"col1":2},{"col1":1}]`, (*binder).sortArrayBy),
+		declare("extract_union", "any, int? -> any", "The value with each union in it made a struct, or a union's value if it has the constant tag.",
+			`extract_union(create_union(1, 2, 'b')) => {"tag_0":null,"tag_1":"b"}`, (*binder).extractUnion),
 	}
 }
 

@@ -57,16 +57,16 @@ func otherBuiltins() []*pigfn.Builtin {
 		pigfn.Declare("hash.MD5", "chararray -> chararray", "The MD5 digest.", "MD5('a') => 0cc175b9c0f1b6a831c399e269772661", func(s *site) (function.Kernel, error) {
 			encoding, err := s.Option(0, "hex", "base64")
 			if encoding == "base64" {
-				return digest(md5.New(), base64.StdEncoding.AppendEncode), err //nolint:gosec // See the import.
+				return function.Digest(md5.New(), base64.StdEncoding.AppendEncode), err //nolint:gosec // See the import.
 			}
-			return digest(md5.New(), hex.AppendEncode), err //nolint:gosec // See the import.
+			return function.Digest(md5.New(), hex.AppendEncode), err //nolint:gosec // See the import.
 		}).Constructed("['hex' or 'base64']", ""),
 		pigfn.Declare("hash.SHA", "chararray -> chararray", "A SHA digest, in hexadecimal.", "SHA('a') => 86f7e437faa5a7fce15d1ddcb9eaeaea377667b8", func(s *site) (function.Kernel, error) {
 			size, err := s.Option(0, "256", "1", "384", "512")
 			if err != nil {
 				return nil, err
 			}
-			return digest(map[string]func() hash.Hash{"1": sha1.New, "256": sha256.New, "384": sha512.New384, "512": sha512.New}[size](), hex.AppendEncode), nil
+			return function.Digest(map[string]func() hash.Hash{"1": sha1.New, "256": sha256.New, "384": sha512.New384, "512": sha512.New}[size](), hex.AppendEncode), nil
 		}).Constructed("['256', '1', '384' or '512']", "'1'"),
 		pigfn.Declare("geo.HaversineDistInMiles", "double, double, double, double -> dist:double", "The distance between two latitudes and longitudes.",
 			"HaversineDistInMiles(0.0, 0.0, 0.0, 1.0) => 69.09322176332552", pigfn.Rowwise(haversine)),
@@ -109,16 +109,6 @@ func decodeBase64(args []any) (any, error) {
 	// Like JAXB, this keeps what comes before a group that is not whole.
 	text, _ := base64.StdEncoding.AppendDecode(nil, digits[:len(digits)/4*4])
 	return text, nil
-}
-
-func digest(state hash.Hash, encode func(dst, sum []byte) []byte) function.Kernel {
-	var sum []byte
-	return function.Format(func(dst, text []byte) []byte {
-		state.Reset()
-		state.Write(text)
-		sum = state.Sum(sum[:0])
-		return encode(dst, sum)
-	})
 }
 
 func haversine(_ function.Context, args []*vector.Vector, row int, out *vector.Vector) error {

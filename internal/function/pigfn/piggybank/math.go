@@ -31,7 +31,7 @@ func mathBuiltins() []*pigfn.Builtin {
 		pigfn.OfDouble("EXPM1", "EXP, less 1.", "EXPM1(1) => 1.718281828459045", math.Expm1),
 		pigfn.OfDouble("LOG1P", "The LOG of 1 more than a number.", "LOG1P(1) => 0.6931471805599453", math.Log1p),
 		pigfn.OfDouble("RINT", "Rounds half to even.", "RINT(2.5) => 2.0", math.RoundToEven),
-		pigfn.OfDouble("toDegrees", "Converts from radians.", "toDegrees(1) => 57.29577951308232", func(x float64) float64 { return x * 180 / math.Pi }),
+		pigfn.OfDouble("toDegrees", "Converts from radians.", "toDegrees(1) => 57.29577951308232", javalike.ToDegrees),
 		pigfn.OfDouble("toRadians", "Converts from degrees.", "toRadians(180) => 3.141592653589793", javalike.ToRadians),
 		pigfn.OfDouble("SIGNUM DoubleSignum FloatSignum", "-1, 0 or 1, by the sign.", "SIGNUM(-2.5) => -1.0", signum[float64]).Or("float -> @:float", pigfn.Unary(signum[float32])),
 		pigfn.OfDouble("NEXTUP DoubleNextup FloatNextup", "The next number up.", "NEXTUP(1.0) => 1.0000000000000002", func(x float64) float64 { return math.Nextafter(x, math.Inf(1)) }).

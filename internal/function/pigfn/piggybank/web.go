@@ -28,7 +28,7 @@ func webBuiltins() []*pigfn.Builtin {
 		pigfn.Declare("util.SearchQuery", "chararray -> query:chararray", "The words of a search URL's q or p parameter.",
 			"SearchQuery('http://example.org/?q=Big+Data!') => big data", newSearchQuery).With(pigfn.Fallible),
 		pigfn.Declare("xml.XPath", flags+" -> chararray", "The text of an XPath in an XML document, or null if that is malformed. A last argument of false, for namespaces, is refused.",
-			"XPath('<a><b>1</b></a>', 'a/b') => 1", onXML(func(path string, _ bool) string { return path }, func(path xpath.Path, document *xpath.Node) (any, error) { return path.String(document) })),
+			"XPath('<a><b>1</b></a>', 'a/b') => 1", onXML(func(path string, _ bool) string { return path }, func(path *xpath.Path, document *xpath.Node) (any, error) { return path.String(document) })),
 		pigfn.Declare("xml.XPathAll", flags+" -> ()", "A tuple of the text of every element on a path of names. With a last argument of false, the path is any XPath.",
 			"XPathAll('<a><b>1</b><b>2</b></a>', 'a/b') => (1,2)", onXML(anywhere, allText)),
 	}
@@ -78,16 +78,16 @@ func newSearchQuery(s *pigfn.Site) (function.Kernel, error) {
 }
 
 // onXML gives a body a document, and the path that rewrite makes of the second argument and the flag for ignoring namespaces.
-func onXML(rewrite func(path string, ignoreNamespaces bool) string, body func(xpath.Path, *xpath.Node) (any, error)) pigfn.Maker {
+func onXML(rewrite func(path string, ignoreNamespaces bool) string, body func(*xpath.Path, *xpath.Node) (any, error)) pigfn.Maker {
 	return func(s *pigfn.Site) (function.Kernel, error) {
 		ignoreNamespaces := pigfn.At(s.Literals, 3) == true || len(s.Args) < 4
 		if !ignoreNamespaces && (s.Literals[3] == nil || s.Result.Kind == vector.String) {
 			return nil, diag.New(diag.Unsupported, "sengi does not resolve XML namespaces").WithHint("Leave out the fourth argument, and write names without their prefixes.")
 		}
-		pathOf, err := pigfn.Compiled(s, 1, func(path string) (xpath.Path, error) { return xpath.Compile(rewrite(path, ignoreNamespaces)) })
+		pathOf, err := pigfn.Compiled(s, 1, func(path string) (*xpath.Path, error) { return xpath.Compile(rewrite(path, ignoreNamespaces)) })
 		return s.Boxed(func(args []any) (any, error) {
 			path, err := pathOf([]byte(args[1].(string)))
-			if document, malformed := xpath.Parse([]byte(args[0].(string))); err == nil && malformed == nil {
+			if document, malformed := new(xpath.Reader).Read([]byte(args[0].(string))); err == nil && malformed == nil {
 				return body(path, document)
 			}
 			return nil, err
@@ -104,7 +104,7 @@ func anywhere(path string, ignoreNamespaces bool) string {
 }
 
 // allText gives, for each node, its own text and the first text of each child, with commas between.
-func allText(path xpath.Path, document *xpath.Node) (any, error) {
+func allText(path *xpath.Path, document *xpath.Node) (any, error) {
 	nodes, err := path.Nodes(document)
 	return pigfn.Tuple(pigfn.Each(nodes, func(node *xpath.Node) any {
 		var parts []string
