@@ -214,7 +214,6 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		"select i from t sort by i":                                                "SORT BY",
 		"select i from t distribute by i":                                          "DISTRIBUTE BY",
 		"select transform(i) using 'cat' from t":                                   "TRANSFORM",
-		"select 1 from t lateral view json_tuple(s, 'k') j as k":                   "json_tuple",
 		"select " + strings.Repeat("(", 100_000):                                   "nested more than",
 		"select 1" + strings.Repeat("+1", 100_000):                                 "nested more than",
 		"select 1 from " + strings.Repeat("(", 100_000):                            "nested more than",

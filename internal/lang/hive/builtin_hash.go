@@ -50,7 +50,7 @@ func hashBuiltins() []*Builtin {
 				return b.plain(node, args)
 			}),
 		declare("aes_encrypt", "string or binary, string or binary -> binary", "The value under AES in ECB mode, or null unless the key has 16, 24 or 32 bytes.",
-			"hex(aes_encrypt('a', '0123456789abcdef')) => ?", nil),
+			"hex(aes_encrypt('a', '0123456789abcdef')) => 0950013D77ED2905CE50637ECA5442EE", nil),
 		declare("aes_decrypt", "binary, string or binary -> binary", "What aes_encrypt was given, or null.", "aes_decrypt(aes_encrypt('a', '0123456789abcdef'), '0123456789abcdef') => a", nil),
 		declare("mask", "any, any...? -> the same type", "Hides a string, an integer or a date; other types give null. Constants may follow, to replace capitals, small letters, digits, "+
 			"other characters, an integer's digits, and the day, month (from 0) and year. -1 keeps the original.", "mask('Ab-12'), mask(345) => Xx-nn | 111", (*binder).mask),

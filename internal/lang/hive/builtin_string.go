@@ -3,8 +3,6 @@ package hive
 import (
 	"strings"
 
-	"github.com/sengi-project/sengi/internal/expr"
-	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
@@ -33,10 +31,6 @@ func stringBuiltins() []*Builtin {
 		declare("split", "string, string -> array<string>", "The pieces between matches of a regular expression, empty ones included.", `split('a,,b', ',') => ["a","","b"]`, nil),
 		declare("regexp_extract", "string, string, int? -> string", "A group of the first match, by default group 1, or '' if nothing matches.", "regexp_extract('abc', '(a)(b)(c)') => a", nil),
 		declare("regexp_replace", "string, string, string -> string", "The string with each match replaced. $1 stands for a group.", "regexp_replace('abc', '(b)', '$1$1') => abbc", nil),
-		declare("like", "string, string -> boolean", "The LIKE operator.", "like('abc', 'a_%') => true", nil),
-		declare("rlike regexp", "string, string -> boolean", "The RLIKE operator.", "rlike('abc', 'b.$') => true", nil),
-		declare("likeany", "text, text... -> boolean", "LIKE ANY: whether the string matches one of the patterns.", "likeany('abc', 'x%', '%c') => true", (*binder).likeSeveral),
-		declare("likeall", "text, text... -> boolean", "LIKE ALL: whether it matches every one.", "likeall('abc', 'x%', '%c') => false", (*binder).likeSeveral),
 		declare("locate", "string, string, int? -> int", "Where the first string occurs in the second, from a position on, or 0.", "locate('a', 'banana', 3) => 4", (*binder).locate),
 		declare("find_in_set", "string, string -> int", "The place of a string in a list apart by commas, from 1, or 0.", "find_in_set('b', 'a,b,c') => 2", nil),
 		declare("substring_index", "text, text, int -> string", "What precedes that occurrence of a delimiter or, for a negative count, follows it.", "substring_index('a.b.c', '.', -2) => b.c", nil),
@@ -89,22 +83,6 @@ func (b *binder) substring(node *syntax.Call, args []value) value {
 // withKernel is plain, for a builtin whose kernel has another name.
 func withKernel(name string) rule {
 	return func(b *binder, node *syntax.Call, args []value) value { return b.plainAs(name, node, args) }
-}
-
-// likeSeveral is null if any argument is, as in GenericUDFLikeAny.
-func (b *binder) likeSeveral(node *syntax.Call, args []value) value {
-	var nulls, matches []value
-	for i, arg := range args {
-		args[i] = b.passed(node.Args[i], arg, "text")
-		if nulls = append(nulls, test(function.IsNull, arg)); i > 0 {
-			matches = append(matches, test(hivefn.Like, args[0], args[i]))
-		}
-	}
-	join := expr.Or
-	if node.Name.Text == "likeall" {
-		join = expr.And
-	}
-	return choice(condition(expr.Or(exprs(nulls)...)), literal(types.Boolean, nil), condition(join(exprs(matches)...)))
 }
 
 // locate finds nothing from a null position, as in GenericUDFLocate.
