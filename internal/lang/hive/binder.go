@@ -89,7 +89,7 @@ type Environment struct {
 	// Macros are the session's, by name.
 	Macros map[string]*Macro
 	Warehouse
-	Settings serde.Settings
+	Settings     serde.Settings
 	Surroundings Surroundings
 	// Script gives the files and the environment of a TRANSFORM's program.
 	Script func() plan.Program

@@ -198,7 +198,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 func (s *statement) environment() *hive.Environment {
 	return &hive.Environment{
 		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros,
-		Surroundings: s.surroundings(),
+		Surroundings:     s.surroundings(),
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),
 		OrderByPosition:  s.flag(orderByPosition) || s.flag(bothByPosition),
 		QualifiedHeaders: s.flag(qualifiedHeaders),
