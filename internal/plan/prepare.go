@@ -121,6 +121,13 @@ func rewriteExpressions(n Node, rule func(*expr.Expr) *expr.Expr) {
 	}
 }
 
+// IDsAfter returns an allocator of columns that p does not have.
+func IDsAfter(p *Plan) IDs {
+	o := new(optimizer)
+	Walk(p, o.reserveIDs)
+	return o.ids
+}
+
 // reserveIDs makes sure that new columns differ from those that n defines.
 func (o *optimizer) reserveIDs(n Node) {
 	for _, column := range n.Columns() {

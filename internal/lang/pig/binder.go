@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // binder walks the statements in order. The first error unwinds it with a panic that guard recovers.
@@ -21,8 +22,9 @@ type binder struct {
 	dir string
 	ids plan.IDs
 	// files, which may be nil, is where loaders look for schemas, once settle has run the steps that may change them.
-	files  *storage.Namespace
-	settle func(paths syntax.Word, level need)
+	files     *storage.Namespace
+	columnsOf func(table string) ([]vector.Field, error)
+	settle    func(paths syntax.Word, level need)
 
 	// relations holds each alias's latest value, and under "@" the latest of all.
 	relations map[string]*relation

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // Host is what a compiler needs from outside the script.
@@ -21,6 +22,8 @@ type Host struct {
 	Home    string
 	// ReadScript reads a file for IMPORT, run, exec and -param_file.
 	ReadScript func(name string) (*diag.Source, error)
+	// Columns lists those of a Hive table, and then its partition keys.
+	Columns func(table string) ([]vector.Field, error)
 	// Scripts runs the files that REGISTER names.
 	Scripts *scriptfn.Pool
 	// Run, if set, runs steps before their script is fully compiled. That happens only when a statement needs
@@ -62,7 +65,7 @@ func NewCompiler(host Host, parameters *syntax.Parameters, properties Properties
 		binder: newBinder(new(syntax.Script), properties), host: host, parameters: parameters,
 		graph: &graph{imported: map[string]bool{}}, twins: map[*relation]*relation{},
 	}
-	c.files, c.settle = host.Storage, c.runStepsFor
+	c.files, c.settle, c.columnsOf = host.Storage, c.runStepsFor, host.Columns
 	return c
 }
 

@@ -24,6 +24,8 @@ type Job struct {
 type Input struct {
 	Scan *plan.Scan
 	Path string
+	// Table makes Path the name of one.
+	Table bool
 }
 
 // Output is where a STORE writes.
@@ -35,6 +37,8 @@ type Output struct {
 	Overwrite bool
 	// Files are written beside the parts, by name.
 	Files map[string]string
+	// Table, if set, makes Path the name of one.
+	Table *TableOutput
 }
 
 // Print is a line for standard output.

@@ -42,6 +42,11 @@ func storageClasses() map[string]storageClass {
 		"org.apache.parquet.pig.ParquetLoader": {load: loadParquet},
 		"org.apache.parquet.pig.ParquetStorer": {store: storeParquet},
 
+		"org.apache.hive.hcatalog.pig.HCatLoader": {load: loadTable},
+		"org.apache.hive.hcatalog.pig.HCatStorer": {store: storeTable},
+		"org.apache.hcatalog.pig.HCatLoader":      {load: loadTable},
+		"org.apache.hcatalog.pig.HCatStorer":      {store: storeTable},
+
 		piggybankStorage + "avro.AvroStorage":            {loadPiggybankAvro, storePiggybankAvro},
 		piggybankStorage + "CSVLoader":                   {load: loadCSV},
 		piggybankStorage + "CSVExcelStorage":             {loadExcel, storeExcel},
@@ -62,11 +67,12 @@ type using struct {
 	// class is the name without Pig's own package, at the place where the statement has it, or else at the path.
 	class syntax.Word
 	args  []syntax.Word
-	path  syntax.Word
+	// path is what was written, within the folder that cd has chosen.
+	path, written syntax.Word
 }
 
 func (b *binder) using(function *syntax.Function, path syntax.Word) (using, storageClass) {
-	u := using{binder: b, class: syntax.Word{Span: path.Span, Text: "PigStorage"}, path: b.path(path)}
+	u := using{binder: b, class: syntax.Word{Span: path.Span, Text: "PigStorage"}, path: b.path(path), written: path}
 	if function != nil {
 		u.class.Span = function.Name.Span
 		u.class.Text, u.args = b.resolve(function)
@@ -143,6 +149,8 @@ type loading struct {
 	as []field
 	// ragged is for relation.ragged. The row must then be made of the scan's columns.
 	ragged []value
+	// table is set if the path names one.
+	table bool
 }
 
 func newLoading(u using, as []syntax.Field) *loading {
@@ -180,7 +188,7 @@ func (b *binder) load(load *syntax.Load) *relation {
 	if l.scan.Format.Text != nil {
 		u.must(text.CheckReading(*l.scan.Format.Text))
 	}
-	b.inputs[l.scan] = Input{l.scan, l.path.Text}
+	b.inputs[l.scan] = Input{l.scan, l.path.Text, l.table}
 	return l.rows(load, l.scan, row)
 }
 
@@ -242,9 +250,11 @@ func (b *binder) store(store *syntax.Store) {
 		s.output.PartPrefix = "part-r-"
 	}
 	class.store(s)
-	if spec := s.write.Format; spec.Container() == nil {
+	switch spec := s.write.Format; {
+	case s.output.Table != nil:
+	case spec.Container() == nil:
 		u.must(text.CheckWriting(*spec.Text, len(s.write.Fields)-s.write.FolderKeys))
-	} else {
+	default:
 		_, err := spec.Container().Create(io.Discard, spec.Schema)
 		u.must(err)
 	}

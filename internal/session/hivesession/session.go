@@ -161,9 +161,8 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 	if err != nil {
 		return hive.Failed(hive.RejectedAtCompiling, command.Whole(), err)
 	}
-	running := &statement{Session: s, ctx: ctx, command: command, listings: map[listing][]format.Input{}}
-	defer running.locks.release()
-	defer running.readLocks.release()
+	running := s.newStatement(ctx, command)
+	defer running.end()
 	s.result.unannounced = true
 	if err := running.run(node); err != nil {
 		return err
@@ -174,4 +173,14 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 	}
 	s.inform("Time taken: %.3f seconds%s", time.Since(started).Seconds(), fetched)
 	return nil
+}
+
+// newStatement returns one that the caller must end.
+func (s *Session) newStatement(ctx context.Context, command *syntax.Command) *statement {
+	return &statement{Session: s, ctx: ctx, command: command, listings: map[listing][]format.Input{}}
+}
+
+func (s *statement) end() {
+	s.readLocks.release()
+	s.locks.release()
 }

@@ -37,7 +37,7 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	}
 	if existing, err := s.rival(node.Temporary, name); err != nil || existing != nil && node.IfNotExists {
 		return err
-	} else if existing != nil {
+	} else if existing != nil && s.explaining == nil {
 		code := hive.TaskFailed
 		if node.As != nil {
 			code = hive.RejectedAtCompiling
@@ -48,6 +48,9 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	table, job, err := s.environment().CreateTable(s.command, node, database.Name)
 	if err != nil {
 		return err
+	}
+	if s.explaining != nil {
+		return s.runPlan(job.Plan, nil)
 	}
 	table.Owner, table.Created = s.Settings.User, time.Now().Unix()
 	if table.Temporary && node.Location == nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
@@ -39,6 +40,9 @@ type illustrator struct {
 func (r Runner) illustrate(ctx context.Context, step *pig.Illustration) error {
 	l := &illustrator{Runner: r, tables: step.Tables}
 	for _, table := range step.Tables {
+		if readsTable(table.Job) {
+			return diag.New(diag.Unsupported, "sengi does not ILLUSTRATE what HCatLoader reads")
+		}
 		if err := r.listSplits(table.Job); err != nil {
 			return err
 		}

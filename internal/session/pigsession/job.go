@@ -32,7 +32,7 @@ func (r Runner) checkPaths(steps []pig.Step) (int, error) {
 			continue
 		}
 		earlier := outputs
-		if job.Output != nil {
+		if job.Output != nil && job.Output.Table == nil {
 			uri, err := r.checkOutput(job.Output, outputs)
 			if err != nil {
 				return ExitScript, diag.Locate(err, job.Write.Position)
@@ -40,7 +40,7 @@ func (r Runner) checkPaths(steps []pig.Step) (int, error) {
 			outputs = append(outputs, uri)
 		}
 		for _, input := range job.Inputs {
-			if r.mayBeWritten(input.Path, earlier) {
+			if input.Table || r.mayBeWritten(input.Path, earlier) {
 				continue
 			}
 			if _, err := r.files(input); err != nil {
@@ -88,6 +88,9 @@ func (r Runner) files(input pig.Input) ([]format.Input, error) {
 // listSplits gives a job's scans their files.
 func (r Runner) listSplits(job *pig.Job) error {
 	for _, input := range job.Inputs {
+		if input.Table {
+			continue
+		}
 		files, err := r.files(input)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/pig"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // Config is what a shell starts with.
@@ -40,6 +41,7 @@ func NewShell(ctx context.Context, config Config) (*Shell, error) {
 	config.scripts.Begin(ctx)
 	s := &Shell{config: config, ctx: ctx}
 	host := pig.Host{Storage: config.Storage, ReadScript: config.ReadScript, Scripts: config.scripts, Interactive: config.Interactive}
+	host.Columns = func(table string) ([]vector.Field, error) { return config.tableColumns(s.ctx, table) }
 	if here, _ := config.Storage.Resolve("."); storage.IsLocal(here) && config.Settings.LoginDir != "" {
 		host.Home = storage.LocalURI(config.Settings.LoginDir)
 	}

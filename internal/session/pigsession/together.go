@@ -21,6 +21,9 @@ func (r Runner) together(steps []pig.Step) []*pig.Job {
 		if len(jobs) > 0 && (!isJob || job.Output == nil || slices.ContainsFunc(job.Inputs, func(input pig.Input) bool { return r.mayBeWritten(input.Path, outputs) })) {
 			break
 		}
+		if len(jobs) > 0 && readsTable(job) && slices.ContainsFunc(jobs, writesTable) {
+			break
+		}
 		if len(jobs) > 0 && job.Output.Overwrite && r.mayBeWritten(job.Output.Path, outputs) {
 			break
 		}
@@ -50,7 +53,9 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 	// The outputs open from the last to the first, and so commit in the script's order.
 	var run func(unopened int) error
 	run = func(unopened int) error {
-		if unopened == 0 {
+		if unopened == 0 && (slices.ContainsFunc(jobs, readsTable) || slices.ContainsFunc(jobs, writesTable)) {
+			return diag.Locate(r.runWithTables(ctx, jobs, whole, outputs), jobs[0].Write.Position)
+		} else if unopened == 0 {
 			return engine.Execute(ctx, whole, outputs)
 		}
 		job := jobs[unopened-1]
@@ -60,6 +65,8 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 		}
 		if job.Output == nil {
 			return proceed(session.Stream(r.Stdout))
+		} else if writesTable(job) {
+			return run(unopened - 1)
 		}
 		return diag.Locate(r.store(job, proceed), job.Write.Position)
 	}
