@@ -91,7 +91,7 @@ type Environment struct {
 	Warehouse
 	Settings     serde.Settings
 	Surroundings Surroundings
-	// Script gives the files and the environment of a TRANSFORM's program.
+	// Script, if set, gives the files and the environment of a TRANSFORM's program.
 	Script func() plan.Program
 	// GroupByPosition and OrderByPosition make a number in that clause mean a column.
 	GroupByPosition, OrderByPosition bool

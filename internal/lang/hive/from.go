@@ -30,7 +30,7 @@ func (b *binder) bindFrom(names with, node syntax.Relation) relation {
 		input := b.bindFrom(names, node.Input)
 		b.skipsPlanner = true
 		list := b.tableArgument(&scope{clause: "LATERAL VIEW", columns: input.columns}, node.Call)
-		input.columns = b.beside(node.Alias, input.columns, b.flatten(&input, node.Call, list, node.Outer, node.Alias.Text, node.Columns))
+		input.columns = slices.Concat(input.columns, b.flatten(&input, node.Call, list, node.Outer, node.Alias.Text, node.Columns))
 		return input
 	default:
 		return relation{node: &plan.Values{Rows: 1}}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -56,7 +57,10 @@ func (b *binder) shuffle(input *relation, nodes []syntax.OrderKey, keys []value)
 	}
 	var hash value
 	if dealtBy != nil {
-		hash = hashOf(dealtBy)
+		// Hive 3 takes the hash of the table that is read, and gives new tables Murmur3.
+		if hash = hashOf(dealtBy); b.has(release.MurmurBuckets) {
+			hash.Function = hivefn.MurmurHash
+		}
 	} else {
 		hash = call(hivefn.RandomReducer, types.Of(types.Int), b.rowNumbers(input))
 	}
@@ -80,7 +84,11 @@ func (b *binder) rowNumbers(input *relation) value {
 func gathered(node plan.Node, query *syntax.Query) plan.Node {
 	exchange, dealt := node.(*plan.Exchange)
 	if dealt && slices.ContainsFunc(query.OrderBy, func(key syntax.OrderKey) bool { return key.Role == syntax.SortBy }) {
-		return &plan.Sort{Input: exchange.Input, Keys: exchange.Keys, ReverseTies: true}
+		node = &plan.Sort{Input: exchange.Input, Keys: exchange.Keys, ReverseTies: true}
+	}
+	if sort, ok := node.(*plan.Sort); ok && len(query.OrderBy) > 0 && query.Limit.Offset == 0 && query.Limit.Count == 1 {
+		// TopNHash keeps the first of the rows that tie for one place.
+		node = &plan.Sort{Input: sort.Input, Keys: sort.Keys}
 	}
 	return node
 }

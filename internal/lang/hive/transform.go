@@ -47,7 +47,10 @@ func (b *binder) program(script *syntax.Transform) plan.Program {
 	if len(words) == 0 {
 		b.fail(RejectedAtCompiling, script, "the command is empty")
 	}
-	program := b.Script()
+	var program plan.Program
+	if b.Script != nil {
+		program = b.Script()
+	}
 	program.Command, program.Words = script.Command, append(commandWords(b.Settings.Property(scriptWrapper)), words...)
 	// A fresh column's number differs for each use of a script.
 	id := strconv.Itoa(int(b.ids.New(nil).ID))

@@ -29,20 +29,18 @@ type explanation struct {
 
 var errExplained = errors.New("the plan has been shown")
 
-// hasJob reports whether a statement changes nothing before it runs a job.
-func hasJob(node syntax.Statement) bool {
-	switch node := node.(type) {
-	case *syntax.Query, *syntax.Insert, *syntax.MultiInsert, *syntax.Update, *syntax.Merge:
+// canBind reports whether a statement, under EXPLAIN, changes nothing before it runs a job or ends.
+func canBind(node syntax.Statement) bool {
+	switch node.(type) {
+	case *syntax.Query, *syntax.Insert, *syntax.MultiInsert, *syntax.Update, *syntax.Merge, *syntax.CreateTable:
 		return true
-	case *syntax.CreateTable:
-		return node.As != nil
 	}
 	return false
 }
 
 func (s *statement) explain(node *syntax.Explain) error {
 	s.explaining = &explanation{Explain: node, names: map[diag.Position]string{}, folders: map[string]bool{}}
-	if s.result.explained = true; hasJob(node.Statement) {
+	if s.result.explained = true; canBind(node.Statement) {
 		if err := s.run(node.Statement); s.explaining.shown {
 			return nil
 		} else if err != nil {

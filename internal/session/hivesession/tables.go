@@ -49,8 +49,10 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	if err != nil {
 		return err
 	}
-	if s.explaining != nil {
+	if s.explaining != nil && job != nil {
 		return s.runPlan(job.Plan, nil)
+	} else if s.explaining != nil {
+		return nil
 	}
 	table.Owner, table.Created = s.Settings.User, time.Now().Unix()
 	if table.Temporary && node.Location == nil {
