@@ -13,7 +13,7 @@ import (
 )
 
 // duckDBSettings gives DuckDB two of Hive's rules: where nulls sort, and that division by zero is null.
-const duckDBSettings = "SET default_null_order='nulls_first_on_asc_last_on_desc'; SET ieee_floating_point_ops=false;"
+const duckDBSettings = "SET default_null_order='nulls_first_on_asc_last_on_desc'; SET ieee_floating_point_ops=false; SET error_on_division_by_zero=false;"
 
 // inDuckDB makes the only changes that DuckDB's dialect needs. sengi runs each statement as it is written.
 func inDuckDB(statement string) string {
@@ -21,6 +21,8 @@ func inDuckDB(statement string) string {
 		{"`", `"`},
 		{`(?i)(\d+) days`, `INTERVAL $1 DAY`},
 		{`(?i)^drop (view|table) (if exists )?`, `DROP $1 IF EXISTS `},
+		// The dates of TPC-H's tables are strings.
+		{`\byear\((\w+)\)`, `year(CAST($1 AS DATE))`},
 		// TPC-H 11 and 22 have a join without ON, and 21 a temporary table, which here must outlive its process.
 		{`(q11_part_tmp_cached|ct1) join`, `$1 CROSS JOIN`},
 		{`^create temporary table (\w+) stored as orc`, `CREATE OR REPLACE TABLE $1`},

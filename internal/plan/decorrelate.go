@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // This file frees a subquery's plan of its parameters, in one of two ways. Conditions that read
@@ -212,12 +214,32 @@ func (d *domain) push(n Node) *pulled {
 	switch n := n.(type) {
 	case *Project:
 		n.Outputs = append(n.Outputs, keepEach(input.domain)...)
+	case *Window:
+		n.Input, n.Partition = input.sorted(), slices.Concat(input.domain, n.Partition)
+	case *Limit:
+		return &pulled{node: d.limit(n, input), domain: input.domain}
 	case *Filter, *Flatten, *Sort, *Exchange:
 	default:
 		d.refuse(d.subquery, "a subquery that reads the row around it below a "+kindOf(n))
 		return d.instance()
 	}
 	return &pulled{node: n, domain: input.domain}
+}
+
+// sorted puts the rows of the same arguments together, and keeps their order.
+func (p *pulled) sorted() Node {
+	return &Sort{Input: p.node, Keys: collect(p.domain, func(e **expr.Expr) SortKey { return SortKey{Expr: *e} })}
+}
+
+// limit counts the rows of each row of arguments apart.
+func (d *domain) limit(n *Limit, input *pulled) Node {
+	number := d.ids.New(vector.Of(vector.Int32))
+	call := WindowCall{AggregateCall: AggregateCall{Column: number, Function: function.RowNumber}, End: Bound{Edge: PartitionEnd}}
+	isPast := func(rows int64) *expr.Expr {
+		return expr.Call(function.Greater, vector.Of(vector.Bool), number.Ref(), int32Literal(int32(min(rows, math.MaxInt32))))
+	}
+	numbered := &Window{Input: input.sorted(), Partition: input.domain, Calls: []WindowCall{call}}
+	return &Filter{Input: numbered, Condition: expr.And(isPast(n.Offset), not(isPast(max(n.Offset+n.Count, n.Count))))}
 }
 
 func (d *domain) aggregate(n *Aggregate) *pulled {

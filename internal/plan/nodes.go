@@ -116,6 +116,9 @@ type Join struct {
 	// Movable lets the optimizer infer conditions for the two sides, and change the
 	// order of inner joins where that avoids a cross product or the input is large.
 	Movable bool `json:",omitempty"`
+	// Shuffled gives rows as a join in one reducer does: in key order, with unmatched left rows
+	// before right ones and ties in reverse. Prepare adds that order, as an Incidental sort.
+	Shuffled bool `json:",omitempty"`
 	// Size, if the optimizer has set it, is its estimate of the result in bytes.
 	Size float64 `json:",omitempty"`
 }

@@ -30,7 +30,9 @@ func Prepare(p *Plan, options Options) *Plan {
 	for _, sink := range p.Sinks {
 		prepared.Sinks = append(prepared.Sinks, o.copyInputs(sink).(*Write))
 	}
-	if !options.NoRewrites {
+	if options.NoRewrites {
+		eachTree(prepared, func(top *Node) { *top = o.sortShuffledJoins(*top) })
+	} else {
 		o.rewrite(prepared)
 	}
 	return prepared
@@ -51,10 +53,10 @@ type optimizer struct {
 func (o *optimizer) rewrite(p *Plan) {
 	Walk(p, func(n Node) { rewriteExpressions(n, o.simplify) })
 	o.pushAllFilters(p)
+	eachTree(p, func(top *Node) { *top = o.sortShuffledJoins(o.orderJoins(*top, estimates{})) })
 	Walk(p, o.deriveColumns)
 	prune(p)
 	eachTree(p, func(top *Node) { *top = o.dropHiddenSorts(*top, true) })
-	eachTree(p, func(top *Node) { *top = o.orderJoins(*top, estimates{}) })
 	prune(p)
 	Walk(p, o.splitDistinct)
 	Walk(p, narrowCounts)

@@ -10,6 +10,9 @@ import (
 // orderJoins returns n with each run of inner joins in the order that keeps their results small.
 // A run over small inputs stays as it is written, unless it makes a cross product that it need not.
 func (o *optimizer) orderJoins(n Node, sizes estimates) Node {
+	if _, isRoot := n.(*Shared); isRoot {
+		return n
+	}
 	defer delete(sizes, n)
 	join, isJoin := n.(*Join)
 	if isJoin && sizes.of(join).whole > SmallInput {
@@ -23,7 +26,7 @@ func (o *optimizer) orderJoins(n Node, sizes estimates) Node {
 		}
 		return n
 	}
-	graph := &joinGraph{sizes: sizes}
+	graph := &joinGraph{sizes: sizes, shuffled: join.Shuffled}
 	o.gather(graph, &n)
 	graph.connect()
 	large := sizes.of(n).whole > SmallInput
@@ -66,6 +69,7 @@ type joinGraph struct {
 	sizes      estimates
 	inputs     []Node
 	conditions []*expr.Expr
+	shuffled   bool
 	// crosses counts the joins that, as written, have no key.
 	crosses int
 	// owners gives the input that has each column.
@@ -157,7 +161,7 @@ func (g *joinGraph) build() (top Node, crosses int) {
 		if left.rows < right.rows {
 			left, right = right, left
 		}
-		join := &Join{Left: left.node, Right: right.node, Movable: true, Size: rows * rowBytes}
+		join := &Join{Left: left.node, Right: right.node, Movable: true, Shuffled: g.shuffled, Size: rows * rowBytes}
 		ids := ColumnIDs(join)
 		var ready []*expr.Expr
 		ready, waiting = partition(waiting, func(e *expr.Expr) bool { return readsOnly(e, ids) })

@@ -280,10 +280,9 @@ func (r *outerRows) result(q subquery) *expr.Expr {
 			present = present.Substitute(columns)
 		}
 	} else {
-		marker := r.ids.Define(boolLiteral(true))
-		marked := &Project{Input: q.Node, Outputs: append(keepAll(q.Node), marker)}
+		marked, mark := Marked(r.ids, q.Node)
 		if hasParameter(value) {
-			present = marker.Column().Ref()
+			present = mark
 		} else {
 			marked.Outputs = append(marked.Outputs, r.ids.Define(value))
 			value = marked.Outputs[len(marked.Outputs)-1].Column().Ref()

@@ -33,6 +33,8 @@ type grouping struct {
 	done    bool
 	// passed holds what replaces the columns that are made after the grouping.
 	passed map[expr.ColumnID]*expr.Expr
+	// written is GROUP BY as the script has it.
+	written []syntax.Expr
 	// stray is the message for a column that is neither a key nor aggregated.
 	stray *diag.Error
 }

@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/expr"
-	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
-	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // MapJoins is the property that lets Hive hold the small side of a join in memory. Without it, joins run in the reducers.
@@ -36,17 +34,15 @@ func (b *binder) bindJoin(names with, node *syntax.Join) relation {
 	if node.Kind == syntax.LeftSemi {
 		result.columns, result.bytes = left.columns, left.bytes
 	}
-	inReducer := node.Kind == syntax.FullOuter || strings.EqualFold(b.Settings.Property(MapJoins), "false") && result.bytes < smallTableBytes
+	join.Shuffled = node.Kind == syntax.FullOuter || strings.EqualFold(b.Settings.Property(MapJoins), "false") && result.bytes < smallTableBytes
 	switch {
-	case inReducer:
+	case join.Shuffled:
 	case node.Kind == syntax.RightOuter:
 		join.Left, join.Right, join.Kind = join.Right, join.Left, plan.LeftOuter
 	case node.Kind == syntax.Inner && streamsRight(left, right):
 		join.Left, join.Right = join.Right, join.Left
 	}
-	if join.Match(on); inReducer {
-		result.node = b.shuffledJoin(join)
-	}
+	join.Match(on)
 	return result
 }
 
@@ -82,51 +78,6 @@ func (b *binder) bindUsing(node *syntax.Join, left, right []column) (columns []c
 	return slices.Concat(columns, sides[0], sides[1]), on
 }
 
-// shuffledJoin puts rows in key order, left before right, as a join that runs in the reducers leaves them.
-func (b *binder) shuffledJoin(join *plan.Join) plan.Node {
-	if len(join.Keys) == 0 {
-		return join
-	}
-	sort := &plan.Sort{Input: join, Incidental: true, ReverseTies: true}
-	for _, key := range join.Keys {
-		switch join.Kind {
-		case plan.FullOuter:
-			key.Left = expr.Coalesce(key.Left, key.Right)
-		case plan.RightOuter:
-			key.Left = key.Right
-		default:
-		}
-		sort.Keys = append(sort.Keys, plan.SortKey{Expr: key.Left})
-	}
-	// Joins on the same keys share one shuffle.
-	if earlier, ok := join.Left.(*plan.Sort); ok && earlier.Incidental {
-		if first, ok := earlier.Input.(*plan.Join); ok && slices.EqualFunc(first.Keys, join.Keys, func(x, y plan.JoinKey) bool {
-			return y.Left.Equal(x.Left) || y.Left.Equal(x.Right)
-		}) {
-			join.Left = first
-			if join.Kind == plan.LeftOuter {
-				sort.Keys = earlier.Keys
-			}
-		}
-	}
-	if join.Kind == plan.FullOuter {
-		var fromLeft value
-		join.Left, fromLeft = b.marked(join.Left)
-		sort.Keys = append(sort.Keys, plan.SortKey{Expr: fromLeft.Expr, KeyOrder: vector.KeyOrder{NullsLast: true}})
-	}
-	return sort
-}
-
-// marked adds a column that is true, and so null where an outer join has no row of the node.
-func (b *binder) marked(node plan.Node) (plan.Node, value) {
-	mark := b.ids.Define(literal(types.Boolean, true).Expr)
-	project := &plan.Project{Input: node, Outputs: []plan.Definition{mark}}
-	for _, column := range node.Columns() {
-		project.Outputs = append(project.Outputs, plan.Keep(column))
-	}
-	return project, condition(mark.Column().Ref())
-}
-
 // bindUniqueJoin keeps the keys that every table has, or any table that is preserved.
 func (b *binder) bindUniqueJoin(names with, node *syntax.UniqueJoin) relation {
 	inputs, keys := make([]relation, len(node.Sources)), make([][]value, len(node.Sources))
@@ -148,7 +99,8 @@ func (b *binder) bindUniqueJoin(names with, node *syntax.UniqueJoin) relation {
 	var present, preserved []*expr.Expr
 	shuffle := &plan.Sort{Incidental: true, ReverseTies: true, Keys: make([]plan.SortKey, len(common))}
 	for k, input := range inputs {
-		rows, mark := b.marked(input.node)
+		rows, isThere := plan.Marked(&b.ids, input.node)
+		mark := condition(isThere)
 		join := &plan.Join{Left: result.node, Right: rows, Kind: plan.FullOuter}
 		for i, v := range keys[k] {
 			key := choice(mark, orderKey(b.convert(v, common[i]), true), orderKey(literalOf(common[i], nil), true)).Expr
@@ -162,7 +114,7 @@ func (b *binder) bindUniqueJoin(names with, node *syntax.UniqueJoin) relation {
 			result.node = rows
 		}
 		result.columns, result.bytes = b.beside(node, result.columns, input.columns), result.bytes+input.bytes
-		if present = append(present, test(function.Not, test(function.IsNull, mark)).Expr); node.Sources[k].Preserve {
+		if present = append(present, isNotNull(mark).Expr); node.Sources[k].Preserve {
 			preserved = append(preserved, present[k])
 		}
 	}

@@ -33,6 +33,23 @@ func (s *scope) knows(node syntax.Expr) bool {
 	}
 }
 
+// preferGrouped narrows columns of one name to those in GROUP BY, since Hive sees no others after it.
+func (s *scope) preferGrouped(found []column) []column {
+	if len(found) == 1 || s.grouping == nil {
+		return found
+	}
+	grouped := slices.DeleteFunc(slices.Clone(found), func(c column) bool {
+		return !slices.ContainsFunc(s.grouping.written, func(key syntax.Expr) bool {
+			member, ok := key.(*syntax.Member)
+			return ok && member.Name.Text == c.name && s.qualifier(member).Text == c.table
+		})
+	})
+	if len(grouped) == 0 {
+		return found
+	}
+	return grouped
+}
+
 // withoutDatabase makes table.column of database.table.column.
 func (b *binder) withoutDatabase(s *scope, node *syntax.Member) *syntax.Member {
 	table, ok := node.Of.(*syntax.Member)

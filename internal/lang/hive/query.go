@@ -48,7 +48,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	}
 	g := &grouping{stray: diag.Errorf("this column is not in GROUP BY, nor inside an aggregate function").
 		WithHint("Add it to GROUP BY, or wrap it in a function such as max.")}
-	g.windows.named, g.hasSets = node.Windows, node.Sets != nil
+	g.windows.named, g.hasSets, g.written = node.Windows, node.Sets != nil, node.GroupBy
 	s := &scope{clause: "SELECT", columns: input.columns, grouping: g}
 
 	var items []column

@@ -94,6 +94,7 @@ func (b *binder) lookUp(s *scope, table, name syntax.Name, at syntax.Node) value
 	if len(found) == 0 {
 		b.unknownColumn(s, table, name)
 	}
+	found = s.preferGrouped(found)
 	if i := slices.IndexFunc(found, func(c column) bool { return !c.Equal(found[0].Expr) }); i > 0 {
 		code, hint := AmbiguousColumn, "Give the two columns different aliases."
 		if found[0].table != found[i].table && found[0].table != "" {

@@ -16,6 +16,9 @@ import (
 // strictMode is the property that overrides all the single checks.
 const strictMode = "hive.mapred.mode"
 
+// NoPartitionFilter is the code of a scan that strict mode forbids.
+const NoPartitionFilter Code = 10056
+
 // forbidding returns the property that switches one of the checks on, or "".
 func (b *binder) forbidding(checks ...string) string {
 	switch b.Settings.Property(strictMode) {
@@ -31,8 +34,8 @@ func (b *binder) forbidding(checks ...string) string {
 	return ""
 }
 
-func (b *binder) forbid(code Code, at syntax.Node, property, what, remedy string) {
-	b.check(code, at, diag.Errorf("%s forbids %s", property, what).WithHint("%s, or SET %s=nonstrict.", remedy, strictMode))
+func forbidden(property, what, remedy string) error {
+	return diag.Errorf("%s forbids %s", property, what).WithHint("%s, or SET %s=nonstrict.", remedy, strictMode)
 }
 
 func (b *binder) checkOrderHasLimit(query *syntax.Query) {
@@ -40,7 +43,7 @@ func (b *binder) checkOrderHasLimit(query *syntax.Query) {
 		return
 	}
 	if property := b.forbidding("orderby.no.limit", "large.query"); property != "" {
-		b.forbid(RejectedAtCompiling, query.OrderBy[0].Expr, property, "ORDER BY without LIMIT", "Add a LIMIT")
+		b.check(RejectedAtCompiling, query.OrderBy[0].Expr, forbidden(property, "ORDER BY without LIMIT", "Add a LIMIT"))
 	}
 }
 
@@ -57,7 +60,7 @@ func (b *binder) checkComparable(node *syntax.Operator, args []value) []value {
 		}
 		if fitted, _ := b.fitConstant(other, arg); fitted.typ.Kind != types.BigInt {
 			if property := b.forbidding("type.safety"); property != "" {
-				b.forbid(WrongArgumentType, node, property, "comparing a bigint with a "+other.typ.String(), "CAST one to the type of the other")
+				b.check(WrongArgumentType, node, forbidden(property, "comparing a bigint with a "+other.typ.String(), "CAST one to the type of the other"))
 			}
 		}
 	}
@@ -71,7 +74,7 @@ func (b *binder) checkNoCrossProduct(p *plan.Plan) {
 	}
 	plan.Walk(plan.Prepare(p, plan.Options{Functions: b.Functions}), func(node plan.Node) {
 		if join, ok := node.(*plan.Join); ok && !join.Kind.NeedsOnePartner() && len(join.Keys) == 0 {
-			b.forbid(RejectedAtCompiling, b.whole(), property, "a join without an equality between its sides", "Add one")
+			b.check(RejectedAtCompiling, b.whole(), forbidden(property, "a join without an equality between its sides", "Add one"))
 		}
 	})
 }
@@ -87,5 +90,5 @@ func (b *binder) checkKeysFiltered(use *partitionedScan, scan *plan.Scan, condit
 			return
 		}
 	}
-	b.forbid(RejectedAtCompiling, use.name, property, "reading a partitioned table without a condition on its keys", "Add one")
+	b.check(NoPartitionFilter, use.name, forbidden(property, "reading a partitioned table without a condition on its keys", "Add one"))
 }

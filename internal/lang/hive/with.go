@@ -71,8 +71,8 @@ func (b *binder) bindCommonTable(names with, name syntax.TableName) (relation, b
 // worthSharing reports whether storing a node's rows is likely to cost less than computing them
 // again. Scans and joins stream, and gain from each reader's own filters.
 func worthSharing(node plan.Node) bool {
-	switch node := node.(type) {
-	case *plan.Aggregate, *plan.Limit, *plan.Pipe:
+	switch node.(type) {
+	case *plan.Aggregate, *plan.Limit, *plan.Pipe, *plan.Window:
 		return true
 	default:
 		return slices.ContainsFunc(plan.Inputs(node), worthSharing)

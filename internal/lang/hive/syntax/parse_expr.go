@@ -152,6 +152,8 @@ func (p *parser) signed() Expr {
 		switch table, isName := value.(*Column); {
 		case isName && p.accept(". *"):
 			return &Star{p.since(start), table.Name}
+		case isQualified(value) && p.accept(". *"):
+			return &Star{p.since(start), value.(*Member).Name}
 		case p.accept("."):
 			name := p.columnName()
 			value = &Member{p.since(start), value, name}
@@ -205,7 +207,7 @@ func (p *parser) atom() Expr {
 		return &Cast{p.since(next.Span), value, target}
 	case p.accept("case"):
 		return p.caseExpression(next.Span)
-	case !p.seesName() && !p.seesReservedFunction():
+	case !p.seesName() && !p.seesReservedFunction() && !p.seesOldName():
 		p.unexpected("an expression")
 	}
 	if p.ahead(1).kind == symbolToken && p.ahead(1).text == "(" {

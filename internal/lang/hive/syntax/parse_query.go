@@ -221,7 +221,7 @@ func (p *parser) source() Relation {
 		inner := p.from()
 		p.expect(")")
 		return inner
-	case !p.seesName() && !p.sees("order") && !p.sees("group"):
+	case !p.seesName() && !p.sees("order") && !p.sees("group") && !p.seesOldName():
 		p.unexpected("a table name")
 	}
 	table := &TableRef{Name: p.tableName()}

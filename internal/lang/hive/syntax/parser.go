@@ -205,7 +205,7 @@ func (p *parser) name(what string) Name {
 // alias reads [AS] name, if that comes next.
 func (p *parser) alias() Name {
 	clause := p.sees("sort by") || p.sees("cluster by") || p.sees("distribute by") || p.sees("limit") && p.ahead(1).kind == numberToken
-	if p.accept("as") || p.seesName() && !clause && !p.seesFunctionClause() && !p.seesMapOrReduce() {
+	if p.accept("as") || p.seesOldAlias() || p.seesName() && !clause && !p.seesFunctionClause() && !p.seesMapOrReduce() {
 		return p.name("an alias")
 	}
 	return Name{}
