@@ -97,6 +97,10 @@ func (c *conformer) conform(stored *vector.Vector, rows int, field vector.Field,
 	case from == to && (to == vector.List || to == vector.Map):
 		c.out.View(want, stored)
 		err = c.conformChild(0, stored.Child(0), stored.Child(0).Len(), vector.Field{Name: field.Name, Type: want.Element}, rules)
+	case from == vector.List && to == vector.Map && len(stored.Type.Element.Fields) >= 2 && !rules.ORCRules:
+		// Hive's reader of Parquet takes the first two fields of each struct for a key and a value.
+		c.out.View(want, stored)
+		err = c.conformChild(0, stored.Child(0), stored.Child(0).Len(), vector.Field{Name: field.Name, Type: want.Element}, &Declared{})
 	default:
 		if converted, ok := c.primitive(stored, want, rules); ok {
 			return converted, nil

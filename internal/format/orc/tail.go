@@ -171,6 +171,9 @@ func (t *tail) addStripe(stated message) {
 	t.stripes, t.rows = append(t.stripes, s), t.rows+s.rows
 }
 
+// HasStripeStatistics is false for the files of Hive before 0.13.
+func (t *tail) HasStripeStatistics() bool { return t.metadata.end > t.metadata.start }
+
 // Facts describe the file.
 func (t *tail) Facts() []container.Fact {
 	writer := "number " + strconv.FormatUint(t.writer, 10)

@@ -128,7 +128,8 @@ func (a *alteration) changeColumn(change *syntax.ChangeColumn) {
 		a.fail(TaskFailed, a.node, "the columns of ORC files cannot be reordered")
 	}
 	place := a.columnPlace(table.Columns, change.Old)
-	comment, others := table.Columns[place].Comment, slices.Delete(table.Columns, place, place+1)
+	comment := table.Columns[place].Comment
+	others := slices.Delete(table.Columns, place, place+1)
 	changed := a.addColumn(slices.Clip(others), change.New)[len(others)]
 	if change.KeepsComment {
 		changed.Comment = comment

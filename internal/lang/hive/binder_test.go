@@ -76,6 +76,9 @@ func bindFirst(env *Environment, script string) (job *Job, err error) {
 		switch node := node.(type) {
 		case *syntax.Query:
 			job, err = env.Print(command, node)
+		case *syntax.AlterTable:
+			definition, _ := env.Table(node.Table)
+			_, err = env.Alter(command, node, definition)
 		case *syntax.CreateTable:
 			_, job, err = env.CreateTable(command, node, "default")
 		case *syntax.Insert:
@@ -201,12 +204,10 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		fmt.Fprintf(&doubling, "t%d as (select * from t%d union all select * from t%[2]d), ", level+1, level)
 	}
 	for script, name := range map[string]string{
-		"alter table t rename to u":                                                "ALTER TABLE",
 		"create view v as select 1":                                                "CREATE VIEW",
 		"create temporary function f as 'F'":                                       "CREATE TEMPORARY FUNCTION",
 		"create table t (a int) row format serde 'x.OpenCSVSerde'":                 "OpenCSVSerde",
 		"describe formatted t":                                                     "DESCRIBE FORMATTED",
-		"create table t (a int) skewed by (a) on (1) stored as directories":        "STORED AS DIRECTORIES",
 		"create table t (a int) stored as inputformat 'x.In' outputformat 'x.Out'": "x.In",
 		"explain select 1":                                                         "EXPLAIN",
 		"select rank() over (order by i) from t":                                   "OVER",
@@ -239,6 +240,9 @@ func FuzzBind(f *testing.F) {
 		"select n['a'].u, map(v, day)[1], struct(ts, 1) in ((ts, 2)), cast(ts as char(3)), e.* from o lateral view explode(n) e where day < '2020-1-1'",
 		"insert overwrite table p partition (k='1') select i, s, d, m, b, a, ts, day, create_union(0, v) is null, n from p where k > 2 or i = 1",
 		"create table t (a int) partitioned by (d date) clustered by (a) sorted by (a desc) into 2 buckets stored as avro",
+		"alter table p partition (k='1') change column i j struct<A:int> comment '' after s cascade",
+		"alter table t skewed by (i, s) on ((1, 'a')) stored as directories",
+		"import external table t partition (k=1) from 'a' location 'b'",
 		"create table t as select concat_ws(',', collect_set(s)), if(b, 1Y, 2L) from t x left semi join u y on x.s = y.i group by b",
 	} {
 		f.Add(seed)

@@ -109,7 +109,7 @@ func (b *binder) addColumn(columns []catalog.Column, c syntax.ColumnDefinition) 
 	if catalog.HasColumn(columns, c.Name.Text) {
 		b.fail(DuplicateColumn, c.Name, "there are two columns called %s", c.Name.Text)
 	}
-	return append(columns, catalog.Column{Name: c.Name.Text, Type: c.Type.String(), Comment: c.Comment})
+	return append(columns, catalog.Column{Name: c.Name.Text, Type: c.Type.Spelt().String(), Comment: c.Comment})
 }
 
 func (b *binder) addKeys(node *syntax.CreateTable, table *serde.Table) {

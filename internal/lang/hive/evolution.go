@@ -2,7 +2,6 @@ package hive
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/function"
@@ -60,16 +59,6 @@ func (b *binder) portions(at syntax.Node, table *serde.Table, use *partitionedSc
 		portions = append(portions, next)
 	}
 	return portions
-}
-
-// TestMode is the property with which Hive renames the tables that it writes, and samples those that it reads.
-const TestMode = "hive.test.mode"
-
-func (b *binder) checkScan(at syntax.Node, table *serde.Table) {
-	b.checkOnline(at, "the table "+table.FullName(), table.Properties)
-	if b.flag(TestMode) && !slices.Contains(strings.Split(strings.ToLower(b.Settings.Property(TestMode+".nosamplelist")), ","), table.Name) {
-		b.refuse(at, "the sampling by %s of tables outside %[1]s.nosamplelist", TestMode)
-	}
 }
 
 func (b *binder) checkOnline(at syntax.Node, what string, properties map[string]string) {

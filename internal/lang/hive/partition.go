@@ -142,7 +142,18 @@ func (env *Environment) PartitionName(command *syntax.Command, at syntax.Node, t
 	if len(values) < len(table.Keys) {
 		b.givenValue(*b.keysOf(table, spec)[len(values)], types.Type{})
 	}
-	return catalog.PartitionName(table.PartitionKeys, values), nil
+	name = catalog.PartitionName(table.PartitionKeys, values)
+	for i, key := range b.keysOf(table, spec) {
+		values[i] = key.Value.Value
+	}
+	// A partition that was made before its key changed type, or by MSCK, keeps its spelling.
+	if written := catalog.PartitionName(table.PartitionKeys, values); written != name {
+		all, err := b.Partitions(table.Table)
+		if err != nil || slices.ContainsFunc(all, func(p catalog.Partition) bool { return p.Name == written }) {
+			return written, err
+		}
+	}
+	return name, nil
 }
 
 // Matching returns the partitions that meet all of a spec's conditions.

@@ -33,7 +33,8 @@ func (b *binder) scan(node *syntax.TableRef) relation {
 		return b.asSeen(definition, b.bindView(name, definition))
 	}
 	table := b.open(name, definition)
-	b.checkScan(name, table)
+	b.checkOnline(name, "the table "+table.FullName(), table.Properties)
+	node = b.sampledForTest(node, table)
 	var scans []relation
 	for _, portion := range b.folders(name, table) {
 		portion.stored = b.withProperties(node, portion.stored)
@@ -58,6 +59,10 @@ func (b *binder) scanPortion(name syntax.TableName, sample *syntax.Sample, table
 		v := literalOf(c.Type, nil)
 		if i < len(stored.Data) {
 			v = b.evolve(name, b.scanField(scan, stored, files, i), c.Type)
+		}
+		if v.typ = c.Type; table.Container != serde.ORC && table.Container != serde.Parquet {
+			// Only those two show the names of fields in the letter case of the definition.
+			v.typ = c.Type.Unspelt()
 		}
 		result.columns = append(result.columns, column{name: c.Name, value: v})
 	}

@@ -96,5 +96,8 @@ func (b *binder) printed(v value) value {
 	if layout := serde.JobLayout(); afterJob && v.typ.Levels() < len(layout.Separators) {
 		v = readField(layout, b.writeField(layout, v), v.typ)
 	}
+	if !afterJob {
+		v.typ = v.typ.Spelt()
+	}
 	return decoded(text(hivefn.PrintJSON, exact(v), b.localZone()))
 }

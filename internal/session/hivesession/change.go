@@ -148,12 +148,13 @@ func (c *change) records() (records []catalog.Change, err error) {
 		for _, name := range slices.Sorted(maps.Keys(table.folders)) {
 			folder := table.folders[name]
 			reshaped := folder.reshaped && folder.Shape != nil && !reflect.DeepEqual(folder.Shape, shape)
-			if reshaped && !folder.replaced {
-				// As in Hive, added files are read with the columns that their partition has.
+			if reshaped {
+				// As in Hive, a partition keeps its columns, and they are what its new files are read with.
 				kept := *shape
-				kept.Columns, folder.Shape = folder.Columns, &kept
-			} else if reshaped {
-				folder.Shape = nil
+				kept.Columns = folder.Columns
+				if folder.Shape = &kept; !serde.ReadsAdded(&kept, table.Columns) {
+					folder.Shape = nil
+				}
 			}
 			if !folder.isNew && name != "" {
 				record.Drop = append(record.Drop, folder.Partition)

@@ -91,7 +91,7 @@ func (d *description) columns(columns []serde.Column) {
 		if d.Has(release.DescribeLayout) {
 			c.Comment = breakLines(c.Comment)
 		}
-		d.row(c.Name, c.Type.String(), c.Comment)
+		d.row(c.Name, c.Type.Spelt().String(), c.Comment)
 	}
 }
 
@@ -180,7 +180,7 @@ func (d *description) storage() {
 func fieldSchemas(columns []serde.Column) string {
 	items := make([]string, len(columns))
 	for i, c := range columns {
-		items[i] = fmt.Sprintf("FieldSchema(name:%s, type:%s, comment:%s)", c.Name, c.Type, cmp.Or(c.Comment, "null"))
+		items[i] = fmt.Sprintf("FieldSchema(name:%s, type:%s, comment:%s)", c.Name, c.Type.Spelt(), cmp.Or(c.Comment, "null"))
 	}
 	return javaList(items)
 }

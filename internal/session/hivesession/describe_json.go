@@ -35,7 +35,7 @@ type jsonColumn struct {
 func columnsInJSON(columns []serde.Column) []jsonColumn {
 	listed := make([]jsonColumn, len(columns))
 	for i, c := range columns {
-		listed[i] = jsonColumn{c.Name, c.Type.String(), c.Comment}
+		listed[i] = jsonColumn{c.Name, c.Type.Spelt().String(), c.Comment}
 	}
 	return listed
 }

@@ -20,7 +20,6 @@ const (
 	checkFormats        = "hive.fileformat.check"
 	mostPartitions      = "hive.exec.max.dynamic.partitions"
 	checkedPaths        = "hive.msck.path.validation"
-	testPrefix          = "hive.test.mode.prefix"
 	archivesEnabled     = "hive.archive.enabled"
 	partitionPattern    = "hive.metastore.partition.name.whitelist.pattern"
 	recursiveInput      = "mapreduce.input.fileinputformat.input.dir.recursive"
@@ -64,7 +63,9 @@ func followedProperty(key string) (string, bool) {
 		return "0.12", true
 	case hive.CheckTypeChanges:
 		return "true", true
-	case testPrefix:
+	case hive.TestFrequency:
+		return "32", true
+	case hive.TestPrefix:
 		return "test_", true
 	case archivesEnabled, hive.TestMode, hive.IntegersAreSeconds:
 		return "false", true

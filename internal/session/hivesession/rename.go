@@ -228,5 +228,5 @@ func (s *statement) exchangePartitions(node *syntax.ExchangePartitions) error {
 }
 
 func sameColumns(a, b []catalog.Column) bool {
-	return slices.EqualFunc(a, b, func(a, b catalog.Column) bool { return a.Name == b.Name && a.Type == b.Type })
+	return slices.EqualFunc(a, b, func(a, b catalog.Column) bool { return a.Name == b.Name && strings.EqualFold(a.Type, b.Type) })
 }

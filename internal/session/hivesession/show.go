@@ -119,7 +119,7 @@ func thriftStruct(name string, columns []serde.Column) string {
 	thrift := map[string]string{"boolean": "bool", "tinyint": "byte", "smallint": "i16", "int": "i32", "bigint": "i64", "array": "list"}
 	words, fields := regexp.MustCompile(`[\pL\d]+`), make([]string, len(columns))
 	for i, c := range columns {
-		fields[i] = words.ReplaceAllStringFunc(c.Type.String(), func(word string) string { return cmp.Or(thrift[word], word) }) + " " + c.Name
+		fields[i] = words.ReplaceAllStringFunc(c.Type.Spelt().String(), func(word string) string { return cmp.Or(thrift[word], word) }) + " " + c.Name
 	}
 	return "struct " + name + " { " + strings.Join(fields, ", ") + "}"
 }

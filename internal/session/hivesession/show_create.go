@@ -32,7 +32,7 @@ func propertyList(properties map[string]string) string {
 func columnList(columns []serde.Column) string {
 	items := make([]string, len(columns))
 	for i, c := range columns {
-		if items[i] = hive.Quote(c.Name) + " " + c.Type.String(); c.Comment != "" {
+		if items[i] = hive.Quote(c.Name) + " " + c.Type.Spelt().String(); c.Comment != "" {
 			items[i] += " COMMENT " + quoteText(c.Comment)
 		}
 	}

@@ -88,9 +88,7 @@ func (s *statement) exclusivelyAll(tables []*catalog.Table, swap func() error) e
 }
 
 func (s *statement) run(node syntax.Statement) error {
-	if s.flag(hive.TestMode) && s.Property(testPrefix) != "" {
-		return syntax.Refusal(hive.TestMode + " with a " + testPrefix)
-	}
+	s.prefixTargets(node)
 	switch node := node.(type) {
 	case *syntax.Query:
 		return s.query(node)

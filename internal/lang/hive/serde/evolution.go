@@ -41,7 +41,7 @@ func (t *Table) CheckOptions() error {
 // Declared gives the columns that the SerDe reports, as the catalog would record them.
 func (t *Table) Declared() (columns []catalog.Column) {
 	for _, c := range t.Data {
-		columns = append(columns, catalog.Column{Name: c.Name, Type: c.Type.String(), Comment: c.Comment})
+		columns = append(columns, catalog.Column{Name: c.Name, Type: c.Type.Spelt().String(), Comment: c.Comment})
 	}
 	return columns
 }
@@ -153,8 +153,8 @@ func (t *Table) Verbatim(file container.File) (verbatim Verbatim, err error) {
 	verbatim.Making = slices.DeleteFunc(opened.Facts(), func(fact container.Fact) bool {
 		return !slices.Contains([]string{"compression", "version", "writer"}, fact.Name)
 	})
-	if slices.Contains(verbatim.Making, container.Fact{Name: "version", Value: "0.11"}) {
-		// The oldest ORC files lack the statistics that Hive needs to merge them.
+	if stripes, ok := opened.(interface{ HasStripeStatistics() bool }); ok && !stripes.HasStripeStatistics() {
+		// Hive leaves such an old file alone.
 		verbatim.Making = append(verbatim.Making, container.Fact{Name: "file", Value: file.URI})
 	}
 	return verbatim, nil

@@ -49,7 +49,7 @@ func (t *Table) Reading() (*Files, error) {
 	return files, err
 }
 
-// checkReadable finds the faults that Hive meets only at the first row.
+// checkReadable finds the faults that Hive lets a definition have.
 func (t *Table) checkReadable(files *Files) error {
 	switch {
 	case t.mismatch != nil:
@@ -128,7 +128,7 @@ func (t *Table) files() (files *Files, err error) {
 
 // Add takes the listing of a folder, at any depth if the table is Nested, and returns the files to scan.
 func (t *Table) Add(files *Files, folder string, listing []format.Input) ([]format.Input, error) {
-	if err := t.checkReadable(files); err != nil && len(listing) > 0 {
+	if err := t.checkReadable(files); err != nil && (len(listing) > 0 || t.kind == builtinRegex) {
 		return nil, err
 	}
 	if t.Transactional() {

@@ -331,7 +331,11 @@ func (p *parser) typeKind() types.Kind {
 
 func (p *parser) typeMember(of types.Kind) (member types.Member) {
 	if of == types.Struct {
-		member.Name = p.name("a field name").Text
+		name := p.name("a field name")
+		member.Name = name.Text
+		if written := strings.Trim(p.command.Text[name.Start:name.End], "`"); written != name.Text && strings.ToLower(written) == name.Text {
+			member.Spelling = written
+		}
 		p.expect(":")
 	}
 	member.Type = p.dataType().Type

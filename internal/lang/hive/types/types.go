@@ -2,7 +2,9 @@
 package types
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/vector"
@@ -64,8 +66,25 @@ type Type struct {
 
 // Member is part of a complex type. Only a struct's have names.
 type Member struct {
-	Name string
-	Type Type
+	// Name is in lower case. Spelling, if set, is how a definition wrote it, which is only shown.
+	Name, Spelling string
+	Type           Type
+}
+
+// Spelt returns the type with its fields named as they were written.
+func (t Type) Spelt() Type {
+	return t.renamed(func(member Member) string { return cmp.Or(member.Spelling, member.Name) })
+}
+
+// Unspelt returns the type without any Spelling.
+func (t Type) Unspelt() Type { return t.renamed(func(member Member) string { return member.Name }) }
+
+func (t Type) renamed(name func(Member) string) Type {
+	t.Members = slices.Clone(t.Members)
+	for i, member := range t.Members {
+		t.Members[i] = Member{Name: name(member), Type: member.Type.renamed(name)}
+	}
+	return t
 }
 
 // Of returns the type of a kind that has no parameters.
@@ -161,7 +180,7 @@ func (t Type) String() string {
 
 // quoted puts backticks around a name that could not be read back without them.
 func quoted(name string) string {
-	if name == "" || name[0] <= '9' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
+	if name == "" || name[0] <= '9' || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
 		return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 	}
 	return name
@@ -224,7 +243,7 @@ func FromVector(t *vector.Type) Type {
 		}
 	default:
 		for _, field := range t.Fields {
-			result.Members = append(result.Members, Member{strings.ToLower(field.Name), FromVector(field.Type)})
+			result.Members = append(result.Members, Member{Name: strings.ToLower(field.Name), Type: FromVector(field.Type)})
 		}
 	}
 	return result
