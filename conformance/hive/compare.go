@@ -12,14 +12,14 @@ import (
 
 var (
 	// masked follows QOutProcessor, and adds the sandbox's paths, which stand where the suite's warehouse did.
-	masked = regexp.MustCompile(`file:|/tmp/|hdfs:|/user/hive/warehouse|invalidscheme:|last(Update|Access|Modified)Time|[Oo]wner|CreateTime|LastAccessTime|Location|LOCATION '|` +
+	masked = regexp.MustCompile(`file:|/tmp/|location/in/test|hdfs:|/user/hive/warehouse|invalidscheme:|last(Update|Access|Modified)Time|[Oo]wner|CreateTime|LastAccessTime|Location|LOCATION '|` +
 		`transient_lastDdlTime|last_modified_|at (org|sun|java|junit)|Caused by:|job_|^Deleted|\.hive-staging|^Repair: (Added|Dropped) partition|^####.*####$|### HDFS`)
 	generatedName = regexp.MustCompile(`(pk|fk|uk|nn|dc|cc)_-?\d*_\d*_\d*`)
 	// console matches what Hive logs among its results.
 	console = regexp.MustCompile(`^(Warning: |WARNING: |FAILED: |No Stats for |Cannot find |Could not find |Total jobs|ATTEMPT: |Automatically selecting |No plan file found|Copying (data|file))`)
 	// writerSizes depend on the library that wrote a binary file.
 	writerSizes = regexp.MustCompile(`^\s*'?(totalSize|rawDataSize|(total|max|min)FileSize)\b`)
-	binaryFiles = regexp.MustCompile(`(?i)orc|parquet|avro|rcfile|sequencefile|compress`)
+	binaryFiles = regexp.MustCompile(`(?i)orc|parquet|avro|rcfile|sequencefile|compress|materialized`)
 
 	// unchecked are plans and help texts. They must run, but their words are sengi's own.
 	unchecked = regexp.MustCompile(`(?i)^(explain|desc(ribe)?\s+function|show\s+conf)\b`)

@@ -5,9 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -63,7 +65,7 @@ func TestJobs(t *testing.T) {
 					testscript.Run(t, testscript.Params{
 						Files: files, Setup: v.setUp, RequireUniqueNames: true,
 						Cmds: map[string]func(*testscript.TestScript, bool, []string){
-							"exits": exits, "unescape": unescape, "transcript": transcript,
+							"exits": exits, "unescape": unescape, "transcript": transcript, "cmpsteady": cmpSteady,
 						},
 					})
 				})
@@ -95,6 +97,18 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// cmpSteady compares standard output with a file in which TIME stands for each time, and N for the numbers in a constraint's name.
+func cmpSteady(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: cmpsteady FILE")
+	}
+	got := regexp.MustCompile(`k_-?\d+_\d+_\d+`).ReplaceAllString(ts.ReadFile("stdout"), "k_N")
+	got = regexp.MustCompile(`\b1\d{9}(\d{3})?\b|\w{3} \w{3} \d\d [\d:]{8} UTC \d{4}`).ReplaceAllString(got, "TIME")
+	if want := ts.ReadFile(args[0]); got != want {
+		ts.Fatalf("%s", diff.Diff("stdout", []byte(got), args[0], []byte(want)))
 	}
 }
 

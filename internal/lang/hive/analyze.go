@@ -130,6 +130,10 @@ func (m *Measurement) Read(line string) {
 	m.Bytes, _ = strconv.ParseInt(m.totals[1], 10, 64)
 	m.Columns = map[string]catalog.ColumnStatistics{}
 	for name, c := range m.columns {
+		if c.Distinct == "0" && m.Rows > 0 {
+			// Neither of Hive's sketches gives less.
+			c.Distinct = "1"
+		}
 		m.Columns[name] = CompleteStatistics(*c)
 	}
 }

@@ -81,6 +81,14 @@ func bindFirst(env *Environment, script string) (job *Job, err error) {
 			_, err = env.Alter(command, node, definition)
 		case *syntax.CreateTable:
 			_, job, err = env.CreateTable(command, node, "default")
+		case *syntax.CreateView:
+			err = env.DefineView(command, node, &catalog.Table{Name: node.Name.Table, Properties: map[string]string{}}, "default")
+		case *syntax.CreateMacro:
+			_, err = env.DefineMacro(command, node)
+		case *syntax.AlterConstraints:
+			if table, _ := env.Table(node.Table); table != nil && node.Add != nil {
+				err = env.Constrain(command, table.Clone(), []syntax.Constraint{*node.Add}, "default")
+			}
 		case *syntax.Insert:
 			if node.Directory != nil {
 				return env.Inserts(command, []*syntax.Insert{node}, []*serde.Table{nil})
@@ -234,6 +242,14 @@ func FuzzBind(f *testing.F) {
 		"select distinct s, sum(m * 1.5) / count(distinct i, d) x from t where s like 'a%' group by s having x > 1 order by 2 desc nulls first limit 1, 2",
 		"with c as (select * from t) select c.*, p, v from c full join u on c.i <=> u.d lateral view outer posexplode(u.a) e as p, v",
 		"select case i when 1 then 'a' else cast(d as decimal(4,1)) end, a[0] not between -1 and ${xy}, round(m, -1) from t union select null, true, 1e2",
+		"create or replace view v (x comment 'c', y) partitioned on (y) as with c as (select * from t) select i + 1, c.s from c order by i",
+		"alter table t add constraint c check (i > 0 and s like 'a%') enable novalidate rely",
+		"create table t (a int not null default -1 references u(i) disable, constraint k primary key (a) disable)",
+		"create temporary macro m(x int, y struct<A:int>) if(x > 0, y.a, -x)",
+		"describe formatted d.t partition (k='1') n.$value$.u",
+		"show table extended in d like 't*' partition (k=1)",
+		"analyze table p partition (k) compute statistics for columns i, s",
+		"create index i on table t (i) as 'compact' with deferred rebuild comment 'c'",
 		"insert into t (i, s) values (1, 'a\\n'), (-2.0, null)",
 		"from (select explode(array(array(1))) x) q insert overwrite local directory 'd' row format delimited fields terminated by ',' select x",
 		"create table t (a array<decimal(5,2)> comment 'c') row format delimited null defined as '' location 'l' tblproperties ('k'='v')",

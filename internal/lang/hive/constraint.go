@@ -35,6 +35,10 @@ func (env *Environment) Constrain(command *syntax.Command, table *catalog.Table,
 			}
 		}
 	}
+	if table.Kind == catalog.External && slices.ContainsFunc(table.Constraints, func(c catalog.Constraint) bool { return c.Enforced }) {
+		b.check(BadConstraint, syntax.Span{End: len(command.Text)},
+			diag.Errorf("an external table cannot enforce constraints, since others write its files").WithHint("Put DISABLE after them."))
+	}
 	if len(table.Constraints) > 0 {
 		// An ALTER must not leave a CHECK without its columns.
 		opened := b.open(syntax.Span{}, table)
@@ -60,9 +64,7 @@ func (b *binder) constraint(table *serde.Table, node syntax.Constraint, database
 	switch limited := c.Kind == catalog.NotNull || c.Kind == catalog.Default || c.Kind == catalog.Check; {
 	case max(len(c.Name), len(c.Expression)) > maxConstraintText:
 		b.fail(BadConstraint, node, "a constraint's name and expression may have %d characters", maxConstraintText)
-	case limited && c.Enforced && table.Kind == catalog.External:
-		b.check(BadConstraint, node, diag.Errorf("an external table cannot enforce constraints, since others write its files").WithHint("Put DISABLE after it."))
-	case limited && len(columns) > 0 && !slices.Contains(columnNames(table.Data), columns[0].Name):
+	case limited && (c.Enforced || c.Kind != catalog.NotNull) && len(columns) > 0 && !slices.Contains(columnNames(table.Data), columns[0].Name):
 		b.fail(BadConstraint, node, "a partition key cannot have this constraint")
 	case c.Kind == catalog.Default:
 		b.checkDefault(node, columns[0], b.stored(c, nil))
@@ -161,6 +163,7 @@ func (b *binder) withoutMacros() *binder {
 
 // stored binds the expression of a constraint over a table's columns.
 func (b *binder) stored(c catalog.Constraint, columns []column) value {
+	defer blame(b.command.Whole(), strings.ToUpper(string(c.Kind))+" "+c.Expression)
 	inner := b.withoutMacros()
 	inner.command = syntax.Stored("the constraint "+c.Name, c.Expression)
 	node, err := syntax.ParseExpression(inner.command)

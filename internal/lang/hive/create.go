@@ -84,6 +84,9 @@ func (b *binder) copyShape(node *syntax.CreateTable, table *catalog.Table) {
 		table.Columns = b.open(node.Like, model).Declared()
 	}
 	listed := strings.Split(b.Settings.Property("hive.ddl.createtablelike.properties.whitelist"), ",")
+	if model.View != nil {
+		b.chooseBucketHash(table)
+	}
 	for key, value := range model.Properties {
 		if _, given := table.Properties[key]; (serde.Inherited(key) || slices.Contains(listed, key)) && !given {
 			table.Properties[key] = value

@@ -30,7 +30,15 @@ func (env *Environment) DefineMacro(command *syntax.Command, node *syntax.Create
 		s.columns = append(s.columns, column{name: param.Name.Text, value: value{Expr: b.ids.New(param.Type.Vector()).Ref(), typ: param.Type.Type}})
 	}
 	macro = &Macro{node, command, maps.Clone(env.Macros), make([]int, len(node.Params))}
-	b.bind(s, node.Body).Contains(func(e *expr.Expr) bool {
+	b.expansion = newExpansion()
+	body := b.bind(s, node.Body)
+	named := slices.Concat(slices.Collect(maps.Values(b.expansion.spelt))...)
+	for _, param := range node.Params {
+		if !slices.Contains(named, Quote(param.Name.Text)) {
+			b.fail(RejectedAtCompiling, param.Name, "the macro does not use its parameter %s", param.Name.Text)
+		}
+	}
+	body.Contains(func(e *expr.Expr) bool {
 		if i := slices.IndexFunc(s.columns, func(c column) bool { return e.Op == expr.OpColumn && e.Column == c.Column }); i >= 0 {
 			macro.uses[i]++
 		}

@@ -132,13 +132,23 @@ func selectedTableCall(node *syntax.Select) *syntax.Call {
 // reached it through one, which shows in the header.
 func (b *binder) bindItems(s *scope, nodes []syntax.SelectItem) []column {
 	var items []column
-	for _, node := range nodes {
+	for place, node := range nodes {
 		if several := b.selectedColumns(s, node); several != nil {
 			items = append(items, several...)
 			continue
 		}
-		item := column{name: b.generatedAlias(node.Expr, len(items)), value: b.bind(s, node.Expr)}
+		// Hive's planner counts a star as one item.
+		if name := b.generatedAlias(node.Expr, place); !b.usesPlanner() || slices.ContainsFunc(items, func(c column) bool { return c.name == name }) {
+			place = len(items)
+		}
+		item := column{name: b.generatedAlias(node.Expr, place), value: b.bind(s, node.Expr)}
 		switch named := node.Expr.(type) {
+		case *syntax.Cast:
+			// It also drops a cast that changes nothing, and so takes the column's name.
+			if inner, ok := named.Value.(*syntax.Column); ok && b.usesPlanner() && b.bind(s, inner).typ.Equal(item.typ) &&
+				!slices.ContainsFunc(items, func(c column) bool { return c.name == inner.Text }) {
+				item.name = inner.Text
+			}
 		case *syntax.Column:
 			item.name = named.Text
 		case *syntax.Call:

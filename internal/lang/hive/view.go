@@ -80,6 +80,9 @@ func (b *binder) bindView(at syntax.Node, view *catalog.Table) relation {
 		b.refuse(at, "views that lie more than %d deep", maxViewDepth)
 	}
 	outer, command := b.views, b.command
+	if len(b.within) == 0 || b.within[len(b.within)-1].View == nil {
+		defer blame(b.position(at), "the view "+view.FullName())
+	}
 	b.views, b.command = views{within: append(slices.Clip(b.within), view)}, syntax.Stored("the view "+view.FullName(), view.View.Query)
 	query, err := syntax.ParseQuery(b.command)
 	b.check(RejectedAtCompiling, syntax.Span{}, err)
@@ -96,6 +99,17 @@ func (b *binder) bindView(at syntax.Node, view *catalog.Table) relation {
 		result.columns[i].name = c.Name
 	}
 	return result
+}
+
+// blame is deferred to move a failure in stored text to the place in the script that made use of it.
+func blame(position diag.Position, stored string) {
+	problem := recover()
+	if failure, ok := problem.(*Failure); ok {
+		moved := diag.New(failure.Message.Kind, "in %s: %w", stored, failure.Message.Unwrap()).WithHint("%s", failure.Message.Hint)
+		panic(&Failure{failure.Code, moved.At(position)})
+	} else if problem != nil {
+		panic(problem)
+	}
 }
 
 // bindDefinition binds the query of a new view, and gives the view its record.
@@ -115,7 +129,8 @@ func (env *Environment) DefineView(command *syntax.Command, node *syntax.CreateV
 	defer catch(&err)
 	b := &binder{Environment: env, command: command}
 	result := b.bindDefinition(view, node.As, database)
-	view.Columns, view.Storage = nil, b.storedAs(syntax.Name{Text: string(serde.Text)})
+	b.chooseBucketHash(view)
+	view.Columns, view.Storage = nil, b.storedAs(syntax.Name{Span: node.Name.Span, Text: b.Settings.Property(serde.DefaultFormat)})
 	for _, c := range result.columns {
 		view.Columns = b.addColumn(view.Columns, syntax.ColumnDefinition{Name: syntax.Name{Span: node.Name.Span, Text: c.name}, Type: syntax.Type{Type: c.typ}})
 	}

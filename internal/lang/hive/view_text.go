@@ -50,14 +50,17 @@ func (e *expansion) column(c column, at syntax.Node) {
 	if c.table != "" {
 		name = Quote(c.table) + "." + name
 	}
-	if _, isStar := at.(*syntax.Star); !isStar {
+	switch at.(type) {
+	case *syntax.Column, *syntax.Member:
 		e.spelt[at.Place()] = []string{name}
-	} else if !slices.Contains(e.spelt[at.Place()], name) {
-		e.spelt[at.Place()] = append(e.spelt[at.Place()], name)
+	case *syntax.Star:
+		if !slices.Contains(e.spelt[at.Place()], name) {
+			e.spelt[at.Place()] = append(e.spelt[at.Place()], name)
+		}
 	}
 }
 
-// quoteNames covers the names in a tree that binding did not, such as aliases. Those of functions stay bare.
+// quoteNames covers the names in a tree that binding did not, such as aliases. Those of functions and of WITH stay bare.
 func (e *expansion) quoteNames(command *syntax.Command, tree reflect.Value) {
 	switch tree.Kind() {
 	case reflect.Pointer, reflect.Interface:
@@ -71,11 +74,32 @@ func (e *expansion) quoteNames(command *syntax.Command, tree reflect.Value) {
 			e.spelt[name.Span] = []string{asWritten(command, name.Span)}
 		}
 		for field, part := range tree.Fields() {
-			if field.IsExported() && (tree.Type() != reflect.TypeFor[syntax.Call]() || field.Name != "Name") {
+			switch {
+			case tree.Type() == reflect.TypeFor[syntax.Query]() && field.Name == "OrderBy":
+				e.spellOrder(command, tree.Interface().(syntax.Query))
+			case field.Name == "Name" && (tree.Type() == reflect.TypeFor[syntax.Call]() || tree.Type() == reflect.TypeFor[syntax.NamedQuery]()):
+			case field.IsExported():
 				e.quoteNames(command, part)
 			}
 		}
 	default:
+	}
+}
+
+// spellOrder leaves the keys of ORDER BY as they were written, as Hive's planner does, unless they come from a star.
+func (e *expansion) spellOrder(command *syntax.Command, query syntax.Query) {
+	var starred []string
+	if body, ok := query.Body.(*syntax.Select); ok && len(body.Items) == 1 {
+		if star, ok := body.Items[0].Expr.(*syntax.Star); ok {
+			starred = e.spelt[star.Span]
+		}
+	}
+	for _, key := range query.OrderBy {
+		span := key.Expr.Place()
+		e.spelt[span] = []string{command.Text[span.Start:span.End]}
+		if i := slices.IndexFunc(starred, func(name string) bool { return strings.HasSuffix(name, "."+strings.ToLower(asWritten(command, span))) }); i >= 0 {
+			e.spelt[span] = starred[i : i+1]
+		}
 	}
 }
 

@@ -113,6 +113,7 @@ func (s *statement) alterTable(node *syntax.AlterTable) error {
 				shape := *partition.Shape
 				shape.Columns, shapes[partition.Shape] = change.Altered.Columns, &shape
 			}
+			statistics(partition.Properties).followColumns(partition.Columns, change.Altered.Columns)
 			partition.Shape = shapes[partition.Shape]
 			change.Add = append(change.Add, partition)
 		}

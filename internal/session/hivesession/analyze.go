@@ -90,6 +90,12 @@ func (s *statement) analyze(node *syntax.Analyze) error {
 		}
 		return !c.Type.IsPrimitive()
 	})
+	if node.Columns != nil && len(columns) == 0 {
+		return s.failed(hive.RejectedAtCompiling, node.Columns[0], diag.Errorf("only columns of primitive types have statistics"))
+	}
+	if s.explaining != nil {
+		return nil
+	}
 	for _, u := range units {
 		if node.ForColumns {
 			err = s.analyzeColumns(node.Table, table.Table, u, columns)
@@ -109,6 +115,8 @@ func (s *statement) analyzeColumns(at syntax.TableName, table *catalog.Table, u 
 	if err != nil {
 		return err
 	}
+	// The metastore cannot keep a limit that is infinite or NaN.
+	maps.DeleteFunc(found.Columns, func(_ string, c catalog.ColumnStatistics) bool { return strings.ContainsAny(c.Min+c.Max, "IN") })
 	maps.Copy(u.Statistics, found.Columns)
 	u.basic().vouchForColumns(slices.Collect(maps.Keys(found.Columns))...)
 	return nil
@@ -117,7 +125,6 @@ func (s *statement) analyzeColumns(at syntax.TableName, table *catalog.Table, u 
 // analyzeRows gives rawDataSize the length of the lines for text, as LazySimpleSerDe does, and the size of other files.
 func (s *statement) analyzeRows(node *syntax.Analyze, table *catalog.Table, u unit) error {
 	p := u.basic()
-	before := [...]string{p[numFiles], p[totalSize]}
 	if err := s.countFiles(p, u.Location); err != nil {
 		return err
 	}
@@ -126,7 +133,7 @@ func (s *statement) analyzeRows(node *syntax.Analyze, table *catalog.Table, u un
 		return err
 	}
 	if node.NoScan && opened.Container != serde.ORC && opened.Container != serde.Parquet {
-		p.vouch(s.Has(release.ColumnStatistics) && p.accurate() && before == [...]string{p[numFiles], p[totalSize]})
+		p.vouch(s.Has(release.ColumnStatistics))
 		return nil
 	}
 	lines := opened.Storage.SerDe == serde.LazySimple
@@ -223,7 +230,12 @@ func (s *statement) setColumnStatistics(node *syntax.UpdateStatistics, table *se
 	if err != nil {
 		return err
 	}
-	c, t := catalog.ColumnStatistics{Type: column.Type.String()}, column.Type
+	c, err := s.unitStatistics(node.Table, table.Table, u, column)
+	if err != nil {
+		return err
+	}
+	t := column.Type
+	c.Type = t.String()
 	fields := map[string]*string{"numNulls": &c.Nulls, "numDVs": &c.Distinct, "lowValue": &c.Min, "highValue": &c.Max}
 	switch {
 	case !t.IsPrimitive():

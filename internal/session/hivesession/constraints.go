@@ -42,8 +42,6 @@ func (s *statement) followConstraints(node *syntax.AlterTable, table *catalog.Ta
 		for _, c := range change.Columns {
 			added = append(added, c.Constraints...)
 		}
-	default:
-		return nil
 	}
 	if node.Partition.Keys != nil {
 		if added != nil {

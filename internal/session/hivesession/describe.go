@@ -32,6 +32,8 @@ type description struct {
 	partition unit
 	// shaped is the table with the partition's columns and storage.
 	shaped *serde.Table
+	// written is the last step of Column as the script has it.
+	written string
 }
 
 func (s *statement) describe(node *syntax.Describe) (err error) {
@@ -91,7 +93,10 @@ func (d *description) columns(columns []serde.Column) {
 		if d.Has(release.DescribeLayout) {
 			c.Comment = breakLines(c.Comment)
 		}
-		d.row(c.Name, c.Type.Spelt().String(), c.Comment)
+		if d.Column == nil {
+			c.Type = c.Type.Spelt()
+		}
+		d.row(d.nameOf(c), c.Type.String(), c.Comment)
 	}
 }
 

@@ -5,12 +5,14 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
 
@@ -45,6 +47,11 @@ func (d *description) follow() ([]serde.Column, error) {
 	return choices, nil
 }
 
+// nameOf echoes the letter case in which a column was asked for.
+func (d *description) nameOf(c serde.Column) string {
+	return map[bool]string{true: d.written, false: c.Name}[strings.EqualFold(d.written, c.Name)]
+}
+
 func (d *description) describesKey() bool {
 	return slices.ContainsFunc(d.table.Keys, func(key serde.Column) bool { return key.Name == d.Column[0].Text })
 }
@@ -53,6 +60,9 @@ func (d *description) describeColumn() error {
 	columns, err := d.follow()
 	if err != nil {
 		return err
+	}
+	if last := d.Column[len(d.Column)-1]; len(columns) == 1 && columns[0].Name == last.Text && !d.describesKey() {
+		d.written = strings.Trim(d.command.Text[last.Start:last.End], "`")
 	}
 	if d.inJSON() {
 		return d.printJSON(map[string]any{"columns": columnsInJSON(columns)}, columnHeader()...)
@@ -81,7 +91,7 @@ func (d *description) columnStatistics(columns []serde.Column) ([]string, error)
 			found.Sketch = ""
 		}
 		rows = append(rows, []string{
-			c.Name, c.Type.String(), found.Min, found.Max, found.Nulls, found.Distinct, found.AverageLength, found.MaxLength, found.Trues, found.Falses, found.Sketch, c.Comment,
+			d.nameOf(c), c.Type.String(), found.Min, found.Max, found.Nulls, found.Distinct, found.AverageLength, found.MaxLength, found.Trues, found.Falses, found.Sketch, c.Comment,
 		})
 	}
 	down := d.Has(release.DescribeLayout)
@@ -110,8 +120,11 @@ func (d *description) columnStatistics(columns []serde.Column) ([]string, error)
 }
 
 func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, error) {
+	if len(d.Column) > 1 || c.Name != d.Column[0].Text {
+		return catalog.ColumnStatistics{}, nil
+	}
 	if len(d.table.Keys) == 0 || d.partition.Name != "" {
-		return d.unitStatistics(d.partition, c)
+		return d.unitStatistics(d.Describe.Table, d.table.Table, d.partition, c)
 	}
 	units, err := d.units(d.table, d.Partition)
 	if err != nil {
@@ -124,7 +137,7 @@ func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, er
 	var total catalog.ColumnStatistics
 	var measured []catalog.Partition
 	for _, u := range units {
-		found, err := d.unitStatistics(u, c)
+		found, err := d.unitStatistics(d.Describe.Table, d.table.Table, u, c)
 		if err != nil {
 			return total, err
 		}
@@ -147,14 +160,14 @@ func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, er
 }
 
 // unitStatistics measures a column now if a write has vouched for it, which spares every write that work.
-func (d *description) unitStatistics(u unit, c serde.Column) (catalog.ColumnStatistics, error) {
+func (s *statement) unitStatistics(at syntax.TableName, table *catalog.Table, u unit, c serde.Column) (catalog.ColumnStatistics, error) {
 	if kept, has := u.Statistics[c.Name]; has && kept.Type == c.Type.String() {
 		return kept, nil
 	}
-	if u.basic().accuracy().Columns[c.Name] == "" || !c.Type.IsPrimitive() || len(d.Column) > 1 || c.Name != d.Column[0].Text || u.basic().number(numFiles) == 0 {
+	if u.basic().accuracy().Columns[c.Name] == "" || !c.Type.IsPrimitive() || u.basic().number(numFiles) == 0 {
 		return catalog.ColumnStatistics{}, nil
 	}
-	found, err := d.measure(d.Describe.Table, d.table.Table, []serde.Column{c}, u.Partition)
+	found, err := s.measure(at, table, []serde.Column{c}, u.Partition)
 	if err != nil {
 		return catalog.ColumnStatistics{}, err
 	}

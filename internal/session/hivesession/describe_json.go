@@ -12,7 +12,7 @@ import (
 
 func (s *statement) inJSON() bool { return s.Property("hive.ddl.output.format") == "json" }
 
-// printJSON prints one line, which Hive's fetch task leaves as one cell.
+// printJSON prints one line in the first cell.
 func (s *statement) printJSON(value any, names ...string) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -20,10 +20,9 @@ func (s *statement) printJSON(value any, names ...string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	if err := s.printHeader(names...); err != nil {
-		return err
-	}
-	return s.printLines([]string{strings.TrimSpace(text.String())})
+	var t sheet
+	t.add(text.String())
+	return s.printSheet(&t, names...)
 }
 
 type jsonColumn struct {

@@ -32,7 +32,7 @@ var errExplained = errors.New("the plan has been shown")
 // canBind reports whether a statement, under EXPLAIN, changes nothing before it runs a job or ends.
 func canBind(node syntax.Statement) bool {
 	switch node.(type) {
-	case *syntax.Query, *syntax.Insert, *syntax.MultiInsert, *syntax.Update, *syntax.Merge, *syntax.CreateTable:
+	case *syntax.Query, *syntax.Insert, *syntax.MultiInsert, *syntax.Update, *syntax.Merge, *syntax.CreateTable, *syntax.Analyze:
 		return true
 	}
 	return false

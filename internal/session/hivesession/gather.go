@@ -58,8 +58,7 @@ func (s *statement) startStatistics(table *catalog.Table, p statistics, folder s
 	if !s.gathers() {
 		return nil
 	}
-	_, missing := s.Storage.Stat(folder)
-	if missing == nil {
+	if _, missing := s.Storage.Stat(folder); folder != "" && missing == nil {
 		if err := s.countFiles(p, folder); err != nil {
 			return err
 		}
@@ -72,10 +71,7 @@ func (s *statement) startStatistics(table *catalog.Table, p statistics, folder s
 		p[key] = "0"
 	}
 	if p.vouch(true); s.Has(release.ColumnStatistics) {
-		var names []string
-		for _, c := range table.Columns {
-			names = append(names, c.Name)
-		}
+		names, _ := s.dataColumns(table)
 		p.vouchForColumns(names...)
 	}
 	return nil
@@ -178,15 +174,15 @@ func (c *change) noteAllFiles() error {
 // followStatistics withdraws what an ALTER of a table, or of a partition in the shape of one, has made untrue.
 func (s *statement) followStatistics(node *syntax.AlterTable, before, after *catalog.Table) error {
 	p := statistics(after.Properties)
-	for _, c := range before.Columns {
-		if p.accuracy().Columns[c.Name] != "" && !slices.ContainsFunc(after.Columns, func(now catalog.Column) bool { return now.Name == c.Name && now.Type == c.Type }) {
-			p.changeAccuracy(func(a *accuracy) { delete(a.Columns, c.Name) })
-		}
-	}
-	unchanged := after.Storage.Location == before.Storage.Location && p[numRows] == before.Properties[numRows] && p[rawDataSize] == before.Properties[rawDataSize]
-	if _, moves := node.Change.(*syntax.SetLocation); unchanged && !moves || len(after.PartitionKeys) > 0 && node.Partition.Keys == nil {
+	p.followColumns(before.Columns, after.Columns)
+	_, moves := node.Change.(*syntax.SetLocation)
+	// A partition's file counts are only taken afresh if it has none.
+	recounts := len(after.PartitionKeys) == 0 || node.Partition.Keys != nil && p[numFiles] == ""
+	if p[numRows] == before.Properties[numRows] && p[rawDataSize] == before.Properties[rawDataSize] && (!moves || !recounts) {
 		return nil
 	}
-	p.vouch(false)
+	if p.vouch(false); !recounts {
+		return nil
+	}
 	return s.countFiles(p, after.Storage.Location)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 func (s *statement) showMetadata(node *syntax.Show) error {
@@ -49,7 +50,7 @@ func (s *statement) showMetadata(node *syntax.Show) error {
 	}
 }
 
-// matching keeps the names that a pattern allows. To the metastore that is a regular expression in which * means .*.
+// matching keeps the names that a pattern allows. That is a regular expression in which * means .*.
 func (s *statement) matching(names []string, pattern *syntax.Text) ([]string, error) {
 	if pattern == nil {
 		return names, nil
@@ -65,9 +66,18 @@ func (s *statement) matching(names []string, pattern *syntax.Text) ([]string, er
 	}), nil
 }
 
+// wildcards leaves only *, . and | special in a pattern, as the metastore does for names of tables and databases.
+func wildcards(pattern *syntax.Text) *syntax.Text {
+	if pattern == nil {
+		return nil
+	}
+	plain := strings.NewReplacer(`\\`, `\\`, `\*`, "*", `\.`, ".", `\|`, "|").Replace(regexp.QuoteMeta(pattern.Value))
+	return &syntax.Text{Span: pattern.Span, Value: plain}
+}
+
 // show prints the names that match.
 func (s *statement) show(header string, names []string, pattern *syntax.Text) error {
-	names, err := s.matching(names, pattern)
+	names, err := s.matching(names, wildcards(pattern))
 	if err != nil {
 		return err
 	}
@@ -86,7 +96,7 @@ func (s *statement) showTables(node *syntax.Show) error {
 	}
 	names, err := s.catalog.Tables(s.ctx, database)
 	if err == nil {
-		names, err = s.matching(names, node.Pattern)
+		names, err = s.matching(names, wildcards(node.Pattern))
 	}
 	if err != nil {
 		return err
@@ -230,7 +240,7 @@ func (s *statement) showConf(key *syntax.Text) error {
 	return s.printSheet(&t, "default", "type", "desc")
 }
 
-// showActivity has only headings to print: a lock or a transaction lasts for one statement, and nothing is left to compact.
+// showActivity lists only what this session has taken with LOCK. A transaction or a compaction ends with its statement.
 func (s *statement) showActivity(node *syntax.Show) error {
 	var t sheet
 	var names string
@@ -246,6 +256,21 @@ func (s *statement) showActivity(node *syntax.Show) error {
 			names = "lockid database table partition lock_state blocked_by lock_type transaction_id last_heartbeat acquired_at user hostname agent_info"
 			t.add("Lock ID\tDatabase\tTable\tPartition\tState\tBlocked By\tType\tTransaction ID\tLast Heartbeat\tAcquired At\tUser\tHostname\tAgent Info")
 		}
+		t.add(s.heldLocks(node)...)
 	}
 	return s.printSheet(&t, strings.Fields(names)...)
+}
+
+func (s *statement) heldLocks(node *syntax.Show) (lines []string) {
+	wanted := node.Database.Text
+	if node.Table.Table != "" {
+		wanted = s.qualify(node.Table).Database + "." + node.Table.Table
+	}
+	for object, lock := range s.userLocks {
+		if name := object[strings.LastIndex(object, " ")+1:]; wanted == "" || name == wanted {
+			lines = append(lines, strings.Replace(name, ".", "@", 1)+map[bool]string{true: "\tEXCLUSIVE\n", false: "\tSHARED\n"}[lock.modes[object] == storage.Exclusive])
+		}
+	}
+	slices.Sort(lines)
+	return lines
 }

@@ -28,7 +28,10 @@ func (s *statement) shownTable(name syntax.TableName) (*serde.Table, error) {
 		return nil, err
 	}
 	properties := table.Properties
-	if completeProperties(properties, table.Created); table.Kind == catalog.External {
+	if completeProperties(properties, table.Created); table.Temporary {
+		delete(properties, lastDDLTime)
+	}
+	if table.Kind == catalog.External {
 		properties["EXTERNAL"] = cmp.Or(properties["EXTERNAL"], "TRUE")
 	}
 	return table, nil
@@ -37,6 +40,7 @@ func (s *statement) shownTable(name syntax.TableName) (*serde.Table, error) {
 func completeProperties(properties map[string]string, created int64) {
 	properties[lastDDLTime] = cmp.Or(properties[lastDDLTime], strconv.FormatInt(created, 10))
 }
+
 
 // sortedByBuckets is the condition for SORTBUCKETCOLSPREFIX, which a table gets when it is created.
 func sortedByBuckets(buckets *catalog.Buckets) bool {

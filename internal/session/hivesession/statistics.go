@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -86,6 +87,16 @@ func (p statistics) vouchForColumns(names ...string) {
 			a.Columns[name] = "true"
 		}
 	})
+}
+
+// followColumns stops vouching for those that have gone or changed their type.
+func (p statistics) followColumns(before, after []catalog.Column) {
+	vouched := p.accuracy().Columns
+	for _, c := range before {
+		if vouched[c.Name] != "" && !slices.ContainsFunc(after, func(now catalog.Column) bool { return now.Name == c.Name && now.Type == c.Type }) {
+			p.changeAccuracy(func(a *accuracy) { delete(a.Columns, c.Name) })
+		}
+	}
 }
 
 // dataFiles lists all that is not hidden under a folder, which may be gone.

@@ -79,9 +79,6 @@ func (s *statement) createView(node *syntax.CreateView) error {
 		return err
 	}
 	view := cmp.Or(old, &catalog.Table{Database: name.Database, Name: name.Table, Kind: catalog.VirtualView, Owner: s.Settings.User, Created: time.Now().Unix()}).Clone()
-	if old == nil && s.Has(release.MurmurBuckets) {
-		view.Properties["bucketing_version"] = "2"
-	}
 	if err := s.environment().DefineView(s.command, node, view, s.database); err != nil {
 		return err
 	}
@@ -147,7 +144,10 @@ func (s *statement) alterViewPartitions(node *syntax.AlterView, view *catalog.Ta
 		case err != nil:
 			return err
 		case !slices.ContainsFunc(all, func(other catalog.Partition) bool { return other.Name == name }):
-			partition := catalog.Partition{Name: name, Created: time.Now().Unix()}
+			partition := catalog.Partition{Name: name, Created: time.Now().Unix(), Properties: map[string]string{}}
+			if err := s.startStatistics(view, partition.Properties, "", false); err != nil {
+				return err
+			}
 			added, all = append(added, partition), append(all, partition)
 		case !node.Lenient:
 			return s.failed(hive.TaskFailed, spec, diag.Errorf("the partition %s already exists", name).WithHint("Write ADD IF NOT EXISTS PARTITION."))

@@ -97,7 +97,7 @@ func (p *parser) inDatabase() Name {
 // pattern reads [LIKE] and a string or a name, if that comes next.
 func (p *parser) pattern() *Text {
 	switch like := p.accept("like"); {
-	case p.peek().kind == wordToken || p.peek().kind == quotedToken:
+	case p.seesName():
 		name := p.name("a pattern")
 		return &Text{name.Span, name.Text}
 	case like || p.peek().kind == stringToken:
