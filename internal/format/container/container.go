@@ -41,6 +41,9 @@ type Table interface {
 	Pieces(from, to int64, query Query) ([]Piece, error)
 }
 
+// Placed is a Table that can tell where its records are.
+type Placed interface{ HasOffsets() }
+
 // Fact is one line of `sengi inspect`, such as a codec or a writer's version.
 type Fact struct{ Name, Value string }
 
@@ -57,8 +60,8 @@ type Query struct {
 	Readers int
 	// ByName is Declared.ByName, and Portable turns assembly off.
 	ByName, Portable bool
-	// RowIDs asks a transactional table for format.RowID, after the columns.
-	RowIDs bool
+	// RowIDs asks a transactional table for format.RowID, and Offsets a Placed one for format.RecordOffset, after the columns.
+	RowIDs, Offsets bool
 }
 
 // Match gives, for each field of the struct want, its place in the struct

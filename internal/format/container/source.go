@@ -39,15 +39,13 @@ type source struct {
 	chunks   []chunk
 	files    int
 	coverage coverage
-	rowIDs   bool
+	// No format has both of these.
+	rowIDs, offsets bool
 }
 
 // NewSource opens every file, so that a job stops before it reads a record if one is not of the format.
 func NewSource(f Format, declared Declared, request format.Request) (format.Source, error) {
-	if slices.Contains(request.Fields, format.RecordOffset) {
-		return nil, diag.New(diag.Unsupported, "the offset of a record in a binary file")
-	}
-	s := &source{declared: declared, request: request, rowIDs: slices.Contains(request.Fields, format.RowID)}
+	s := &source{declared: declared, request: request, rowIDs: slices.Contains(request.Fields, format.RowID), offsets: slices.Contains(request.Fields, format.RecordOffset)}
 	s.request.Fields = slices.DeleteFunc(slices.Clone(request.Fields), func(field int) bool { return field < 0 })
 	var files [][]format.Split
 	for rest := request.Splits; len(rest) > 0; {
@@ -93,6 +91,9 @@ func (s *source) cut(f Format, splits []format.Split) (chunks []chunk, err error
 	if err != nil {
 		return nil, err
 	}
+	if _, placed := table.(Placed); s.offsets && !placed {
+		return nil, diag.New(diag.Unsupported, "the offset of a record in this kind of file")
+	}
 	query, places := s.query(table.Schema())
 	s.coverage.note(splits[0].File, table, places, query)
 	for i := range splits {
@@ -119,7 +120,7 @@ func (s *source) query(schema *vector.Type) (query Query, places []int) {
 	wanted := s.declared.Schema.Fields
 	stored := s.declared.matchColumns(schema)
 	query.ChunkBytes, query.Readers = s.request.ChunkBytes, (s.request.Workers+s.files-1)/s.files
-	query.ByName, query.Portable, query.RowIDs = s.declared.ByName, s.request.Portable, s.rowIDs
+	query.ByName, query.Portable, query.RowIDs, query.Offsets = s.declared.ByName, s.request.Portable, s.rowIDs, s.offsets
 	find := func(index int) (int, bool) {
 		return slices.BinarySearchFunc(query.Columns, index, func(c Column, index int) int { return c.Index - index })
 	}
@@ -163,8 +164,9 @@ type reader struct {
 
 	conformers []conformer
 	fields     []*vector.Vector
-	ids        *vector.Vector
-	rows       int
+	// trailing is the column of row ids or of offsets.
+	trailing *vector.Vector
+	rows     int
 }
 
 func (r *reader) Read(index int, visit func(format.Block) error) error {
@@ -205,8 +207,8 @@ func (r *reader) open(uri string) error {
 }
 
 func (r *reader) load(batch *vector.Batch, places []int) (err error) {
-	if r.rows = batch.Rows; r.rowIDs {
-		r.ids = batch.Columns[len(batch.Columns)-1]
+	if r.rows = batch.Rows; r.rowIDs || r.offsets {
+		r.trailing = batch.Columns[len(batch.Columns)-1]
 	}
 	for _, field := range r.request.Fields {
 		var stored *vector.Vector
@@ -229,8 +231,8 @@ func (r *reader) Field(index int, t *vector.Type, rows vector.Selection, out *ve
 		out.Reset(t, len(rows))
 		format.RepeatText(out, r.uri)
 		return
-	case format.RowID:
-		out.Take(r.ids, rows)
+	case format.RowID, format.RecordOffset:
+		out.Take(r.trailing, rows)
 		return
 	}
 	// A selection ascends, so its ends tell whether it is one run.

@@ -124,8 +124,11 @@ func (t *table) Pieces(from, to int64, query container.Query) (pieces []containe
 		for count < len(rest) && rest[count].offset-rest[0].offset < int64(query.ChunkBytes) {
 			count++
 		}
-		groups := rest[:count]
+		groups, start := rest[:count], first(to)-len(rest)
 		pieces = append(pieces, func(file container.File, visit func(*vector.Batch) error) error {
+			if query.Offsets {
+				return t.readPlaced(file, start, groups, query.Columns, visit)
+			}
 			return t.read(file, groups, query.Columns, visit)
 		})
 		rest = rest[count:]

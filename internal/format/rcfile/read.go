@@ -190,3 +190,31 @@ func (c *column) decodeBinary(spans []vector.Span, coder *lazybinary.Coder) erro
 	}
 	return coder.Decode(writable.Cells{Data: c.data, Spans: spans}, &c.out)
 }
+
+// HasOffsets makes the table a container.Placed.
+func (*table) HasOffsets() {}
+
+// readPlaced is read with an offset for each row, for groups that start at the given one of the file. It is where the
+// row's group starts. HiveContextAwareRecordReader notices a group one row late, so its first row has the one before.
+func (t *table) readPlaced(file container.File, first int, groups []group, wanted []container.Column, visit func(*vector.Batch) error) error {
+	startOf := func(index int) int64 {
+		if index <= 0 {
+			return t.groups[0].offset
+		}
+		return t.groups[index-1].end()
+	}
+	var offsets vector.Vector
+	for i := range groups {
+		next := startOf(first + i - 1)
+		if err := t.read(file, groups[i:i+1], wanted, func(batch *vector.Batch) error {
+			offsets.Reset(vector.Of(vector.Int64), batch.Rows)
+			for row, cells := 0, vector.Cells[int64](&offsets); row < len(cells); row++ {
+				cells[row], next = next, startOf(first+i)
+			}
+			return visit(&vector.Batch{Columns: append(slices.Clip(batch.Columns), &offsets), Rows: batch.Rows})
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

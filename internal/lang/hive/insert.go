@@ -192,8 +192,10 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 		}
 	}
 	b.enforce(table, result.columns)
-	if table.Buckets != nil {
+	if files.SkipEmpty = b.onTez() || table.HasEvents(); table.Buckets != nil {
 		result = b.dealToBuckets(result, table)
+	} else if b.mergeSmallFiles(&result) {
+		files.SkipEmpty = true
 	}
 	keys := result.columns[len(table.Data):]
 	result.columns = result.columns[:len(table.Data)]

@@ -61,10 +61,6 @@ func (b *binder) sampleRows(node *syntax.TableRef, table *serde.Table, rows rela
 	return rows
 }
 
-func (b *binder) onTez() bool {
-	return strings.EqualFold(b.Settings.Property("hive.execution.engine"), "tez")
-}
-
 // inBucket follows SemanticAnalyzer.genSamplePredicate.
 func (b *binder) inBucket(node *syntax.TableRef, table *serde.Table, rows relation) value {
 	sample, on := node.Sample, node.Sample.On
@@ -143,7 +139,7 @@ func (b *binder) sampleFiles(sample *syntax.Sample, table *serde.Table, files []
 // splits cuts a scan's files, and keeps those that a sample by size takes.
 func (b *binder) splits(sample *syntax.Sample, files []format.Input) []format.Split {
 	if sample == nil || sample.Unit != syntax.SamplePercent && sample.Unit != syntax.SampleBytes {
-		return format.Splits(files, splitBytes, true)
+		return format.Splits(files, splitBytes, b.combinesFiles())
 	}
 	if !b.fetched {
 		return b.takeBytes(sample, format.Splits(files, blockBytes, true))

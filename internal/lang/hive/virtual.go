@@ -29,7 +29,8 @@ func (b *binder) virtualNames(table *serde.Table) []string {
 	text := strings.ToLower(b.command.Text)
 	return slices.DeleteFunc([]string{fileNameColumn, offsetColumn, rowOffsetColumn, rowIDColumn}, func(name string) bool {
 		wanted := strings.Contains(text, name) || name == rowIDColumn && b.needsRowIDs
-		return !wanted || slices.Contains(columnNames(slices.Concat(table.Data, table.Keys)), name) || name == rowOffsetColumn && !b.flag("hive.exec.rowoffset")
+		return !wanted || slices.Contains(columnNames(slices.Concat(table.Data, table.Keys)), name) ||
+			name == rowOffsetColumn && (!b.flag("hive.exec.rowoffset") || table.Container != serde.Text)
 	})
 }
 
@@ -46,12 +47,9 @@ func (b *binder) virtualColumn(scan *plan.Scan, table *serde.Table, name string)
 		return column{name: name, value: read(format.FilePath, types.Of(types.String))}
 	case name == offsetColumn:
 		return column{name: name, value: read(format.RecordOffset, long)}
-	case name == rowOffsetColumn && table.Container == serde.Text:
+	case name == rowOffsetColumn:
 		// Each line is a block.
 		return column{name: name, value: literal(types.BigInt, int64(0))}
-	case name == rowOffsetColumn:
-		// The scan refuses this if it is used.
-		return column{name: name, value: read(format.RecordOffset, long)}
 	}
 	id := types.FromVector(format.RowIDType())
 	if !b.has(release.WriteIDs) {

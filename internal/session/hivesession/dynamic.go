@@ -148,7 +148,7 @@ func (o *tableOutput) finish() error {
 		return diag.Errorf("the query has no rows, and so fills no partition").WithHint("SET %s=false allows that.", needsPartitions)
 	}
 	for _, partition := range o.byName {
-		for bucket := 0; o.table.Buckets != nil && bucket < o.table.Buckets.Count; bucket++ {
+		for bucket := 0; o.table.Buckets != nil && !o.job.Files.SkipEmpty && bucket < o.table.Buckets.Count; bucket++ {
 			if _, found := slices.BinarySearch(partition.written, bucket); found {
 				continue
 			}

@@ -96,7 +96,13 @@ func (s *statement) noteWrite(table *catalog.Table, u unit, counted *tally, afre
 		p.vouch(false)
 		return
 	}
-	if afresh || before.Basic == "true" || transactional && p[numRows] != "" {
+	switch events := transactional && !counted.emptied && !strings.EqualFold(table.Properties["transactional_properties"], "insert_only"); {
+	case events && s.Has(release.ColumnStatistics):
+		// Hive's writer of events counts nothing.
+		delete(p, numRows)
+		delete(p, rawDataSize)
+	case events:
+	case afresh || before.Basic == "true" || transactional && p[numRows] != "":
 		rows, bytes := counted.rows.Load(), counted.bytes.Load()
 		if !afresh {
 			rows, bytes = rows+p.number(numRows), bytes+p.number(rawDataSize)

@@ -26,6 +26,13 @@ type parts struct {
 }
 
 func (p parts) Create(task int) (io.WriteCloser, error) {
+	if p.files.SkipEmpty {
+		return &sparsePart{create: func() (io.WriteCloser, error) { return p.create(task) }}, nil
+	}
+	return p.create(task)
+}
+
+func (p parts) create(task int) (io.WriteCloser, error) {
 	create := p.commit.Create
 	if p.change != nil {
 		create = func(name string) (io.WriteCloser, error) { return p.change.create(p.commit, name) }

@@ -35,6 +35,8 @@ type Files struct {
 	// Codec, if set, compresses each whole file that is written. Suffix ends its name.
 	Codec  *codec.Codec
 	Suffix string
+	// SkipEmpty leaves out the file of a task that has no rows.
+	SkipEmpty bool
 }
 
 // Reading returns the options for a scan. Add completes them.
