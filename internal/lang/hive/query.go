@@ -43,6 +43,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		return b.bindTransform(names, node), orderBy
 	}
 	input := b.bindFrom(names, node.From)
+	oneTable := readsOneTable(input)
 	if node.Where != nil {
 		input.filter(b.bindCondition(&scope{clause: "WHERE", columns: input.columns, items: node.Items}, node.Where))
 	}
@@ -57,7 +58,9 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	if tableCall != nil {
 		items, unsorted, orderBy = []column{{value: b.tableArgument(s, tableCall)}}, orderBy, nil
 	} else {
-		items = b.bindItems(s, node.Items)
+		if items = b.bindItems(s, node.Items); oneTable {
+			b.nameCasts(s, node, items)
+		}
 	}
 	g.keys = b.bindGroupKeys(&scope{clause: "GROUP BY", columns: input.columns, items: node.Items}, items, node.GroupBy)
 	b.bindSets(g, node.Sets, func(members []syntax.Expr) []value {
