@@ -13,7 +13,8 @@ import (
 )
 
 // duckDBSettings gives DuckDB two of Hive's rules: where nulls sort, and that division by zero is null.
-const duckDBSettings = "SET default_null_order='nulls_first_on_asc_last_on_desc'; SET ieee_floating_point_ops=false; SET error_on_division_by_zero=false;"
+const duckDBSettings = "SET enable_logging=false; SET default_null_order='nulls_first_on_asc_last_on_desc';" +
+	"SET ieee_floating_point_ops=false; SET error_on_division_by_zero=false;"
 
 // inDuckDB makes the only changes that DuckDB's dialect needs. sengi runs each statement as it is written.
 func inDuckDB(statement string) string {

@@ -200,7 +200,18 @@ func TestALargeJoinBuildsOnItsSmallerSide(t *testing.T) {
 	if err := run(t.Context(), config, writeOf(join, one.Ref(), key.Ref())); err != nil || !slices.Equal(out.texts, []string{want}) {
 		t.Errorf("error %v, or the rows are wrong", err)
 	}
-	join.Kind = plan.Semi
+	isSeven := expr.Call(function.Equal, boolType, key.Ref(), expr.Literal(bytesType, "7"))
+	for _, test := range []struct {
+		kind      plan.JoinKind
+		condition *expr.Expr
+		want      string
+	}{{plan.Semi, nil, "7\n"}, {plan.Anti, nil, "none\n"}, {plan.Semi, isSeven, "7\n"}, {plan.Anti, expr.Call(function.Not, boolType, expr.Call(function.Equal, boolType, key.Ref(), one.Ref())), "7\nnone\n"}} {
+		join.Kind, join.Condition, out.texts = test.kind, test.condition, nil
+		if err := run(t.Context(), config, writeOf(join, one.Ref())); err != nil || strings.Join(out.texts, "") != test.want {
+			t.Errorf("kind %d gave %q and %v, want %q", test.kind, out.texts, err, test.want)
+		}
+	}
+	join.Kind = plan.FirstMatch
 	if err := run(t.Context(), config, writeOf(join, one.Ref())); err == nil || !strings.Contains(err.Error(), "do not fit in the memory budget") {
 		t.Errorf("a side that is too large gave %v", err)
 	}

@@ -12,7 +12,10 @@ import (
 
 // join holds the right side in a hash table, and streams the left side through it.
 func (j *job) join(join *plan.Join, want layout, p pipeline) error {
+	kind := join.Kind
 	join = plan.SmallerSideRight(join)
+	// The mirror image of a semi or anti join only marks the rows in the table, and gives them at the end.
+	onlyMarks := kind.NeedsOnePartner() && join.Kind != kind
 	needed, leftIDs := slices.Concat(want, expr.Columns(join.Condition)), plan.ColumnIDs(join.Left)
 	left, right := within(needed, leftIDs, true), within(needed, leftIDs, false)
 	have := slices.Concat(left, right)
@@ -31,6 +34,7 @@ func (j *job) join(join *plan.Join, want layout, p pipeline) error {
 	columns := references(join.Left, left)
 	err = j.evaluate(join.Left, append(exprs, columns...), p.after(func(w *worker, next consumer) (consumer, error) {
 		probe := newProber(w, join, table, len(have), next)
+		probe.onlyMarks = onlyMarks
 		var err error
 		if join.Condition != nil {
 			probe.condition, err = expr.Compile(&w.env, have, join.Condition)
@@ -40,7 +44,7 @@ func (j *job) join(join *plan.Join, want layout, p pipeline) error {
 	if err != nil || !join.Kind.KeepsUnmatchedRight() {
 		return err
 	}
-	return j.emitUnmatchedRight(table, typesOf(columns), p)
+	return j.emitRight(table, kind == plan.Semi, typesOf(columns), p)
 }
 
 // prober is one worker's part of the left side.
@@ -48,6 +52,7 @@ type prober struct {
 	*worker
 	*joinTable
 	kind      plan.JoinKind
+	onlyMarks bool
 	keys      *joinKeys
 	condition *expr.Program
 	next      consumer
@@ -98,6 +103,8 @@ func (p *prober) consume(in *vector.Batch) error {
 		}
 		if oneIsEnough {
 			end = first + 1
+		} else if p.onlyMarks && p.condition == nil && p.matched[first].Load() {
+			continue
 		}
 		for row := first; row < end; row++ {
 			if p.pending.add(p.candidates[i], row); len(p.pending.left) >= p.job.BatchRows {
@@ -149,6 +156,9 @@ func (p *prober) settle(done int32) error {
 			}
 		}
 	}
+	if p.onlyMarks {
+		p.pending.truncate(0)
+	}
 	result, padded := &p.pending, p.kind != plan.Inner && p.kind != plan.RightOuter
 	if padded {
 		result = p.interleave(done)
@@ -197,16 +207,16 @@ func (p *prober) assemble(rows *pairs, padded bool) *vector.Batch {
 	return &p.out
 }
 
-// emitUnmatchedRight adds the right rows that found no partner to the left side's last task.
-func (j *job) emitUnmatchedRight(table *joinTable, leftTypes []*vector.Type, p pipeline) error {
-	var unmatched vector.Selection
+// emitRight adds the right rows that found a partner, or those that found none, to the left side's last task.
+func (j *job) emitRight(table *joinTable, matched bool, leftTypes []*vector.Type, p pipeline) error {
+	var rows vector.Selection
 	for row := range table.matched {
-		if !table.matched[row].Load() {
-			unmatched = append(unmatched, int32(row))
+		if table.matched[row].Load() == matched {
+			rows = append(rows, int32(row))
 		}
 	}
-	slices.SortFunc(unmatched, func(a, b int32) int { return cmp.Compare(table.positions[a], table.positions[b]) })
-	pieces := slices.Collect(slices.Chunk(unmatched, j.BatchRows))
+	slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(table.positions[a], table.positions[b]) })
+	pieces := slices.Collect(slices.Chunk(rows, j.BatchRows))
 	from := source{chunks: len(pieces), taskOf: func(int) int { return -1 }}
 	from.open = func(w *worker, next consumer) (func(int) error, error) {
 		left := vector.NewBatch(leftTypes)

@@ -154,6 +154,9 @@ func (x *expander) pullAggregate(n *Aggregate) *pulled {
 	return result
 }
 
+// maxPushes bounds the nodes that domains make. A node with several consumers is copied for each, which nesting doubles.
+const maxPushes = 10_000
+
 // domain computes a subquery for all its arguments at once.
 type domain struct {
 	*expander
@@ -191,6 +194,10 @@ func sameArguments(left, right *pulled) (keys []JoinKey) {
 
 // push returns the rows that n has for each row of arguments, beside those arguments.
 func (d *domain) push(n Node) *pulled {
+	if d.pushes++; d.pushes > maxPushes {
+		d.refuse(d.subquery, "subqueries that are nested this deeply and read the rows around them")
+		return d.instance()
+	}
 	if !d.correlated(n) {
 		values := d.instance()
 		return &pulled{node: &Join{Left: n, Right: values.node, Movable: true}, domain: values.domain}

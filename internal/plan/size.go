@@ -96,13 +96,14 @@ func selectivity(condition *expr.Expr) float64 {
 }
 
 // SmallerSideRight returns the join, or its mirror image if the right side is large and the left is smaller.
+// The image of a Semi or an Anti join is a RightOuter one, of which only the right rows are wanted.
 func SmallerSideRight(join *Join) *Join {
 	sizes := estimates{}
-	if join.Kind.NeedsOnePartner() || sizes.of(join.Right).bytes <= max(SmallInput, sizes.of(join.Left).bytes) {
+	if join.Kind == FirstMatch || sizes.of(join.Right).bytes <= max(SmallInput, sizes.of(join.Left).bytes) {
 		return join
 	}
 	mirror := &Join{Left: join.Right, Right: join.Left, Condition: join.Condition}
-	mirror.Kind = [...]JoinKind{Inner: Inner, LeftOuter: RightOuter, RightOuter: LeftOuter, FullOuter: FullOuter}[join.Kind]
+	mirror.Kind = [...]JoinKind{Inner: Inner, LeftOuter: RightOuter, RightOuter: LeftOuter, FullOuter: FullOuter, Semi: RightOuter, Anti: RightOuter}[join.Kind]
 	for _, key := range join.Keys {
 		mirror.Keys = append(mirror.Keys, JoinKey{Left: key.Right, Right: key.Left, NullsMatch: key.NullsMatch})
 	}

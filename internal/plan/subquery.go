@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -103,6 +104,7 @@ type expander struct {
 	correlations map[Node]bool
 	layers       map[*Filter]*Filter
 	pulls        map[Node]*pulled
+	pushes       int
 	err          error
 }
 
@@ -111,8 +113,8 @@ func (x *expander) refuse(q subquery, what string) {
 }
 
 func (x *expander) expand(n Node) Node {
-	if done := x.expanded[n]; done != nil {
-		return done
+	if done := x.expanded[n]; done != nil || x.err != nil {
+		return cmp.Or(done, n)
 	}
 	result := n.clone()
 	for _, input := range result.inputs() {
@@ -379,7 +381,9 @@ func onlyRowOf(n Node) (row onlyRow, single bool) {
 		if row, single = onlyRowOf(n.Input); single {
 			definitions := Definitions(n.Outputs)
 			for id, e := range definitions {
+				size := 0
 				definitions[id] = e.Substitute(row.definitions)
+				single = single && !definitions[id].Contains(func(*expr.Expr) bool { size++; return size > maxInlined })
 			}
 			row.definitions = definitions
 		}
