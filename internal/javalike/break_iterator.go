@@ -29,7 +29,6 @@ const (
 	closing
 	terminator
 	period
-	comma
 	danda
 	paragraphEnd
 	mark
@@ -62,7 +61,6 @@ func classOf(c rune) (class breakClass) {
 	set(closing, among(`"'`) || unicode.In(c, unicode.Pe, unicode.Pf))
 	set(terminator, among("!?。！？"))
 	set(period, among(".．"))
-	set(comma, c == ',')
 	set(danda, among("।॥"))
 	set(paragraphEnd, c == '\u2029')
 	set(mark, unicode.In(c, unicode.Mn, unicode.Me))
@@ -140,9 +138,10 @@ func (b *Breaker) Walk(text []byte, sentence func(), word func([]byte)) {
 	}
 }
 
-func (b *Breaker) sentenceEnd(at int) int {
-	const inner = letterClass | spaceClass | closing | digitClass | terminator | period | comma | paragraphEnd | endOfText
-	for {
+func (b *Breaker) sentenceEnd(start int) int {
+	const inner = letterClass | spaceClass | closing | digitClass | terminator | period | paragraphEnd | endOfText
+	// settled is the last place at which the text could have ended the sentence.
+	for at, settled := start, start+1; ; {
 		switch at++; {
 		case b.is(at-1, endOfText):
 			return at - 1
@@ -152,14 +151,19 @@ func (b *Breaker) sentenceEnd(at int) int {
 			return b.skip(at, spaceClass)
 		case b.is(at-1, terminator):
 			return b.skipOne(b.skip(b.skip(at, terminator|period|closing), spaceClass), paragraphEnd)
-		case b.is(at-1, period):
+		case !b.is(at-1, period):
+			settled = at
+		default:
 			closed := b.skip(at, period|closing)
 			next := b.skip(closed, spaceClass)
 			for at = next; !b.is(at, inner) || b.is(at, opening); {
 				at++
 			}
-			if b.is(at, letterClass) && (at > next || next > closed && !b.is(at, lowerClass)) {
+			if b.is(at, letterClass) && (at > next || b.is(at-1, opening) || next > closed && !b.is(at, lowerClass)) {
 				return next
+			}
+			if b.is(at, endOfText) && at > next {
+				return settled
 			}
 		}
 	}

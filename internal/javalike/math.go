@@ -2,9 +2,11 @@ package javalike
 
 import (
 	"math"
+	"math/bits"
+	"sync"
 )
 
-// Java promises these functions to within one unit in the last place, and its results are nearly always the
+// Java promises logarithms and powers to within one unit in the last place, and its results are nearly always the
 // correctly rounded ones. Go's own are often a unit off, which shows in print: its Log10(1000) is not 3.
 // So they are computed here in pairs of doubles, with about 66 good bits.
 
@@ -15,7 +17,6 @@ var (
 	wideLn2     = wide{math.Ln2, 2.3190468138462996e-17}
 	wideLog10E  = wide{math.Log10E, 1.098319650216765e-17}
 	wideHalfPi  = wide{math.Pi / 2, 6.123233995736766e-17}
-	wideQuarter = wide{math.Pi / 4, 3.061616997868383e-17}
 )
 
 func exactSum(a, b float64) wide {
@@ -46,14 +47,6 @@ func (a wide) over(b wide) wide {
 	return normalized(quotient, (math.FMA(-quotient, b.high, a.high)+a.low-quotient*b.low)/b.high)
 }
 
-func (a wide) root() wide {
-	root := math.Sqrt(a.high)
-	if root == 0 {
-		return wide{}
-	}
-	return normalized(root, (math.FMA(-root, root, a.high)+a.low)/(2*root))
-}
-
 // polynomial is (c[0] + c[1]x + ... + tail x^len(c)) / c[0]. Whole coefficients are exact as doubles.
 func polynomial(x wide, tail float64, c ...float64) wide {
 	sum := wide{high: tail}
@@ -63,25 +56,66 @@ func polynomial(x wide, tail float64, c ...float64) wide {
 	return sum.over(wide{high: c[0]})
 }
 
-// oddSeries is s + s^3/3 + s^5/5 + ... for a square of s*s, which is atanh, or with its negative atan.
-func oddSeries(s, square wide, terms int) wide {
-	tail := 0.0
-	for n := 2*terms + 1; n >= 7; n -= 2 {
-		tail = tail*square.high + 15/float64(n)
-	}
-	return polynomial(square, tail, 15, 5, 3).times(s)
-}
-
 func isOrdinary(x float64) bool { return x != 0 && x-x == 0 }
 
-func wideLog(x float64) wide {
-	fraction, exponent := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		fraction, exponent = 2*fraction, exponent-1
+// seriesLog is 2 atanh((x-1)/(x+1)), for x between the roots of 1/2 and 2.
+func seriesLog(x float64) wide {
+	s := wide{high: x - 1}.over(exactSum(x, 1))
+	square, tail := s.times(s), 0.0
+	for n := 27; n >= 7; n -= 2 {
+		tail = tail*square.high + 15/float64(n)
 	}
-	s := wide{high: fraction - 1}.over(exactSum(fraction, 1))
-	half := oddSeries(s, s.times(s), 13)
-	return wideLn2.times(wide{high: float64(exponent)}).plus(wide{2 * half.high, 2 * half.low})
+	half := polynomial(square, tail, 15, 5, 3).times(s)
+	return wide{2 * half.high, 2 * half.low}
+}
+
+// seriesExp is for x within half of ln 2 from 0.
+func seriesExp(x wide) wide {
+	tail := 1.0
+	for n := 17.0; n > 5; n-- {
+		tail = 1 + tail*x.high*(1/n)
+	}
+	return polynomial(x, tail, 120, 120, 60, 20, 5)
+}
+
+// steps is how finely the tables divide a power of two, so that short series do the rest.
+const steps = 128
+
+type mathTables struct {
+	// inverses has about steps/i at i, and logs the negative of its logarithm.
+	inverses [3 * steps / 2]float64
+	logs     [3 * steps / 2]wide
+	// powers has 2 to the power i/steps - 1/2.
+	powers [steps]wide
+}
+
+var tablesOfMath = sync.OnceValue(func() *mathTables {
+	t := new(mathTables)
+	for i := steps * 7 / 10; i < len(t.logs); i++ {
+		t.inverses[i] = steps / float64(i)
+		t.logs[i] = seriesLog(t.inverses[i]).negated()
+	}
+	for i := range t.powers {
+		t.powers[i] = seriesExp(wideLn2.times(wide{high: float64(i)/steps - 0.5}))
+	}
+	return t
+})
+
+func wideLog(x float64) wide {
+	const lowestFraction, smallestNormal = 0x3fe6a09e667f3bcd, 0x1p-1022
+	if x < smallestNormal {
+		return wideLog(x * 0x1p64).plus(wideLn2.times(wide{high: -64}))
+	}
+	exponent := int64(math.Float64bits(x)-lowestFraction) >> 52
+	fraction, t := math.Float64frombits(math.Float64bits(x)-uint64(exponent<<52)), tablesOfMath()
+	i := int(fraction*steps + 0.5)
+	product := float64(fraction * t.inverses[i])
+	r, slip := product-1, math.FMA(fraction, t.inverses[i], -product)
+	square := float64(r * r)
+	tail := square * r * (1.0/3 - r/4 + square*(0.2-r*(1.0/6)+square*(1.0/7-r/8+square*(1.0/9))))
+	near := normalized(r, -square/2)
+	near.low += tail + slip*(1-r+square) - math.FMA(r, r, -square)/2
+	return wideLn2.times(wide{high: float64(exponent)}).plus(t.logs[i]).plus(near)
 }
 
 // Log is Math.log.
@@ -107,12 +141,15 @@ func wideExp(x wide) float64 {
 	if !(math.Abs(x.high) < maxExponent) {
 		return math.Exp(x.high)
 	}
-	twos := math.RoundToEven(x.high * math.Log2E)
-	r, tail := x.plus(wideLn2.times(wide{high: -twos})), 1.0
-	for n := 17.0; n > 5; n-- {
-		tail = 1 + tail*r.high*(1/n)
+	count := math.RoundToEven(x.high * (steps * math.Log2E))
+	r, shifted := x.plus(wideLn2.times(wide{high: -count / steps})), int(count)+steps/2
+	square, power := r.high*r.high, tablesOfMath().powers[shifted&(steps-1)]
+	r.low += square * (0.5 + r.high*(1.0/6) + square*(1.0/24+r.high*(1.0/120)+square*(1.0/720)))
+	result, twos := power.plus(power.times(r)).high, shifted>>bits.TrailingZeros(steps)
+	if twos < -1000 || twos > 1000 {
+		return math.Ldexp(result, twos)
 	}
-	return math.Ldexp(polynomial(r, tail, 120, 120, 60, 20, 5).high, int(twos))
+	return result * math.Float64frombits(uint64(1023+twos)<<52)
 }
 
 // Exp is Math.exp.
@@ -133,101 +170,6 @@ func Pow(x, y float64) float64 {
 		return -result
 	}
 	return result
-}
-
-// largestAngle is how far three doubles of pi reduce an angle with bits to spare.
-const largestAngle = 1 << 40
-
-// wideSin is the sine of x plus some quarter turns.
-func wideSin(x float64, quarters int64) wide {
-	const halfPiThirdPart = -1.4973849048591698e-33
-	turns := math.RoundToEven(x * (2 / math.Pi))
-	back := wide{high: -turns}
-	r := wide{high: x}.plus(back.times(wide{high: wideHalfPi.high})).plus(back.times(wide{wideHalfPi.low, halfPiThirdPart}))
-	quarters += int64(turns)
-	z, tail := r.times(r).negated(), 1.0
-	for n := float64(21 + quarters&1); n > 8; n -= 2 {
-		tail = 1 + tail*z.high/(n*(n-1))
-	}
-	result := polynomial(z, tail, 40320, 20160, 1680, 56)
-	if quarters&1 == 0 {
-		result = polynomial(z, tail, 5040, 840, 42).times(r)
-	}
-	if quarters&2 != 0 {
-		return result.negated()
-	}
-	return result
-}
-
-func isPlainAngle(x float64) bool { return x != 0 && math.Abs(x) < largestAngle }
-
-// Sin is Math.sin.
-func Sin(x float64) float64 {
-	if !isPlainAngle(x) {
-		return math.Sin(x)
-	}
-	return wideSin(x, 0).high
-}
-
-// Cos is Math.cos.
-func Cos(x float64) float64 {
-	if !isPlainAngle(x) {
-		return math.Cos(x)
-	}
-	return wideSin(x, 1).high
-}
-
-// Tan is Math.tan.
-func Tan(x float64) float64 {
-	if !isPlainAngle(x) {
-		return math.Tan(x)
-	}
-	return wideSin(x, 0).over(wideSin(x, 1)).high
-}
-
-// wideAngle is the angle of a point whose coordinates are not negative.
-func wideAngle(y, x wide) wide {
-	switch {
-	case y.high > x.high:
-		return wideHalfPi.plus(wideAngle(x, y).negated())
-	case y.high > x.high*(math.Sqrt2-1):
-		return wideQuarter.plus(wideAngle(x.plus(y.negated()), x.plus(y)).negated())
-	}
-	// Halving the angle makes the series short.
-	t := y.over(x)
-	t = t.over(t.times(t).plus(wide{high: 1}).root().plus(wide{high: 1}))
-	half := oddSeries(t, t.times(t).negated(), 14)
-	return wide{2 * half.high, 2 * half.low}
-}
-
-func cosineOf(sine float64) wide { return exactSum(1, sine).times(exactSum(1, -sine)).root() }
-
-// Asin is Math.asin.
-func Asin(x float64) float64 {
-	if !(math.Abs(x) < 1) || math.Abs(x) < 1e-9 {
-		return math.Asin(x)
-	}
-	return math.Copysign(wideAngle(wide{high: math.Abs(x)}, cosineOf(x)).high, x)
-}
-
-// Acos is Math.acos.
-func Acos(x float64) float64 {
-	if !(math.Abs(x) < 1) {
-		return math.Acos(x)
-	}
-	angle := wideAngle(cosineOf(x), wide{high: math.Abs(x)})
-	if x < 0 {
-		angle = wideHalfPi.plus(wideHalfPi).plus(angle.negated())
-	}
-	return angle.high
-}
-
-// Atan is Math.atan.
-func Atan(x float64) float64 {
-	if size := math.Abs(x); !(size < 1e20) || size < 1e-9 {
-		return math.Atan(x)
-	}
-	return math.Copysign(wideAngle(wide{high: math.Abs(x)}, wide{high: 1}).high, x)
 }
 
 // Atan2 is Math.atan2, which rounds the quotient first.
@@ -297,15 +239,6 @@ func Hypot(x, y float64) float64 {
 	_, exponent := math.Frexp(max(math.Abs(x), math.Abs(y)))
 	a, b := wide{high: math.Ldexp(x, -exponent)}, wide{high: math.Ldexp(y, -exponent)}
 	return math.Ldexp(math.Sqrt(a.times(a).plus(b.times(b)).high), exponent)
-}
-
-// Cbrt is Math.cbrt.
-func Cbrt(x float64) float64 {
-	root := wide{high: math.Cbrt(x)}
-	if excess := root.times(root).times(root).plus(wide{high: -x}).high; isOrdinary(excess) && math.Abs(x) > 1e-280 {
-		return root.high - excess/(3*root.high*root.high)
-	}
-	return root.high
 }
 
 // RoundHalfUpward is Math.round before its cast: a tie goes towards positive infinity.

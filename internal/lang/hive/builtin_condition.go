@@ -1,6 +1,7 @@
 package hive
 
 import (
+	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -60,6 +61,7 @@ func (b *binder) extremeArgument(node *syntax.Call, args []value) value {
 			common = types.Of(types.Double)
 		}
 	}
+	first := args[0]
 	for i, arg := range args {
 		if arg.typ.Kind == types.Void {
 			return literalOf(common, nil)
@@ -68,6 +70,10 @@ func (b *binder) extremeArgument(node *syntax.Call, args []value) value {
 			b.fail(WrongArgumentType, node.Args[i], "%s cannot compare %s with the other values", node.Name.Text, arg.typ)
 		}
 		args[i] = convert(arg, common)
+	}
+	if first.typ.IsText() && !common.IsText() {
+		// Only the first value is skipped if its conversion fails.
+		args[0] = choice(test(function.IsNull, first), literalOf(common, nil), coalesce(args[0], args[1]))
 	}
 	return call(kernelOf(node), common, args...)
 }
@@ -80,13 +86,15 @@ func (b *binder) elt(node *syntax.Call, args []value) value {
 }
 
 // positionAmong follows ObjectInspectorUtils.compare, for which values of different kinds are never equal.
+// Hive's planner makes an int of a small bigint literal first.
 func (b *binder) positionAmong(node *syntax.Call, args []value) value {
 	var cases []value
 	for i, arg := range args {
 		if !arg.typ.IsPrimitive() {
 			b.fail(WrongArgumentType, node.Args[i], "field cannot compare %s", arg.typ)
 		}
-		if i > 0 && arg.typ.Kind == args[0].typ.Kind && arg.typ.Kind != types.Void {
+		isAlike := arg.typ.Kind == args[0].typ.Kind || arg.Op == expr.OpLiteral && arg.typ.Kind == types.BigInt && args[0].typ.Kind == types.Int
+		if i > 0 && isAlike && arg.typ.Kind != types.Void {
 			cases = append(cases, b.compare(node, "=", args[0], arg), literal(types.Int, int32(i)))
 		}
 	}

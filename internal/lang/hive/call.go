@@ -196,7 +196,7 @@ func (b *binder) concatWS(node *syntax.Call, args []value) value {
 		if i > 0 && arg.typ.Kind == types.Array && arg.typ.Element().IsText() {
 			arg = text(hivefn.JoinStrings, arg, args[0])
 		}
-		args[i] = b.argument(node.Args[i], arg, types.Of(types.String))
+		args[i] = b.passed(node.Args[i], arg, "text")
 	}
 	return text(hivefn.ConcatWS, args...)
 }
