@@ -3,6 +3,7 @@ package javalike
 import (
 	"bytes"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -115,16 +116,26 @@ func (f *DecimalFormat) AppendDouble(dst []byte, value float64) []byte {
 	case math.IsInf(value, 0):
 		return append(dst, f.prefix[sign]+"∞"+f.suffix[sign]...)
 	}
-	if units, tie, ok := unitsOfDouble(value, f.mostPlaces); ok && !tie && f.exponentDigits == 0 {
+	if units, tie, ok := unitsOfDouble(value, f.mostPlaces); ok && f.exponentDigits == 0 {
+		if excess := math.FMA(value, float64(wordPowers[f.mostPlaces]), 0.5-float64(units)); tie && (excess < 0 || excess == 0 && units&1 == 1) {
+			units--
+		}
 		f.digits = strconv.AppendUint(f.digits[:0], units, 10)
 		return f.appendDigits(dst, sign, len(f.digits)-f.mostPlaces)
 	}
-	point := f.setDouble(value, -1)
-	if kept := f.kept(point); kept > 0 && kept < len(f.digits) {
-		point = f.setDouble(value, kept-1)
-	} else if kept == 0 && string(f.digits) == "5" {
-		// The exact value decides whether this is a tie.
-		point = f.setDouble(value, 2*mostDoublePlaces)
+	point := 0
+	if f.digits = f.digits[:0]; value != 0 {
+		f.digits, point = decimalDigits(f.digits, value, 64)
+		point++
+	}
+	if kept := f.kept(point); kept >= 0 && kept+1 == len(f.digits) && f.digits[kept] == '5' {
+		// What prints as a tie goes by its exact value, except that Java takes a whole number for more than its digits.
+		exact, _ := new(big.Rat).SetString("." + string(f.digits) + "e" + strconv.Itoa(point))
+		if side := new(big.Rat).SetFloat64(value).Cmp(exact); side < 0 {
+			f.digits[kept]--
+		} else if side > 0 || value == math.Trunc(value) {
+			f.digits[kept]++
+		}
 	}
 	return f.appendDigits(dst, sign, point)
 }
@@ -138,14 +149,6 @@ func unitsOfDouble(magnitude float64, places int) (units uint64, tie, ok bool) {
 	power := float64(wordPowers[places])
 	units = uint64(rounded*power + 0.5)
 	return units, (float64(units)-0.5)/power == magnitude, true
-}
-
-// setDouble returns how many of the digits precede the point.
-func (f *DecimalFormat) setDouble(magnitude float64, precision int) (point int) {
-	digits, power, _ := bytes.Cut(strconv.AppendFloat(f.digits[:0], magnitude, 'e', precision, 64), []byte("e"))
-	exponent, _ := strconv.Atoi(vector.AsString(power))
-	f.digits = append(digits[:1], digits[min(2, len(digits)):]...)
-	return exponent + 1
 }
 
 // AppendDecimal takes an unscaled value.

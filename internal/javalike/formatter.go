@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -190,7 +193,7 @@ func (p *formatPart) append(dst []byte, value any, count int, text func(value an
 		}
 	}
 	if p.verb < 'a' {
-		result = strings.ToUpper(result)
+		result = cases.Upper(language.Und).String(result)
 	}
 	return p.pad(append(dst, result...), len(dst)), nil
 }

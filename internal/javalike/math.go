@@ -14,9 +14,9 @@ import (
 type wide struct{ high, low float64 }
 
 var (
-	wideLn2     = wide{math.Ln2, 2.3190468138462996e-17}
-	wideLog10E  = wide{math.Log10E, 1.098319650216765e-17}
-	wideHalfPi  = wide{math.Pi / 2, 6.123233995736766e-17}
+	wideLn2    = wide{math.Ln2, 2.3190468138462996e-17}
+	wideLog10E = wide{math.Log10E, 1.098319650216765e-17}
+	wideHalfPi = wide{math.Pi / 2, 6.123233995736766e-17}
 )
 
 func exactSum(a, b float64) wide {

@@ -2,6 +2,8 @@ package javalike
 
 import (
 	"math"
+	"math/big"
+	"sync"
 )
 
 // Java computes these functions by the formulas of the library fdlibm, whose last digit is not always the nearest.
@@ -13,7 +15,9 @@ func by(a, b float64) float64 { return float64(a * b) }
 // horner3 and horner6 are a + z(b + z(c + ...)).
 func horner3(z, a, b, c float64) float64 { return a + by(z, b+by(z, c)) }
 
-func horner6(z, a, b, c, d, e, f float64) float64 { return horner3(z, a, b, c+by(z, horner3(z, d, e, f))) }
+func horner6(z, a, b, c, d, e, f float64) float64 {
+	return horner3(z, a, b, c+by(z, horner3(z, d, e, f)))
+}
 
 func highWord(x float64) uint32 { return uint32(math.Float64bits(x)>>32) &^ (1 << 31) }
 
@@ -25,6 +29,9 @@ const largestAngle = 1 << 40
 
 // reduced takes quarter turns from an angle.
 func reduced(x float64) (rest wide, quarters int64) {
+	if math.Abs(x) >= largestAngle {
+		return reducedExactly(x)
+	}
 	turns := math.RoundToEven(x * (2 / math.Pi))
 	if math.Abs(turns) <= 1<<19 {
 		// The first part of a quarter turn has 33 bits, so that its multiple is exact.
@@ -36,6 +43,33 @@ func reduced(x float64) (rest wide, quarters int64) {
 	const halfPiThirdPart = -1.4973849048591698e-33
 	back := wide{high: -turns}
 	return wide{high: x}.plus(back.times(wide{high: wideHalfPi.high})).plus(back.times(wide{wideHalfPi.low, halfPiThirdPart})), int64(turns)
+}
+
+// quarterBits is more than any double has before its point.
+const quarterBits = 1200
+
+// quarterTurn is pi/2 with that many bits after the point, as 2(atan 1/2 + atan 1/3).
+var quarterTurn = sync.OnceValue(func() *big.Int {
+	sum := new(big.Int)
+	for _, n := range []int64{2, 3} {
+		power := new(big.Int).Lsh(big.NewInt(2), quarterBits)
+		power.Quo(power, big.NewInt(n))
+		for k := int64(1); power.Sign() != 0; k += 2 {
+			sum.Add(sum, new(big.Int).Quo(power, big.NewInt(k)))
+			power.Quo(power, big.NewInt(-n*n))
+		}
+	}
+	return sum
+})
+
+func reducedExactly(x float64) (rest wide, quarters int64) {
+	scaled, _ := new(big.Float).SetMantExp(big.NewFloat(x), quarterBits).Int(nil)
+	half := new(big.Int).Rsh(quarterTurn(), 1)
+	turns, left := scaled.DivMod(scaled.Add(scaled, half), quarterTurn(), new(big.Int))
+	exact := new(big.Float).SetInt(left.Sub(left, half))
+	rest.high, _ = exact.SetMantExp(exact, -quarterBits).Float64()
+	rest.low, _ = exact.Sub(exact, big.NewFloat(rest.high)).Float64()
+	return rest, int64(turns.Bit(1)<<1 | turns.Bit(0))
 }
 
 // smallSine is the sine, or else the cosine, of an angle within an eighth of a turn. For those Java 8 uses the processor's
@@ -86,11 +120,9 @@ func sineAfter(x float64, turned int64) float64 {
 	return sign * sineOfRest(rest.high, rest.low)
 }
 
-func isPlainAngle(x float64) bool { return x != 0 && math.Abs(x) < largestAngle }
-
 // Sin is Math.sin.
 func Sin(x float64) float64 {
-	if !isPlainAngle(x) {
+	if !isOrdinary(x) {
 		return math.Sin(x)
 	}
 	return sineAfter(x, 0)
@@ -98,7 +130,7 @@ func Sin(x float64) float64 {
 
 // Cos is Math.cos.
 func Cos(x float64) float64 {
-	if !isPlainAngle(x) {
+	if !isOrdinary(x) {
 		return math.Cos(x)
 	}
 	return sineAfter(x, 1)
@@ -107,7 +139,7 @@ func Cos(x float64) float64 {
 // Tan is Math.tan.
 func Tan(angle float64) float64 {
 	switch {
-	case !isPlainAngle(angle):
+	case !isOrdinary(angle):
 		return math.Tan(angle)
 	case math.Abs(angle) <= math.Pi/4:
 		return smallSine(angle, false).over(smallSine(angle, true)).high

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -42,6 +43,10 @@ func (r *Reader) add(parent *Node, kind engine.NodeType, name, text string) *Nod
 	n.Children, n.attributes, n.Text, n.kind, n.name, n.parent, n.order = n.Children[:0], n.attributes[:0], text, kind, name, parent, r.used
 	if r.used++; kind == engine.AttributeNode {
 		n.index, parent.attributes = len(parent.attributes), append(parent.attributes, n)
+		// Xerces keeps attributes in the order of their names.
+		for all, i := parent.attributes, n.index; i > 0 && all[i].name < all[i-1].name; i-- {
+			all[i].name, all[i].Text, all[i-1].name, all[i-1].Text = all[i-1].name, all[i-1].Text, all[i].name, all[i].Text
+		}
 	} else if parent != nil {
 		n.index, parent.Children = len(parent.Children), append(parent.Children, n)
 	}
@@ -105,7 +110,8 @@ func (r *Reader) readPlain(root *Node, text string) bool {
 
 // readAttributes returns where the plain ones end.
 func (r *Reader) readAttributes(element *Node, text string, at int) int {
-	for at < len(text) && text[at] == ' ' {
+	const mostAttributes = 64
+	for at < len(text) && text[at] == ' ' && len(element.attributes) < mostAttributes {
 		at++
 		equals := nameEnd(text, at)
 		if equals == at || equals+1 >= len(text) || text[equals] != '=' || text[equals+1] != '"' && text[equals+1] != '\'' {
@@ -141,6 +147,7 @@ func (r *Reader) readAny(text []byte) (*Node, error) {
 				return nil, diag.New(diag.BadData, "XML nests more than %d levels deep", MaxDepth)
 			}
 			current = r.add(current, engine.ElementNode, token.Name.Local, "")
+			slices.SortStableFunc(token.Attr, func(a, b xml.Attr) int { return strings.Compare(a.Name.Local, b.Name.Local) })
 			for _, attribute := range token.Attr {
 				r.add(current, engine.AttributeNode, attribute.Name.Local, attribute.Value)
 			}

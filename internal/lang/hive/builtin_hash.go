@@ -38,6 +38,12 @@ func hashBuiltins() []*Builtin {
 	return []*Builtin{
 		declare("hash", "any...? -> int", "The hash by which Hive 2 puts rows in buckets.", "hash('a', 1) => 3008",
 			func(_ *binder, _ *syntax.Call, args []value) value { return hashOf(args) }),
+		declare("murmur_hash", "any...? -> int", "The hash by which Hive 3 puts rows in buckets.", "murmur_hash(NULL) => 0",
+			func(_ *binder, _ *syntax.Call, args []value) value {
+				hash := hashOf(args)
+				hash.Function = hivefn.MurmurHash
+				return hash
+			}),
 		declare("crc32", "string or binary -> bigint", "The CRC-32 checksum.", "crc32('a') => 3904355907", nil),
 		declare("md5", "string or binary -> string", "The MD5 digest, in hexadecimal.", "md5('a') => 0cc175b9c0f1b6a831c399e269772661", nil),
 		declare("sha1 sha", "string or binary -> string", "The SHA-1 digest.", "sha1('a') => 86f7e437faa5a7fce15d1ddcb9eaeaea377667b8", nil),

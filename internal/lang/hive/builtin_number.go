@@ -21,6 +21,9 @@ func numberBuiltins() []*Builtin {
 		declare("ceil ceiling", "number -> bigint or decimal", "The number rounded up.", "ceil(1.2) => 2", (*binder).wholeNumber),
 		declare("abs", "number -> number", "The number without its sign.", "abs(-3) => 3", (*binder).abs),
 		declare("sign", "number -> double, or int for a decimal", "-1, 0 or 1.", "sign(-7) => -1.0", (*binder).signum),
+		declare("positive", "number -> number", "The number itself.", "positive(-3) => -3", asOperator("+")),
+		declare("negative", "number -> number", "The number with the other sign.", "negative(-3) => 3", asOperator("-")),
+		declare("mod", "number, number -> number", "The remainder, with the sign of the first number.", "mod(-7, 3) => -1", asOperator("%")),
 		declare("pmod", "number, number -> number", "The remainder, with the sign of the divisor.", "pmod(-7, 3) => 2", (*binder).pmod),
 		declare("sqrt", "double -> double", "The square root, or null below 0.", "sqrt(2) => 1.4142135623730951", nil),
 		declare("cbrt", "double -> double", "The cube root.", "cbrt(27) => 3.0", nil),
@@ -118,11 +121,15 @@ func (b *binder) signum(node *syntax.Call, args []value) value {
 	return call(hivefn.Sign, number.typ, number)
 }
 
+func asOperator(symbol string) rule {
+	return func(b *binder, node *syntax.Call, args []value) value {
+		return b.bindOperator(&syntax.Operator{Span: node.Span, Symbol: symbol, Args: node.Args}, args)
+	}
+}
+
 // pmod is (a % b + b) % b, as in GenericUDFPosMod.
 func (b *binder) pmod(node *syntax.Call, args []value) value {
-	apply := func(symbol string, left, right value) value {
-		return b.bindOperator(&syntax.Operator{Span: node.Place(), Symbol: symbol, Args: node.Args}, []value{left, right})
-	}
+	apply := func(symbol string, args ...value) value { return asOperator(symbol)(b, node, args) }
 	left, right := b.numberArgument(node, args, 0), b.numberArgument(node, args, 1)
 	result, _ := types.Common(left.typ, right.typ)
 	if result.Kind == types.Decimal {
