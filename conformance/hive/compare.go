@@ -40,6 +40,9 @@ func (t *test) compare(s *step, got []string) *problem {
 	if unchecked.MatchString(s.statement) || slices.Equal(got, s.want) {
 		return nil
 	}
+	if sortsRows.MatchString(t.script) && slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(s.want))) {
+		return nil
+	}
 	want := t.comparable(s.want)
 	if got = t.comparable(got); s.selects && hashes.MatchString(t.script) {
 		got = t.hashed(got, want)
@@ -66,10 +69,9 @@ func (t *test) compare(s *step, got []string) *problem {
 }
 
 func (t *test) comparable(lines []string) (kept []string) {
-	hasBinaryFiles := binaryFiles.MatchString(t.script)
 	for _, line := range lines {
 		line = strings.ToValidUTF8(generatedName.ReplaceAllString(line, maskLine), "\ufffd")
-		if !masked.MatchString(line) && !console.MatchString(line) && (!hasBinaryFiles || !writerSizes.MatchString(line)) {
+		if !masked.MatchString(line) && !console.MatchString(line) && (!writerSizes.MatchString(line) || !binaryFiles.MatchString(t.script)) {
 			kept = append(kept, line)
 		}
 	}

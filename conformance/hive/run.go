@@ -78,7 +78,7 @@ func (r *runner) folderOf(t *test) string {
 
 func (r *runner) run(t *test) ([]outcome, error) {
 	folder := r.folderOf(t)
-	if err := errors.Join(os.RemoveAll(folder), os.CopyFS(filepath.Join(folder, "home"), os.DirFS(filepath.Join(r.template(), "home")))); err != nil {
+	if err := errors.Join(os.RemoveAll(folder), r.copyTables(filepath.Join(folder, "home"))); err != nil {
 		return nil, err
 	}
 	for _, pattern := range dataPath.FindAllString(t.script, -1) {
@@ -87,6 +87,26 @@ func (r *runner) run(t *test) ([]outcome, error) {
 		}
 	}
 	return r.execute(folder, t)
+}
+
+// copyTables copies the catalog, and links the tables' files, which are never changed in place.
+func (r *runner) copyTables(home string) error {
+	shared := filepath.Join(r.template(), "home")
+	return fs.WalkDir(os.DirFS(shared), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch from, to := filepath.Join(shared, name), filepath.Join(home, name); {
+		case err != nil:
+			return err
+		case name == "sengi-system/locks":
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.MkdirAll(to, 0o755)
+		case strings.HasPrefix(name, "hdfs/user/"):
+			return os.Link(from, to)
+		default:
+			content, err := os.ReadFile(from)
+			return errors.Join(err, os.WriteFile(to, content, 0o644))
+		}
+	})
 }
 
 func (r *runner) copyData(pattern, sandbox string) error {

@@ -97,7 +97,7 @@ func readTest(path string, engines map[string]string) (*test, error) {
 	}
 	var flat []string
 	for command := range syntax.Commands(&diag.Source{Name: path, Text: t.script}) {
-		if name, _ := command.ShellWord(); name == "" {
+		if name, _ := command.ShellWord(false); name == "" {
 			t.steps = append(t.steps, &step{statement: command.Text})
 		} else {
 			last := t.steps[len(t.steps)-1]
