@@ -10,12 +10,13 @@ import (
 // layers is the table in docs/architecture.md, top first. A folder imports only from its own row and those below.
 var layers = [][]string{
 	{"cli"},
+	{"tool"},
 	{"session"},
 	{"lang", "fsshell"},
 	{"engine"},
 	{"plan"},
 	{"expr", "function"},
-	{"catalog", "format"},
+	{"catalog", "history", "format"},
 	{"storage", "state"},
 	{"vector", "memory", "simd", "javalike", "diag", "settings", "process"},
 }

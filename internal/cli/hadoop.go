@@ -11,13 +11,17 @@ import (
 
 func runHadoop(inv *Invocation) int {
 	return runLauncher(inv, []string{"fs", "dfs"}, `archive checknative classpath conftest credential daemonlog dfsadmin distch distcp
-		dtutil envvars fsck gridmix jar jnipath job kdiag kerbname key kms namenode datanode pipes queue s3guard trace`)
+		dtutil envvars fsck gridmix jnipath job kdiag kerbname key kms namenode datanode pipes queue s3guard trace`)
 }
 
 func runHDFS(inv *Invocation) int {
 	return runLauncher(inv, []string{"dfs"}, `balancer cacheadmin classpath crypto datanode debug dfsadmin diskbalancer ec envvars fetchdt
 		fsck getconf groups haadmin jmxget journalnode lsSnapshottableDir mover namenode oev oiv secondarynamenode snapshotDiff
 		storagepolicies zkfc`)
+}
+
+func runMapred(inv *Invocation) int {
+	return runLauncher(inv, []string{"fs"}, `archive classpath distcp envvars historyserver job pipes queue`)
 }
 
 // runLauncher is the bin/hadoop or bin/hdfs script. Refused lists the original's other commands.
@@ -32,6 +36,10 @@ func runLauncher(inv *Invocation, shellNames []string, refused string) int {
 				fmt.Fprintln(inv.Stderr, "WARNING: hadoop dfs is deprecated. Use hdfs dfs.")
 			}
 			return inv.fileShell(args[1:])
+		case command == "jar" && inv.Name != "hdfs":
+			return inv.jar(args[1:])
+		case command == "streaming" && inv.Name == "mapred":
+			return inv.streaming(args[1:])
 		case command == "version":
 			// Scripts read the release from the first line.
 			fmt.Fprintf(inv.Stdout, "Hadoop 3.3.6\nThis is sengi %s, which follows that release.\n", version())

@@ -15,6 +15,7 @@ func tools() []tool {
 	return []tool{
 		{name: "hadoop", summary: "The file shell: hadoop fs -ls, -put, -cat, ...", run: runHadoop},
 		{name: "hdfs", summary: "The file shell: hdfs dfs -ls, -put, -cat, ...", run: runHDFS},
+		{name: "mapred", summary: "MapReduce jobs: mapred streaming ...", run: runMapred},
 
 		{name: "pig", summary: "Run a Pig Latin script", run: runPig},
 
@@ -28,7 +29,6 @@ func tools() []tool {
 		{name: "hcat"},
 		{name: "jaql"},
 		{name: "mahout"},
-		{name: "mapred"},
 		{name: "oozie"},
 		{name: "shadoop"},
 		{name: "sqoop"},

@@ -37,6 +37,8 @@ type Config struct {
 	Folder func(uri string) (children []string, isFolder bool, err error)
 	// Outputs has an entry for each Write's target.
 	Outputs map[string]Output
+	// Runners has an entry for each that a Pipe names.
+	Runners map[string]Runner
 	// ScratchDir returns the folder for spill files. It is called only if one is needed.
 	ScratchDir func() (string, error)
 

@@ -119,7 +119,9 @@ func (p *programs) runTask(task int, input *os.File) error {
 	}
 	defer output.Close()
 	size, err := input.Seek(0, io.SeekCurrent)
-	if err != nil || size == 0 {
+	if err == nil && p.Runner != "" {
+		return p.callRunner(task, io.NewSectionReader(input, 0, size), output)
+	} else if err != nil || size == 0 {
 		return err
 	}
 	command := p.Host

@@ -1,7 +1,6 @@
 package fsshell
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -9,31 +8,18 @@ import (
 	"github.com/sengi-project/sengi/internal/settings"
 )
 
-// isGeneric knows the options of GenericOptionsParser.
-func isGeneric(option string) bool {
-	names := []string{"fs", "conf", "jt", "files", "libjars", "archives", "tokenCacheFile"}
-	return strings.HasPrefix(option, "-D") ||
-		strings.HasPrefix(option, "-") && slices.Contains(names, strings.TrimPrefix(option[1:], "-"))
-}
-
 // genericOptions applies the options before the command and returns the rest.
 func (c *call) genericOptions(args []string) ([]string, error) {
 	var fromOption, fromProperty string
 	for len(args) > 0 {
-		option := settings.PlainOption(args[0], isGeneric)
-		if !isGeneric(option) {
+		option, value, words, err := settings.GenericOption(args)
+		if err != nil {
+			return nil, usageError(diag.From(err).Message)
+		} else if words == 0 {
 			break
 		}
-		var value string
-		if attached, ok := strings.CutPrefix(option, "-D"); ok && attached != "" {
-			option, value, args = "-D", attached, args[1:]
-		} else if len(args) < 2 {
-			return nil, usageError(option + ": Missing argument")
-		} else {
-			value, args = args[1], args[2:]
-		}
 		// The remaining options concern jobs, not files.
-		switch strings.TrimLeft(option, "-") {
+		switch args = args[words:]; option {
 		case "fs":
 			fromOption = value
 		case "conf":

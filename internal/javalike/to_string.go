@@ -1,6 +1,7 @@
 package javalike
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/vector"
@@ -41,4 +42,17 @@ func AppendScalar(dst []byte, t *vector.Type, v *vector.Vector, row int) []byte 
 	default:
 		return AppendChar(dst, v.Bytes(row), t.Length)
 	}
+}
+
+// CompareStrings orders UTF-8 text as String.compareTo does, by UTF-16 units.
+func CompareStrings(a, b []byte) int {
+	for i := range min(len(a), len(b)) {
+		// The characters that need two units come before those from U+E000 up.
+		if x, y := a[i], b[i]; x != y && min(x, y) >= 0xee && (x >= 0xf0) != (y >= 0xf0) {
+			return cmp.Compare(y, x)
+		} else if x != y {
+			return cmp.Compare(x, y)
+		}
+	}
+	return cmp.Compare(len(a), len(b))
 }

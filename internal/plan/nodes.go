@@ -209,6 +209,8 @@ type Program struct {
 	// Kept names files that the program writes, and that stay in the job's working directory.
 	Kept  []string     `json:",omitempty"`
 	Files []PlacedFile `json:",omitempty"`
+	// Runner, if set, names the function that the engine calls for each task. Only Files goes with it.
+	Runner string `json:",omitempty"`
 }
 
 // PlacedFile is a file that a program finds in its working directory, and may execute.

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -76,6 +77,8 @@ type Command struct {
 	Files []*os.File
 	// Tied has Linux kill the program even if this process is killed outright.
 	Tied bool
+	// Group ends whatever the program has started when it ends itself. It cannot then read a terminal.
+	Group bool
 }
 
 // stopGrace is how long a child has between being asked to stop and being killed.
@@ -97,6 +100,16 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		child.SysProcAttr = tied()
 	}
 	child.WaitDelay = stopGrace
+	if c.Group {
+		signalAll := leadGroup(child)
+		child.Cancel = func() error { return signalAll(syscall.SIGTERM) }
+		defer func() {
+			if child.Process != nil {
+				// It fails if nothing is left.
+				_ = signalAll(syscall.SIGKILL)
+			}
+		}()
+	}
 	err := child.Run()
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	if !failed {
@@ -125,4 +138,23 @@ func (c Command) Become(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	return 0, &os.PathError{Op: "run", Path: c.Args[0], Err: syscall.Exec(c.Args[0], c.Args, c.Env)}
+}
+
+// Shared returns a stream that several programs and goroutines may write at once.
+func Shared(to io.Writer) io.Writer {
+	if _, isFile := to.(*os.File); isFile {
+		return to
+	}
+	return &sharedWriter{to: to}
+}
+
+type sharedWriter struct {
+	mutex sync.Mutex
+	to    io.Writer
+}
+
+func (w *sharedWriter) Write(data []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.to.Write(data)
 }

@@ -23,10 +23,18 @@ type Output = engine.Output
 // FolderOutput takes those of a plan.Write with FolderKeys.
 type FolderOutput = engine.FolderOutput
 
+// Runner does a Task of a plan.Pipe.
+type (
+	Runner = engine.Runner
+	Task   = engine.Task
+)
+
 // Session runs one command's plans, one at a time.
 type Session struct {
 	// Host is the environment, working directory and error stream of the programs that plans run.
 	Host process.Command
+	// Runners has those that plans name.
+	Runners map[string]Runner
 
 	settings  *settings.Settings
 	storage   *storage.Namespace
@@ -84,6 +92,7 @@ func (s *Session) Run(ctx context.Context, prepared *plan.Plan, outputs map[stri
 		Outputs:    outputs,
 		ScratchDir: s.storage.ScratchDir,
 		Host:       s.Host,
+		Runners:    s.Runners,
 		Workers:    s.settings.Threads,
 		BatchRows:  cmp.Or(debug.BatchRows, engine.DefaultBatchRows),
 		ChunkBytes: cmp.Or(debug.ChunkBytes, engine.DefaultChunkBytes),

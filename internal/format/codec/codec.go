@@ -127,3 +127,19 @@ func (c *Codec) NewWriter(to io.Writer) (io.WriteCloser, error) {
 		return nil, c.CheckWriting()
 	}
 }
+
+// Wrap returns a stream that compresses into a file, and closes it. A nil codec gives the file itself.
+func (c *Codec) Wrap(file io.WriteCloser) (io.WriteCloser, error) {
+	if c == nil {
+		return file, nil
+	}
+	compressor, err := c.NewWriter(file)
+	return compressedFile{compressor, file}, err
+}
+
+type compressedFile struct {
+	io.WriteCloser
+	file io.Closer
+}
+
+func (f compressedFile) Close() error { return errors.Join(f.WriteCloser.Close(), f.file.Close()) }

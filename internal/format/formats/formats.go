@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/parquet"
 	"github.com/sengi-project/sengi/internal/format/rcfile"
 	"github.com/sengi-project/sengi/internal/format/sequence"
+	"github.com/sengi-project/sengi/internal/format/tera"
 	"github.com/sengi-project/sengi/internal/format/text"
 )
 
@@ -26,6 +27,7 @@ type Spec struct {
 	Parquet    *parquet.Format    `json:",omitempty"`
 	RCFile     *rcfile.Format     `json:",omitempty"`
 	Sequence   *sequence.Format   `json:",omitempty"`
+	Tera       *tera.Format       `json:",omitempty"`
 
 	container.Declared
 }
@@ -43,6 +45,8 @@ func (s Spec) Container() container.Format {
 		return s.Parquet
 	case s.RCFile != nil:
 		return s.RCFile
+	case s.Tera != nil:
+		return s.Tera
 	case s.Sequence != nil && s.Text != nil:
 		return textRows{s.Sequence, *s.Text}
 	case s.Sequence != nil:
@@ -65,6 +69,8 @@ func (s Spec) Name() string {
 		return "Parquet"
 	case *rcfile.Format:
 		return "RCFile"
+	case *tera.Format:
+		return "TeraSort"
 	case *sequence.Format, textRows:
 		return "SequenceFile"
 	default:

@@ -17,6 +17,9 @@ type class struct {
 
 const hadoopIO, hiveIO = "org.apache.hadoop.io.", "org.apache.hadoop.hive.serde2.io."
 
+// TypedBytes is the class of Streaming's typed values, which are read and written as their bytes.
+const TypedBytes = "org.apache.hadoop.typedbytes.TypedBytesWritable"
+
 // The first class of each kind is the one that is written by default.
 var classes = [...]class{
 	{hadoopIO + "Text", vector.String, writable.Text},
@@ -40,6 +43,7 @@ var classes = [...]class{
 	{hiveIO + "HiveVarcharWritable", vector.String, writable.Text},
 	{hiveIO + "HiveCharWritable", vector.String, writable.Text},
 	{"org.apache.hadoop.hive.ql.io.HiveKey", vector.Bytes, writable.Sized},
+	{TypedBytes, vector.Bytes, writable.Sized},
 	{"org.apache.hadoop.hbase.io.ImmutableBytesWritable", vector.Bytes, writable.Sized},
 }
 

@@ -69,6 +69,11 @@ func (f *Format) Open(file container.File) (container.Table, error) {
 	return &table{header, writable.LoadZone(f.Zone), [2]class{classNamed(header.KeyClass), classNamed(header.ValueClass)}, f.row}, nil
 }
 
+// Classes names the key's and the value's, for a table that Open has given.
+func Classes(opened container.Table) [2]string {
+	return [2]string{opened.(*table).KeyClass, opened.(*table).ValueClass}
+}
+
 func (t *table) Schema() *vector.Type {
 	if t.row != nil {
 		return t.row

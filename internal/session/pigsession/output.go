@@ -72,17 +72,9 @@ func (p parts) CreateIn(folder string, task int) (io.WriteCloser, error) {
 
 func (p parts) create(name string) (io.WriteCloser, error) {
 	file, err := p.commit.Create(name)
-	compression, compressed := codec.ForName(name)
-	if err != nil || !compressed {
-		return file, err
+	if err != nil {
+		return nil, err
 	}
-	compressor, err := compression.NewWriter(file)
-	return compressedPart{compressor, file}, err
+	compression, _ := codec.ForName(name)
+	return compression.Wrap(file)
 }
-
-type compressedPart struct {
-	io.WriteCloser
-	file io.Closer
-}
-
-func (p compressedPart) Close() error { return errors.Join(p.WriteCloser.Close(), p.file.Close()) }

@@ -1,0 +1,47 @@
+package settings
+
+import (
+	"encoding/xml"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/diag"
+)
+
+func isGeneric(option string) bool {
+	names := []string{"fs", "conf", "jt", "files", "libjars", "archives", "tokenCacheFile"}
+	return strings.HasPrefix(option, "-D") || strings.HasPrefix(option, "-") && slices.Contains(names, strings.TrimPrefix(option[1:], "-"))
+}
+
+// GenericOption reads the first of args as an option of Hadoop's GenericOptionsParser, such as -D or -files.
+// It gives the name without dashes, and how many words the option and its value take, or 0 for any other word.
+func GenericOption(args []string) (name, value string, words int, err error) {
+	option := PlainOption(args[0], isGeneric)
+	switch attached, isProperty := strings.CutPrefix(option, "-D"); {
+	case !isGeneric(option):
+		return "", "", 0, nil
+	case isProperty && attached != "":
+		return "D", attached, 1, nil
+	case len(args) < 2:
+		return "", "", 0, diag.Errorf("%s: Missing argument", option)
+	}
+	return strings.TrimLeft(option, "-"), args[1], 2, nil
+}
+
+// ReadSite passes on each property of a file such as core-site.xml.
+func ReadSite(name string, content io.Reader, set func(name, value string)) error {
+	var site struct {
+		Properties []struct {
+			Name  string `xml:"name"`
+			Value string `xml:"value"`
+		} `xml:"property"`
+	}
+	if err := xml.NewDecoder(content).Decode(&site); err != nil {
+		return diag.Errorf("cannot read %s: %w", name, err)
+	}
+	for _, property := range site.Properties {
+		set(strings.TrimSpace(property.Name), property.Value)
+	}
+	return nil
+}
