@@ -80,7 +80,9 @@ func (m *planMaker) leaf() plan.Node {
 
 func (m *planMaker) operator(in plan.Node, depth int) plan.Node {
 	columns := in.Columns()
-	switch m.IntN(14) {
+	switch m.IntN(16) {
+	case 14, 15:
+		return m.window(in)
 	case 12:
 		weight := m.ids.Define(expr.Coalesce(m.of(int64Type, columns, 1), expr.Literal(int64Type, int64(1))))
 		weighed := &plan.Project{Input: in, Outputs: []plan.Definition{plan.Keep(columns[0]), weight}}

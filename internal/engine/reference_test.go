@@ -108,6 +108,8 @@ func call(name string, args []any) any {
 	switch name {
 	case function.Add:
 		return args[0].(int64) + args[1].(int64)
+	case function.Remainder:
+		return args[0].(int64) % args[1].(int64)
 	case function.Equal:
 		return ascending(args[0], args[1]) == 0
 	case function.Less:
@@ -234,6 +236,8 @@ func (ref reference) compute(n plan.Node) (out []row) {
 		return slices.SortedStableFunc(slices.Values(sorted(in, n.Keys)), func(a, b row) int { return cmp.Compare(task(a), task(b)) })
 	case *plan.Limit:
 		return in[min(int(n.Offset), len(in)):min(int(n.Offset+n.Count), len(in))]
+	case *plan.Window:
+		return windowed(n, in)
 	case *plan.RunningTotal:
 		var total int64
 		for _, r := range in {

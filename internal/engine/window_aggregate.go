@@ -22,6 +22,8 @@ type frameAggregator struct {
 	// allowance is how many more updates may be spent to keep rows in order. It
 	// gives a small job the digits of a sum that is made afresh for each frame.
 	allowance int
+	// narrow is narrowRange, except that forced spilling also forces trees where they cannot change digits.
+	narrow int
 
 	// starts and ends are the distinct frames, and frameOf is each row's.
 	starts, ends, frameOf vector.Selection
@@ -49,9 +51,9 @@ const (
 )
 
 func newFrameAggregator(w *worker, call plan.AggregateCall, signature function.Call) (function.WindowKernel, error) {
-	a := &frameAggregator{AggregateCall: call, function: w.job.Functions.Aggregate(call.Function), allowance: orderedUpdates}
+	a := &frameAggregator{AggregateCall: call, function: w.job.Functions.Aggregate(call.Function), allowance: orderedUpdates, narrow: narrowRange}
 	if a.scratch.Portable = w.job.Portable; w.job.ForceSpill && !call.Column.Type.Kind.IsFloat() {
-		a.allowance = 0
+		a.allowance, a.narrow = 0, 0
 	}
 	var err error
 	a.accumulator, err = a.function.New(signature)
@@ -152,7 +154,7 @@ func (a *frameAggregator) aggregate(starts, ends vector.Selection) (err error) {
 	case total <= a.allowance:
 		a.allowance -= total
 		fallthrough
-	case a.function.Holistic || a.function.Ordered || total <= narrowRange*len(a.rows):
+	case a.function.Holistic || a.function.Ordered || total <= a.narrow*len(a.rows):
 		err = a.updateInOrder()
 	default:
 		err = a.updateByTree(int32(len(starts)), widest)

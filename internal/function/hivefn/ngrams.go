@@ -166,7 +166,7 @@ func (c *gramCounter) Partial(from, to int) []*vector.Vector {
 	for i := from; i < to; i++ {
 		g, entries := &c.groups[i], []any{}
 		for _, place := range g.inMapOrder() {
-			entries = append(entries, []any{[]byte(g.list[place.Index].key), g.list[place.Index].count})
+			entries = append(entries, vector.Tuple{[]byte(g.list[place.Index].key), g.list[place.Index].count})
 		}
 		c.partial.AppendValue(entries)
 	}
@@ -198,7 +198,7 @@ func (c *gramCounter) Final(from, to int, out *vector.Vector) {
 			for word := range wordsOf(own.key) {
 				words = append(words, string(word))
 			}
-			results = append(results, []any{words, own.count})
+			results = append(results, vector.Tuple{words, own.count})
 		}
 		out.AppendValue(results)
 	}

@@ -136,6 +136,9 @@ func selectedTableCall(node *syntax.Select) *syntax.Call {
 func (b *binder) bindItems(s *scope, nodes []syntax.SelectItem) []column {
 	var items []column
 	for place, node := range nodes {
+		if s.grouping != nil {
+			s.grouping.windows.earlier = items
+		}
 		if several := b.selectedColumns(s, node); several != nil {
 			items = append(items, several...)
 			continue

@@ -26,6 +26,8 @@ type windowing struct {
 	stages []*windowStage
 	// written lists the text of each different call, whose place is in the name of its column.
 	written []string
+	// earlier holds the select items so far, which a window may name where no column has the name.
+	earlier []column
 }
 
 // arrangement is a bound PARTITION BY and ORDER BY.
@@ -101,6 +103,9 @@ func (b *binder) bindWindow(s *scope, node *syntax.Call) *boundWindow {
 	if written := b.command.Text[node.Start:node.End]; !slices.Contains(s.grouping.windows.written, written) {
 		s.grouping.windows.written = append(s.grouping.windows.written, written)
 	}
+	s.aliases = slices.Concat(s.aliases, slices.DeleteFunc(asAliases(s.grouping.windows.earlier), func(alias column) bool {
+		return slices.ContainsFunc(s.columns, func(c column) bool { return c.name == alias.name })
+	}))
 	spec := b.inherited(s.grouping.windows.named, *node.Over)
 	w := &boundWindow{arrangement: b.bindArrangement(s, spec.Partitioning), framed: spec.Frame != nil}
 	if w.frame = (syntax.Frame{Start: -syntax.Unbounded, End: syntax.Unbounded}); w.framed {
@@ -213,6 +218,8 @@ func (b *binder) setFrame(call *plan.WindowCall, w *boundWindow) {
 			return plan.Bound{Edge: plan.RowsAway, Rows: amount + side}
 		case amount != 0 && len(w.order) > 1:
 			b.fail(RejectedAtCompiling, w.frame, "RANGE with a distance needs exactly one ORDER BY key")
+		case len(w.order) == 1 && w.order[0].typ.Kind == types.Timestamp && !b.has(release.RangesOnTheClock):
+			return b.boundAt(call, w, amount, side == 1)
 		case amount != 0 && len(w.order) == 1 && !w.order[0].typ.IsText() && w.order[0].typ.Kind != types.Boolean:
 			return b.boundAt(call, w, amount, side == 1)
 		}
@@ -229,6 +236,10 @@ func (b *binder) boundAt(call *plan.WindowCall, w *boundWindow, amount int64, is
 	call.Measure, call.Descending = measure.Expr, w.directions[0].Descending
 	bound := plan.Bound{Edge: plan.Behind, Distance: distance.Expr, ForNull: plan.PartitionStart}
 	switch {
+	case amount == 0 && isEnd:
+		bound.Edge, bound.ForNull = plan.Beyond, plan.PeersEnd
+	case amount == 0:
+		bound.ForNull = plan.PeersStart
 	case call.Descending && (amount > 0 || isEnd):
 		bound.ForNull = plan.PartitionEnd
 	case call.Descending:
@@ -246,7 +257,7 @@ func (b *binder) boundAt(call *plan.WindowCall, w *boundWindow, amount int64, is
 func (b *binder) measure(w *boundWindow, amount int64) (measure, distance value) {
 	key, long := w.order[0], types.Of(types.BigInt)
 	switch {
-	case key.typ.IsInteger() || key.typ.Kind == types.Void:
+	case key.typ.IsInteger(), key.typ.Kind == types.Void, key.typ.Kind == types.Timestamp && !b.has(release.RangesOnTheClock):
 		return convert(key, long), literalOf(long, amount)
 	case key.typ.IsFloat():
 		return convert(key, double()), literalOf(double(), float64(amount))
