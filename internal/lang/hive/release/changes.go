@@ -24,7 +24,6 @@ var (
 	MaskWithSHA        = Change{"`mask_hash`", "MD5", "SHA-256"}
 	MaskedYears        = Change{"The year that `mask` gives a date", "Counted from 1900", "Counted from 0"}
 	ReflectedTimes     = Change{"`getYear`, `getMonth` and `getDay` in `reflect2`", "Those of `java.sql.Timestamp`", "The year, month and day as they are written"}
-	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Count the hour that daylight saving adds or skips", "Ignore the zone"}
 	RangesOnTheClock   = Change{"`RANGE` frames over dates and timestamps", "Compare timestamps by whole seconds, also for `CURRENT ROW`, and count the hour that daylight saving adds", "Compare exactly, or for a distance by milliseconds, and ignore the zone"}
 	BinarySketches     = Change{"The FM sketch that `compute_stats` gives", "A string", "A binary"}
 	SampleOfOne        = Change{"`var_samp` and `stddev_samp` of one value", "0", "Null"}
