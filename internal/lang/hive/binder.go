@@ -125,6 +125,8 @@ type binder struct {
 	sums map[expr.ColumnID]bool
 	// relations and unions count those bound so far.
 	relations, unions int
+	// queryDepth counts the queries that are being bound.
+	queryDepth int
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.
 	partitioned []*partitionedScan
 	pruned      bool

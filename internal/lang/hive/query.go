@@ -18,6 +18,8 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 	defer func(around with) { b.names = around }(b.names)
 	names = b.declare(names, query.With)
 	b.names = names
+	b.queryDepth++
+	defer func() { b.queryDepth-- }()
 	b.checkOrderHasLimit(query)
 	var result relation
 	orderBy := query.OrderBy
@@ -89,6 +91,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		input.filter(having)
 	}
 	b.computeWindows(&input, g)
+	b.nameWindows(g, items)
 	if node.Distinct {
 		b.distinct(&input, items).lift(results...)
 	}
@@ -158,7 +161,7 @@ func (b *binder) bindItems(s *scope, nodes []syntax.SelectItem) []column {
 		case *syntax.Column:
 			item.name = named.Text
 		case *syntax.Call:
-			item.name = cmp.Or(b.callAlias(s, named), item.name)
+			item.name = cmp.Or(b.callAlias(s, node, len(items)), item.name)
 		case *syntax.Member:
 			item.table, item.name = s.qualifier(named).Text, named.Name.Text
 		}

@@ -26,6 +26,7 @@ type windowing struct {
 	stages []*windowStage
 	// written lists the text of each different call, whose place is in the name of its column.
 	written []string
+	unnamed []unnamedCall
 	// earlier holds the select items so far, which a window may name where no column has the name.
 	earlier []column
 }
@@ -117,15 +118,34 @@ func (b *binder) bindWindow(s *scope, node *syntax.Call) *boundWindow {
 	return w
 }
 
-// callAlias is the name of a select item that has been bound, if it is a window call or GROUPING__ID.
-func (b *binder) callAlias(s *scope, node *syntax.Call) string {
-	switch {
+// callAlias is the name of the select item at a place, if it is GROUPING__ID. A window call may get one later.
+func (b *binder) callAlias(s *scope, item syntax.SelectItem, place int) string {
+	switch node := item.Expr.(*syntax.Call); {
 	case node.Name.Text == groupingID:
 		return groupingID
-	case node.Over != nil && b.usesPlanner():
-		return node.Name.Text + "_window_" + strconv.Itoa(slices.Index(s.grouping.windows.written, b.command.Text[node.Start:node.End]))
+	case node.Over != nil && item.Aliases == nil:
+		w := &s.grouping.windows
+		w.unnamed = append(w.unnamed, unnamedCall{place, node.Name.Text + "_window_" + strconv.Itoa(slices.Index(w.written, b.command.Text[node.Start:node.End]))})
 	}
 	return ""
+}
+
+type unnamedCall struct {
+	place int
+	name  string
+}
+
+// nameWindows gives the calls of the last stage their inner names, which leak from Hive's
+// RowResolver. Its planner hides them in a subquery, and above a grouping.
+func (b *binder) nameWindows(g *grouping, items []column) {
+	if b.usesPlanner() && (g.done || b.queryDepth > 1) {
+		return
+	}
+	for _, call := range g.windows.unnamed {
+		if item := &items[call.place]; item.Op == expr.OpColumn && g.windows.stages[len(g.windows.stages)-1].defines(expr.Columns(item.Expr)) {
+			item.name = call.name
+		}
+	}
 }
 
 // maxWindowDepth also ends the binding of a named window whose keys call a function over that window.
