@@ -198,6 +198,11 @@ func (e *Expr) Contains(test func(*Expr) bool) bool {
 
 // Equal reports whether two expressions are written the same, positions aside.
 func (e *Expr) Equal(other *Expr) bool {
+	if e.Op == other.Op && e.BindsElement() && e.Column != other.Column {
+		// The number that an element goes by makes no difference.
+		renamed := *other.Substitute(map[ColumnID]*Expr{other.Column: Column{ID: e.Column, Type: other.Args[0].Type.Element}.Ref()})
+		renamed.Column, other = e.Column, &renamed
+	}
 	return e == other || e.Op == other.Op && e.Column == other.Column && e.Function == other.Function &&
 		e.Type.Equal(other.Type) && slices.EqualFunc(e.Args, other.Args, (*Expr).Equal) &&
 		(e.Op != OpLiteral || slices.Equal(e.Value.Serialize(nil), other.Value.Serialize(nil)))

@@ -202,6 +202,7 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	job := b.job(result, files.Spec, func(v value) value { return b.writeField(files.Layout, nestedAsJSON(files, v)) })
 	for _, key := range keys {
 		write := job.Plan.Sinks[0]
+		job.Header = append(job.Header, b.heading(key))
 		write.Fields, write.FolderKeys = append(write.Fields, decoded(b.keyText(key.value)).Expr), len(keys)
 	}
 	if write := job.Plan.Sinks[0]; files.Packed {

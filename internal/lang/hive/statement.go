@@ -59,12 +59,16 @@ func (b *binder) job(result relation, spec formats.Spec, render func(value) valu
 	write := &plan.Write{Source: plan.Source{Position: b.command.Whole()}, Input: result.node, Format: spec, Target: Target}
 	job := &Job{Plan: &plan.Plan{Sinks: []*plan.Write{write}}}
 	for _, c := range result.columns {
-		if write.Fields = append(write.Fields, render(c.value).Expr); !b.QualifiedHeaders {
-			c.table = ""
-		}
-		job.Header = append(job.Header, c.qualified())
+		write.Fields, job.Header = append(write.Fields, render(c.value).Expr), append(job.Header, b.heading(c))
 	}
 	return job
+}
+
+func (b *binder) heading(c column) string {
+	if !b.QualifiedHeaders {
+		return c.name
+	}
+	return c.qualified()
 }
 
 // Print binds a query whose rows go to the screen.
@@ -96,7 +100,7 @@ func (b *binder) printed(v value) value {
 	if layout := serde.JobLayout(); afterJob && v.typ.Levels() < len(layout.Separators) {
 		v = readField(layout, b.writeField(layout, v), v.typ)
 	}
-	if !afterJob {
+	if !b.needsJob && conversion != "none" {
 		v.typ = v.typ.Spelt()
 	}
 	return decoded(text(hivefn.PrintJSON, exact(v), b.localZone()))

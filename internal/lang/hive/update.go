@@ -3,6 +3,7 @@ package hive
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -72,6 +73,22 @@ func (e *Edit) both(first, second syntax.Expr) syntax.Expr {
 
 func (e *Edit) joined(kind syntax.JoinKind, left, right syntax.Relation) syntax.Relation {
 	return &syntax.Join{Span: e.name.Span, Kind: kind, Left: left, Right: right, On: e.merge.On}
+}
+
+// Header names the columns of the query that UpdateDeleteSemanticAnalyzer makes of an UPDATE or a DELETE. A MERGE has none here.
+func (e *Edit) Header() []string {
+	if e.merge != nil {
+		return nil
+	}
+	names, set := []string{"row__id"}, e.clauses[0].Set
+	for i := 0; len(set) > 0 && i < len(e.table.Data); i++ {
+		name := e.table.Data[i].Name
+		if slices.ContainsFunc(set, func(a syntax.Assignment) bool { return a.Column.Text == name }) {
+			name = "_c" + strconv.Itoa(len(names))
+		}
+		names = append(names, name)
+	}
+	return append(names, columnNames(e.table.Keys)...)
 }
 
 // ChangesRows is false for a MERGE that only inserts.

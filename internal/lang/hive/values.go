@@ -59,7 +59,7 @@ func (b *binder) insertValues(node *syntax.Values, table *serde.Table, targets [
 		asText = asText && !slices.ContainsFunc(row.Exprs, func(e syntax.Expr) bool { return !isPlain(e) })
 	}
 	values := &plan.Values{Rows: len(node.Rows)}
-	result := relation{node: values}
+	result, converted := relation{node: values}, !b.has(release.TypedValues)
 	for i, target := range targets {
 		isKey, t := slices.Contains(columnNames(table.Keys), target.Name), target.Type
 		if asText || isKey {
@@ -72,7 +72,7 @@ func (b *binder) insertValues(node *syntax.Values, table *serde.Table, targets [
 			}
 		} else {
 			for r, cell := range b.valuesOf(node.Rows, i, table, target) {
-				if isKey && cell.typ.IsPrimitive() {
+				if converted = converted || !isKey && !cell.typ.Equal(t); isKey && cell.typ.IsPrimitive() {
 					cell = b.keyText(cell)
 				}
 				b.appendConstant(node.Rows[r].Exprs[i], cells, b.assigned(node.Rows[r].Exprs[i], cell, serde.Column{Name: target.Name, Type: t}))
@@ -80,6 +80,10 @@ func (b *binder) insertValues(node *syntax.Values, table *serde.Table, targets [
 		}
 		values.Outputs, values.Vectors = append(values.Outputs, output), append(values.Vectors, cells)
 		result.columns = append(result.columns, column{name: "_col" + strconv.Itoa(i), value: value{Expr: output.Ref(), typ: t}})
+	}
+	for i := 0; !converted && i < len(targets); i++ {
+		// These are the names that inline gives.
+		result.columns[i].name = "col" + strconv.Itoa(i+1)
 	}
 	return result
 }

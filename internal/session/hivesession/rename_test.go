@@ -20,7 +20,7 @@ func TestAKilledRenameIsUndone(t *testing.T) {
 		s := New(Config{Settings: config, Storage: files, Stdout: &out, Stderr: io.Discard, Silent: true, Report: func(err error, code int) int {
 			t.Error(err)
 			return code
-		}, LookupEnv: func(string) (string, bool) { return "", false }})
+		}})
 		s.Run(t.Context(), diag.NewSource("before", "create table t (n int); insert into t values (7)"))
 		move := catalog.Move{From: storage.SandboxRoot + "/user/hive/warehouse/t", To: storage.SandboxRoot + "/user/hive/warehouse/u"}
 		err := s.catalog.BeginMoves(t.Context(), []catalog.Move{move})

@@ -41,7 +41,6 @@ func completeProperties(properties map[string]string, created int64) {
 	properties[lastDDLTime] = cmp.Or(properties[lastDDLTime], strconv.FormatInt(created, 10))
 }
 
-
 // sortedByBuckets is the condition for SORTBUCKETCOLSPREFIX, which a table gets when it is created.
 func sortedByBuckets(buckets *catalog.Buckets) bool {
 	return buckets != nil && len(buckets.SortedBy) >= len(buckets.Columns) && !slices.ContainsFunc(buckets.Columns, func(name string) bool {

@@ -73,6 +73,11 @@ func (s *statement) edit(table *serde.Table, edit *hive.Edit, inserts bool) erro
 	if s.explaining != nil {
 		return s.runPlan(job.Plan, nil)
 	}
+	if header := edit.Header(); header != nil {
+		if err := s.printHeader(header...); err != nil {
+			return err
+		}
+	}
 	return s.change(func(c *change) (err error) {
 		outputs := make([]session.Output, len(job.Parts))
 		if edit.ChangesRows() && len(partitions) > 0 {
