@@ -207,7 +207,7 @@ func (t *Table) compress(files *Files) (err error) {
 	spec, class := &files.Spec, t.settings.Property(OutputCodec)
 	switch {
 	case t.Container == ORC:
-		spec.ORC.Compression, spec.ORC.Proleptic = cmp.Or(t.option("orc.compress"), t.settings.Property(orcDefaultCodec)), t.is("orc.proleptic.gregorian")
+		spec.ORC.Compression, spec.ORC.Proleptic = cmp.Or(t.option("orc.compress"), t.settings.Property(orcDefaultCodec)), spec.ORC.Proleptic || t.is("orc.proleptic.gregorian")
 		spec.ORC.BlockBytes, spec.ORC.StripeBytes = t.number("orc.compress.size"), t.number("orc.stripe.size")
 		spec.ORC.IndexStride = t.number("orc.row.index.stride")
 	case t.Container == Parquet:
