@@ -1,6 +1,9 @@
 package hivefn
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -117,6 +120,13 @@ func (o operands) add(sign int64) function.Kernel {
 	}
 }
 
+func bitLength(value vector.Int128) int {
+	if value = value.Abs(); value.High != 0 {
+		return 64 + bits.Len64(uint64(value.High))
+	}
+	return bits.Len64(value.Low)
+}
+
 func (o operands) multiply() function.Kernel {
 	scale := o.aScale + o.bScale
 	if o.holds(o.aWhole+o.bWhole, scale) {
@@ -129,9 +139,7 @@ func (o operands) multiply() function.Kernel {
 		}
 	}
 	checked := o.checked(func(a, b vector.Int128) (vector.Int128, int, bool) {
-		_, aSmall := a.Int64()
-		_, bSmall := b.Int64()
-		return a.Multiply(b), scale, aSmall && bSmall
+		return a.Multiply(b), scale, bitLength(a)+bitLength(b) < 127
 	}, func(d *calculator, _, _, _ int) (int, bool) {
 		d.multiply(&d.a, &d.b)
 		return scale, true
@@ -217,7 +225,7 @@ func newConvertDecimal(call function.Call) (function.Kernel, error) {
 	switch scale := int(from.Scale); {
 	case from.Kind != vector.Decimal:
 		return function.ByNumber(from, fromInteger[int8](to, 3), fromInteger[int16](to, 5), fromInteger[int32](to, 10), fromInteger[int64](to, 19),
-			fromFloat(to, javalike.AppendFloat), fromFloat(to, javalike.AppendDouble))
+			fromFloat(to, javalike.AppendFloat, 0x1p-22), fromFloat(to, javalike.AppendDouble, 0x1p-50))
 	case to.Kind != vector.Decimal:
 		var text []byte
 		return function.ByNumber(to, toInteger[int8](scale), toInteger[int16](scale), toInteger[int32](scale), toInteger[int64](scale),
@@ -259,9 +267,16 @@ func fromInteger[T function.Integer](to *vector.Type, digits uint8) function.Ker
 	}
 }
 
-func fromFloat[T function.Float](to *vector.Type, format func([]byte, T) []byte) function.Kernel {
+// fromFloat prints a value only if it lies so near a tie that its digits could round otherwise than it does.
+// The doubt bounds how far, as a part of the value, the digits and the scaling together may be off.
+func fromFloat[T function.Float](to *vector.Type, format func([]byte, T) []byte, doubt float64) function.Kernel {
 	var text []byte
+	unit, limit := math.Pow10(int(to.Scale)), math.Pow10(int(to.Precision))
 	return function.Map1(func(value T) (vector.Int128, bool) {
+		scaled := float64(value) * unit
+		if nearest := math.RoundToEven(scaled); 0.5-math.Abs(scaled-nearest) > math.Abs(scaled)*doubt {
+			return vector.Int128Of(int64(nearest)), math.Abs(nearest) < limit
+		}
 		text = format(text[:0], value)
 		return javalike.ParseDecimal(text, to)
 	})

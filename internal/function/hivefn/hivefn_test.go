@@ -109,6 +109,42 @@ func TestDecimalsAgreeWithExactFractions(t *testing.T) {
 	})
 }
 
+func TestDoublesBecomeTheDecimalsThatTheyPrintAs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		written := rapid.StringMatching(`-?[0-9]{1,9}\.[0-9]{0,5}5?`).Draw(t, "number")
+		exact, _ := new(big.Rat).SetString(written)
+		double, _ := exact.Float64()
+		to := vector.DecimalOf(rapid.Uint8Range(8, 20).Draw(t, "precision"), rapid.Uint8Range(0, 8).Draw(t, "scale"))
+		var got any
+		if converted := prepare(t, ConvertDecimal, to, repeated(vector.Of(vector.Float64), 1, double))(); !converted.IsNull(0) {
+			got = prepare(t, FormatPadded, vector.Of(vector.String), converted)().Value(0)
+		}
+		if want := rounded(exact, to); got != want {
+			t.Fatalf("%s as %s: got %v, want %v", written, to, got, want)
+		}
+	})
+}
+
+func TestSetsFindTheirMembers(t *testing.T) {
+	values := map[vector.Kind]*rapid.Generator[any]{
+		vector.Int32:   rapid.Int32Range(-40, 40).AsAny(),
+		vector.String:  rapid.StringMatching(`[ab]{0,5}`).AsAny(),
+		vector.Decimal: rapid.Map(rapid.Int64Range(-40, 40), vector.Int128Of).AsAny(),
+	}
+	for kind, value := range values {
+		rapid.Check(t, func(t *rapid.T) {
+			members, sought := rapid.SliceOfN(value, 1, 40).Draw(t, "members"), rapid.SliceOfN(value, 1, 20).Draw(t, "sought")
+			set := repeated(vector.ListOf(vector.Of(kind)), len(sought), members)
+			found := prepare(t, InSet, vector.Of(vector.Bool), vector.FromValues(vector.Of(kind), sought...), set)()
+			for row, one := range sought {
+				if found.Value(row) != slices.Contains(members, one) {
+					t.Fatalf("%v in %v gave %v", one, members, found.Value(row))
+				}
+			}
+		})
+	}
+}
+
 func remainder(z, x, y *big.Rat) *big.Rat {
 	z.Quo(x, y)
 	return z.Sub(x, z.Mul(y, z.SetInt(new(big.Int).Quo(z.Num(), z.Denom()))))

@@ -2,7 +2,7 @@ package hivefn
 
 import (
 	"bytes"
-	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -149,13 +149,13 @@ func compileLike(source string) (likePattern, error) {
 		case '%':
 			leading, trailing = leading || regex.Len() == 0, regex.Len() > 0
 			simple = simple && (!trailing || len(rest) == 1)
-			regex.WriteString(".*?")
+			regex.WriteString(".*")
 		default:
 			if c == '\\' && len(rest) > 1 && (rest[1] == '_' || rest[1] == '%') {
 				rest = rest[1:]
 			}
 			pattern.literal = append(pattern.literal, string(rest[0])...)
-			fmt.Fprintf(&regex, `\x{%x}`, rest[0])
+			regex.WriteString(regexp.QuoteMeta(string(rest[0])))
 		}
 	}
 	var err error

@@ -227,7 +227,7 @@ func (b *binder) trunc(node *syntax.Call, args []value) value {
 	}
 	result, places := args[0].typ, literal(types.Int, int32(0))
 	if len(args) == 2 {
-		places = convert(b.argument(node.Args[1], args[1], types.Of(types.BigInt)), places.typ)
+		places = coalesce(convert(b.argument(node.Args[1], args[1], types.Of(types.BigInt)), places.typ), places)
 	}
 	if !result.IsNumber() {
 		b.fail(WrongArgumentType, node.Args[0], "trunc needs a number, or a date and a unit, but has only %s", result)

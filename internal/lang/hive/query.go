@@ -21,6 +21,7 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 	b.queryDepth++
 	defer func() { b.queryDepth-- }()
 	b.checkOrderHasLimit(query)
+	b.skipsPlanner = b.skipsPlanner || slices.ContainsFunc(query.OrderBy, func(key syntax.OrderKey) bool { return key.Role != syntax.OrderBy })
 	var result relation
 	orderBy := query.OrderBy
 	switch body := query.Body.(type) {
