@@ -125,6 +125,17 @@ func TestDoublesBecomeTheDecimalsThatTheyPrintAs(t *testing.T) {
 	})
 }
 
+func TestLikePiecesAgreeWithRegexp(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		source, text := rapid.StringMatching(`[ab%_]{0,7}`).Draw(t, "pattern"), rapid.StringMatching(`[abé]{0,2}[ab]{0,7}`).Draw(t, "text")
+		want := regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(source) + "$").MatchString(text)
+		words := vector.Of(vector.String)
+		if got := prepare(t, Like, vector.Of(vector.Bool), repeated(words, 1, text), repeated(words, 1, source))().Value(0); got != want {
+			t.Fatalf("%q LIKE %q gave %v", text, source, got)
+		}
+	})
+}
+
 func TestSetsFindTheirMembers(t *testing.T) {
 	values := map[vector.Kind]*rapid.Generator[any]{
 		vector.Int32:   rapid.Int32Range(-40, 40).AsAny(),

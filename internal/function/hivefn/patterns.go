@@ -135,33 +135,41 @@ type likePattern struct {
 	literal []byte
 	test    func(text, literal []byte) bool
 	regex   *javalike.Regex
+	// pieces, if not nil, spare most text the regular expression.
+	pieces likePieces
 }
 
 func compileLike(source string) (likePattern, error) {
 	var pattern likePattern
 	var regex strings.Builder
 	simple, leading, trailing := true, false, false
+	pieces := likePieces{nil}
 	for rest := []rune(source); len(rest) > 0; rest = rest[1:] {
 		switch c := rest[0]; c {
 		case '_':
 			simple = false
 			regex.WriteString(".")
+			pieces[len(pieces)-1] = append(pieces[len(pieces)-1], anyCharacter)
 		case '%':
 			leading, trailing = leading || regex.Len() == 0, regex.Len() > 0
 			simple = simple && (!trailing || len(rest) == 1)
 			regex.WriteString(".*")
+			pieces = append(pieces, nil)
 		default:
 			if c == '\\' && len(rest) > 1 && (rest[1] == '_' || rest[1] == '%') {
 				rest = rest[1:]
 			}
 			pattern.literal = append(pattern.literal, string(rest[0])...)
+			pieces[len(pieces)-1] = append(pieces[len(pieces)-1], string(rest[0])...)
 			regex.WriteString(regexp.QuoteMeta(string(rest[0])))
 		}
 	}
 	var err error
 	switch {
 	case !simple:
-		pattern.regex, err = javalike.CompileRegex(regex.String())
+		if pattern.regex, err = javalike.CompileRegex(regex.String()); isPrintable([]byte(source)) {
+			pattern.pieces = pieces
+		}
 	case leading && trailing:
 		pattern.test = bytes.Contains
 	case leading:
@@ -175,10 +183,13 @@ func compileLike(source string) (likePattern, error) {
 }
 
 func like(pattern likePattern, args []*vector.Vector, row int, out *vector.Vector) (err error) {
-	if pattern.regex != nil {
-		vector.Cells[bool](out)[row], err = pattern.regex.Matches(args[0].Bytes(row))
-	} else {
-		vector.Cells[bool](out)[row] = pattern.test(args[0].Bytes(row), pattern.literal)
+	switch text, result := args[0].Bytes(row), &vector.Cells[bool](out)[row]; {
+	case pattern.regex == nil:
+		*result = pattern.test(text, pattern.literal)
+	case pattern.pieces != nil && isPrintable(text):
+		*result = pattern.pieces.match(text)
+	default:
+		*result, err = pattern.regex.Matches(text)
 	}
 	return err
 }
