@@ -242,6 +242,8 @@ func FuzzBind(f *testing.F) {
 		"select distinct s, sum(m * 1.5) / count(distinct i, d) x from t where s like 'a%' group by s having x > 1 order by 2 desc nulls first limit 1, 2",
 		"with c as (select * from t) select c.*, p, v from c full join u on c.i <=> u.d lateral view outer posexplode(u.a) e as p, v",
 		"select case i when 1 then 'a' else cast(d as decimal(4,1)) end, a[0] not between -1 and ${xy}, round(m, -1) from t union select null, true, 1e2",
+		"select ts - day + interval (i) hour, day - 3 months, extract(year from -interval '1-2' year to month), floor(ts to week), date_format(s, 'y'), trunc(m, i) from t",
+		"select cast(ts as timestamp with local time zone) < timestamplocaltz '2020-01-01 00:00:00 Z', ~i & 3, s like any ('a', _utf8 0x61), i in (1, 2, 3, 4) is not true from t",
 		"create or replace view v (x comment 'c', y) partitioned on (y) as with c as (select * from t) select i + 1, c.s from c order by i",
 		"alter table t add constraint c check (i > 0 and s like 'a%') enable novalidate rely",
 		"create table t (a int not null default -1 references u(i) disable, constraint k primary key (a) disable)",
