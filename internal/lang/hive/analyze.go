@@ -134,6 +134,9 @@ func (m *Measurement) Read(line string) {
 			// Neither of Hive's sketches gives less.
 			c.Distinct = "1"
 		}
+		if m.Rows == 0 {
+			c.Sketch = ""
+		}
 		m.Columns[name] = CompleteStatistics(*c)
 	}
 }

@@ -158,6 +158,7 @@ func (b *binder) bindItems(s *scope, nodes []syntax.SelectItem) []column {
 			if inner, ok := named.Value.(*syntax.Column); ok && b.usesPlanner() && b.bind(s, inner).typ.Equal(item.typ) &&
 				!slices.ContainsFunc(items, func(c column) bool { return c.name == inner.Text }) {
 				item.name = inner.Text
+				b.expansion.replace(named, inner)
 			}
 		case *syntax.Column:
 			item.name = named.Text

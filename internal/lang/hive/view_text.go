@@ -60,6 +60,13 @@ func (e *expansion) column(c column, at syntax.Node) {
 	}
 }
 
+// replace spells a node as one inside it is spelt.
+func (e *expansion) replace(outer, inner syntax.Node) {
+	if e != nil {
+		e.spelt[outer.Place()] = e.spelt[inner.Place()]
+	}
+}
+
 // quoteNames covers the names in a tree that binding did not, such as aliases. Those of functions and of WITH stay bare.
 func (e *expansion) quoteNames(command *syntax.Command, tree reflect.Value) {
 	switch tree.Kind() {

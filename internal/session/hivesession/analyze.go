@@ -100,7 +100,7 @@ func (s *statement) analyze(node *syntax.Analyze) error {
 		if node.ForColumns {
 			err = s.analyzeColumns(node.Table, table.Table, u, columns)
 		}
-		if err == nil && (!node.ForColumns || s.Has(release.ColumnStatistics)) {
+		if err == nil && (!node.ForColumns || s.Has(release.ColumnStatistics) || s.Property("hive.execution.engine") == "tez") {
 			err = s.analyzeRows(node, table.Table, u)
 		}
 		if touch(u.Properties); err != nil {
@@ -133,7 +133,7 @@ func (s *statement) analyzeRows(node *syntax.Analyze, table *catalog.Table, u un
 		return err
 	}
 	if node.NoScan && opened.Container != serde.ORC && opened.Container != serde.Parquet {
-		p.vouch(s.Has(release.ColumnStatistics))
+		p.vouch(true)
 		return nil
 	}
 	lines := opened.Storage.SerDe == serde.LazySimple
@@ -256,6 +256,8 @@ func (s *statement) setColumnStatistics(node *syntax.UpdateStatistics, table *se
 		_, valid := javalike.ParseDouble([]byte(given.Value))
 		if *field = given.Value; t.Kind == types.Date && (field == &c.Min || field == &c.Max) {
 			*field, valid = statisticDate(given.Value)
+		} else if number, err := strconv.ParseInt(given.Value, 10, 64); err == nil {
+			*field = strconv.FormatInt(number, 10)
 		}
 		if !valid {
 			return s.failed(hive.TaskFailed, given, diag.Errorf("%q is not a value for %s", given.Value, given.Key))

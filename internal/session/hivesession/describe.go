@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -96,7 +97,8 @@ func (d *description) columns(columns []serde.Column) {
 		if d.Column == nil {
 			c.Type = c.Type.Spelt()
 		}
-		d.row(d.nameOf(c), c.Type.String(), c.Comment)
+		zoned := types.LocalTimestamp.String()
+		d.row(d.nameOf(c), strings.ReplaceAll(c.Type.String(), zoned, zoned+"('"+serde.LocalZone(d)+"')"), c.Comment)
 	}
 }
 

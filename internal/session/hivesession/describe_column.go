@@ -136,6 +136,7 @@ func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, er
 	}
 	var total catalog.ColumnStatistics
 	var measured []catalog.Partition
+	var mostDistinct int64
 	for _, u := range units {
 		found, err := d.unitStatistics(d.Describe.Table, d.table.Table, u, c)
 		if err != nil {
@@ -143,18 +144,22 @@ func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, er
 		}
 		if found.Type != "" {
 			total, measured = mergeStatistics(total, found, c.Type), append(measured, u.Partition)
+			mostDistinct += wholeNumber(found.Distinct)
 		}
 	}
 	if statistics(d.table.Properties).changeAccuracy(func(a *accuracy) { delete(a.Columns, c.Name) }); len(measured) == len(units) {
 		statistics(d.table.Properties).vouchForColumns(c.Name)
 	}
-	if len(measured) > 1 && total.Sketch != "" && d.flag("hive.stats.fetch.bitvector") {
+	if len(measured) > 1 && total.Sketch != "" && d.Has(release.ColumnStatistics) && d.flag("hive.stats.fetch.bitvector") {
 		// Sketches are not kept, so their union is made afresh.
 		union, err := d.measure(d.Describe.Table, d.table.Table, []serde.Column{c}, measured...)
 		if err != nil {
 			return total, err
 		}
 		total.Distinct = union.Columns[c.Name].Distinct
+	} else if tuner, err := strconv.ParseFloat(d.Property("hive.metastore.stats.ndv.tuner"), 64); err == nil && total.Distinct != "" {
+		least := wholeNumber(total.Distinct)
+		total.Distinct = strconv.FormatInt(least+int64(float64(mostDistinct-least)*tuner), 10)
 	}
 	return total, nil
 }
@@ -193,7 +198,7 @@ func mergeStatistics(total, next catalog.ColumnStatistics, t types.Type) catalog
 		if y == "" {
 			return x
 		}
-		return strconv.FormatInt(statistics{"": x}.number("")+statistics{"": y}.number(""), 10)
+		return strconv.FormatInt(wholeNumber(x)+wholeNumber(y), 10)
 	}
 	return catalog.ColumnStatistics{
 		Type: t.String(), Min: extreme(total.Min, next.Min, -1), Max: extreme(total.Max, next.Max, 1), Nulls: sum(total.Nulls, next.Nulls),

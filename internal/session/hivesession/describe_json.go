@@ -14,15 +14,18 @@ func (s *statement) inJSON() bool { return s.Property("hive.ddl.output.format") 
 
 // printJSON prints one line in the first cell.
 func (s *statement) printJSON(value any, names ...string) error {
+	var t sheet
+	t.add(plainJSON(value))
+	return s.printSheet(&t, names...)
+}
+
+// plainJSON cannot fail: its values hold only text and collections of it.
+func plainJSON(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	var t sheet
-	t.add(text.String())
-	return s.printSheet(&t, names...)
+	_ = encoder.Encode(value)
+	return strings.TrimSpace(text.String())
 }
 
 type jsonColumn struct {

@@ -54,7 +54,7 @@ func (s *statement) dataColumns(table *catalog.Table) (names []string, primitive
 }
 
 // startStatistics is for a new table or partition that no job fills. Only a folder that is Hive's own is known to be empty.
-func (s *statement) startStatistics(table *catalog.Table, p statistics, folder string, located bool) error {
+func (s *statement) startStatistics(table *catalog.Table, p statistics, folder string, foreign bool) error {
 	if !s.gathers() {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (s *statement) startStatistics(table *catalog.Table, p statistics, folder s
 			return err
 		}
 	}
-	if p.number(numFiles) > 0 || located && (table.Kind == catalog.External || len(table.PartitionKeys) > 0 || !s.Has(release.ColumnStatistics)) {
+	if p.number(numFiles) > 0 || foreign {
 		p.vouch(false)
 		return nil
 	}
@@ -115,14 +115,16 @@ func (s *statement) noteWrite(table *catalog.Table, u unit, counted *tally, afre
 		p.vouch(true)
 	}
 	for _, name := range columns {
-		if !counted.emptied && (afresh || before.Columns[name] != "") {
+		if !counted.emptied && (afresh || before.Columns[name] != "" || !s.Has(release.ColumnStatistics)) {
 			// DESCRIBE measures a column that is vouched for and has no record.
 			delete(u.Statistics, name)
 			p.vouchForColumns(name)
 		}
 	}
-	if transactional && !counted.emptied || !p.accurate() && !s.Has(release.ColumnStatistics) {
-		p.vouch(false)
+	if transactional && !counted.emptied || !p.accurate() && len(p.accuracy().Columns) == 0 {
+		if p.vouch(false); columns == nil && s.Has(release.ColumnStatistics) {
+			p[statsAccurate] = "{}"
+		}
 	}
 }
 
@@ -141,6 +143,8 @@ func (s *statement) noteFiles(table *catalog.Table, p statistics, folder string)
 // noteCreatedAs gives a table the statistics of the job that has filled its folder.
 func (s *statement) noteCreatedAs(table *catalog.Table, counted *tally) error {
 	u := wholeTable(table)
+	// Hive 2 counts only the files of a materialized view.
+	counted.byJob = table.View == nil || s.Has(release.ColumnStatistics)
 	s.noteWrite(table, u, counted, true, nil)
 	table.Properties = u.Properties
 	return s.noteFiles(table, table.Properties, u.Location)

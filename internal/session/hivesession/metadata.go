@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 )
 
@@ -66,7 +67,8 @@ func (s *statement) completeTable(node *syntax.CreateTable, table *catalog.Table
 	if node.As != nil || len(table.PartitionKeys) > 0 {
 		return nil
 	}
-	return s.startStatistics(table, table.Properties, table.Storage.Location, node.Location != nil)
+	owned := node.Location == nil || node.Like == nil && table.Kind == catalog.Managed && s.Has(release.ColumnStatistics)
+	return s.startStatistics(table, table.Properties, table.Storage.Location, !owned)
 }
 
 func (s *statement) createMacro(node *syntax.CreateMacro) error {

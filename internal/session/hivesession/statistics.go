@@ -46,10 +46,13 @@ type accuracy struct {
 // statistics are the properties of a table or a partition, seen as its statistics.
 type statistics map[string]string
 
-func (p statistics) number(key string) int64 {
-	number, _ := strconv.ParseInt(p[key], 10, 64)
+// wholeNumber is 0 for other text.
+func wholeNumber(text string) int64 {
+	number, _ := strconv.ParseInt(text, 10, 64)
 	return number
 }
+
+func (p statistics) number(key string) int64 { return wholeNumber(p[key]) }
 
 func (p statistics) set(key string, number int64) { p[key] = strconv.FormatInt(number, 10) }
 
@@ -65,8 +68,7 @@ func (p statistics) accuracy() accuracy {
 func (p statistics) changeAccuracy(change func(*accuracy)) {
 	a := p.accuracy()
 	change(&a)
-	encoded, _ := json.Marshal(a)
-	p[statsAccurate] = string(encoded)
+	p[statsAccurate] = plainJSON(a)
 }
 
 func (p statistics) accurate() bool { return p.accuracy().Basic == "true" }

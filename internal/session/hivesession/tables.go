@@ -119,7 +119,7 @@ func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the new table's folder, %s, already holds files", uri).
 			WithHint("They may be a dropped external table's. Delete them, or give the table another LOCATION."))
 	}
-	counted := &tally{byJob: true}
+	counted := new(tally)
 	fill := func(commit *storage.Commit) error {
 		if err := markUnclaimed(commit, ""); err != nil {
 			return err

@@ -108,7 +108,10 @@ func (p *parser) createMaterializedView() Statement {
 		p.expect("rewrite")
 	}
 	table.Comment, table.Format, table.Location = p.textAfter("comment"), p.format(), p.textAfter("location")
-	table.Properties = p.propertiesAfter("tblproperties")
+	if table.Properties = p.propertiesAfter("tblproperties"); table.Format.SerDe == nil {
+		// CreateViewDesc has no place for ROW FORMAT DELIMITED.
+		table.Format.SerDeProperties = nil
+	}
 	p.expect("as")
 	node.As = p.definition()
 	table.As, table.Materialized = node.As.Query, node

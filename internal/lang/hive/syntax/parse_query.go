@@ -30,7 +30,7 @@ func (p *parser) insertTarget() *Insert {
 		p.accept("table")
 	}
 	insert.Table, insert.Partition = p.tableName(), p.partitionSpec("=")
-	insert.IfNotExists = insert.Overwrite && insert.Partition.Keys != nil && p.accept("if not exists")
+	insert.IfNotExists = insert.Overwrite && p.accept("if not exists") && insert.Partition.Keys != nil
 	if p.sees("(") && !p.sees("( select") {
 		insert.Columns = parenthesized(p, p.columnName)
 	}
