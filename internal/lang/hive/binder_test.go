@@ -260,6 +260,7 @@ func FuzzBind(f *testing.F) {
 		"create table t (a int) partitioned by (d date) clustered by (a) sorted by (a desc) into 2 buckets stored as avro",
 		"alter table p partition (k='1') change column i j struct<A:int> comment '' after s cascade",
 		"alter table t skewed by (i, s) on ((1, 'a')) stored as directories",
+		"from (from t map i, a using 'a \"b c\"' as (k int, v array<int>) distribute by k sort by (v desc, k)) q reduce q.* row format delimited using 'c' cluster by key limit 1",
 		"import external table t partition (k=1) from 'a' location 'b'",
 		"create table t as select concat_ws(',', collect_set(s)), if(b, 1Y, 2L) from t x left semi join u y on x.s = y.i group by b",
 	} {

@@ -93,7 +93,7 @@ func commandWords(command string) (words []string) {
 
 // channelTable is the table whose files are like the rows that pass through a channel.
 func (b *binder) channelTable(script *syntax.Transform, channel syntax.Channel, columns []catalog.Column, records, recordsProperty string) *catalog.Table {
-	if class := cmp.Or(channel.Records, &syntax.Text{Value: b.Settings.Property(recordsProperty)}).Value; class != records {
+	if class := cmp.Or(channel.Records, &syntax.Text{Value: cmp.Or(b.Settings.Property(recordsProperty), records)}).Value; class != records {
 		b.refuse(script, "the class %s for a script's records", class)
 	}
 	storage := b.storedAs(syntax.Name{Text: string(serde.Text)})
@@ -101,7 +101,7 @@ func (b *binder) channelTable(script *syntax.Transform, channel syntax.Channel, 
 		storage.SerDeProperties = map[string]string{"field.delim": "\t"}
 	}
 	if channel.Format == nil {
-		storage.SerDe = b.Settings.Property(ScriptSerDe)
+		storage.SerDe = cmp.Or(b.Settings.Property(ScriptSerDe), storage.SerDe)
 	} else if storage = b.storage(*channel.Format, storage); b.flag(EscapeScriptRows) {
 		b.refuse(script, "ROW FORMAT for a script under %s=true", EscapeScriptRows)
 	}
