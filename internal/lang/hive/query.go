@@ -66,6 +66,12 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		}
 	}
 	g.keys = b.bindGroupKeys(&scope{clause: "GROUP BY", columns: input.columns, items: node.Items}, items, node.GroupBy)
+	if node.Distinct && node.Having != nil && len(g.keys)+len(g.calls) == 0 {
+		// Hive runs DISTINCT as the GROUP BY that HAVING needs.
+		for _, item := range items {
+			g.keys = append(g.keys, item.value)
+		}
+	}
 	b.bindSets(g, node.Sets, func(members []syntax.Expr) []value {
 		return b.bindGroupKeys(&scope{clause: "GROUPING SETS", columns: input.columns}, items, members)
 	})
@@ -268,7 +274,7 @@ func (b *binder) bindOrder(s *scope, items []column, nodes []syntax.OrderKey) []
 	return keys
 }
 
-// order reverses ties, as MapReduce's sort does to an input that fits its buffer.
+// order reverses ties, as MapReduce's sort does to an input that fits its buffer. Tez's keeps them.
 func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 	if len(keys) == 0 {
 		return
@@ -277,7 +283,7 @@ func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 		b.shuffle(input, nodes, keys)
 		return
 	}
-	sort := &plan.Sort{Input: input.node, ReverseTies: true}
+	sort := &plan.Sort{Input: input.node, ReverseTies: !b.onTez()}
 	for i, key := range keys {
 		sort.Keys = append(sort.Keys, plan.SortKey{Expr: key.Expr, KeyOrder: vector.KeyOrder{Descending: nodes[i].Descending, NullsLast: nodes[i].NullsLast}})
 	}

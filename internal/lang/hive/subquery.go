@@ -74,19 +74,12 @@ func (b *binder) inQuery(at syntax.Node, c *correlation, operands []value, inner
 	unmatched := c.Subquery
 	var equalities, outerNulls, innerNulls []*expr.Expr
 	for i, operand := range operands {
-		// A value counts as null once it is converted for the comparison.
-		common, _ := types.ForComparison(operand.typ, inner.columns[i].typ)
 		equalities = append(equalities, b.compare(at, "=", b.pass(c, operand), inner.columns[i].value).Expr)
-		isNull := func(v value) *expr.Expr {
-			if v.typ.IsText() {
-				v = b.convert(v, common)
-			}
-			return test(function.IsNull, v).Expr
-		}
-		if innerNulls = append(innerNulls, isNull(inner.columns[i].value)); len(operands) > 1 {
+		// As in Hive, text that is no number is not a null here, though it equals no number.
+		if innerNulls = append(innerNulls, test(function.IsNull, inner.columns[i].value).Expr); len(operands) > 1 {
 			operand = b.pass(c, operand)
 		}
-		outerNulls = append(outerNulls, isNull(operand))
+		outerNulls = append(outerNulls, test(function.IsNull, operand).Expr)
 	}
 	some := func(conditions ...*expr.Expr) *expr.Expr {
 		q := c.Subquery

@@ -47,7 +47,7 @@ func (b *binder) tableArgument(s *scope, node *syntax.Call) value {
 		b.bindCall(s, node)
 		b.fail(RejectedAtCompiling, node.Name, "LATERAL VIEW needs a table function, such as explode")
 	}
-	return b.bindBuiltin(s, node, FindBuiltin(node.Name.Text))
+	return b.bindBuiltin(s, b.withStarsExpanded(s, node), FindBuiltin(node.Name.Text))
 }
 
 func (b *binder) exploded(node *syntax.Call, args []value) value {
