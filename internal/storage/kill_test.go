@@ -3,6 +3,7 @@
 package storage
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -100,9 +101,37 @@ var (
 		"move": {commitTo("d/t", Overwrite, "d/source"), []files{
 			{"t/a": "old", "source": "new"}, {"t/source": "new", "source": "new"}, {"t/source": "new"},
 		}},
+		"transaction": {transaction, []files{{"t/a": "old", "u/a": "old"}, {"t/a": "new", "u/a": "old", "u/a_copy_1": "new", "u/p/a": "new", "v/w/a": "new", "record": "note"}}},
 		"put": {func(n *Namespace) error { return n.Put("d/t/a", strings.NewReader("new"), true) }, []files{oldTable, {"t/a": "new", "t/b": "old"}}},
 	}
 )
+
+// transaction replaces a folder, adds to one and makes one. Its record is the file d/record.
+func transaction(n *Namespace) error {
+	var commits []*Commit
+	for _, part := range []struct {
+		target string
+		mode   Mode
+		names  []string
+	}{{"d/t", Overwrite, []string{"a"}}, {"d/v/w", Overwrite, []string{"a"}}, {"d/u", Append, []string{"a", "p/a"}}} {
+		commit, err := n.Begin(part.target, part.mode)
+		if err != nil {
+			return err
+		}
+		defer commit.Abort() //nolint:errcheck // Close tries again.
+		for _, name := range part.names {
+			if err := commit.Copy("in/a", name); err != nil {
+				return err
+			}
+		}
+		commits = append(commits, commit)
+	}
+	return n.CommitAll(commits, []byte("note"), func() error { return recordNote(n, []byte("note")) })
+}
+
+func recordNote(n *Namespace, note []byte) error {
+	return n.Put("d/record", bytes.NewReader(note), true)
+}
 
 func (s scenario) setUp(f *fixture) {
 	f.put(files{"in/a": "new", "in/c": "new"})
@@ -117,6 +146,7 @@ func (s scenario) setUp(f *fixture) {
 func (s scenario) check(f *fixture, step int) int {
 	_, err := f.Stat("d")
 	f.must(err)
+	f.must(f.Settle(f.t.Context(), func(note []byte) error { return recordNote(f.Namespace, note) }))
 	found := f.read("d")
 	for i, state := range s.states {
 		if maps.Equal(found, state) {
@@ -193,7 +223,7 @@ func TestDiskErrorAtEveryStep(t *testing.T) {
 				f.must(err)
 				break
 			}
-			if state := s.check(fixtureIn(t, f.dir).on(kind), step); (state == 0) != (err != nil) {
+			if state := s.check(fixtureIn(t, f.dir).on(kind), step); (state == 0) != (err != nil && !errors.Is(err, ErrUnfinished)) {
 				t.Errorf("step %d: the change reached state %d and returned %v", step, state, err)
 			}
 		}

@@ -16,6 +16,8 @@ type records interface {
 	get(path string, info fs.FileInfo) (Attributes, error)
 	set(path string, info fs.FileInfo, attributes Attributes) error
 	created(path string) error
+	// inherits reports whether what is created in a folder, at any depth, needs records of its own.
+	inherits(dir string) bool
 	renamed(from, to string) error
 	removed(path string) error
 }
@@ -102,6 +104,11 @@ func (r sandboxRecords) created(name string) error {
 	return r.write(name, record{Owner: r.user, Group: parent.Group})
 }
 
+func (r sandboxRecords) inherits(dir string) bool {
+	parent, err := r.read(dir)
+	return err != nil || r.user != r.login || cmp.Or(parent.Group, defaultGroup) != defaultGroup
+}
+
 func (r sandboxRecords) renamed(from, to string) error {
 	if err := r.removed(to); err != nil {
 		return err
@@ -138,6 +145,7 @@ func (r hostRecords) set(path string, info fs.FileInfo, to Attributes) error {
 	return os.Chmod(HostPath(path), to.Mode|info.Mode()&fs.ModeSetgid)
 }
 
+func (hostRecords) inherits(string) bool { return false }
 func (hostRecords) created(string) error         { return nil }
 func (hostRecords) renamed(string, string) error { return nil }
 func (hostRecords) removed(string) error         { return nil }

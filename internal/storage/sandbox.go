@@ -48,7 +48,7 @@ func (s *stores) openSandbox() (*disk, error) {
 		return nil, home.Unusable(err)
 	}
 	records := sandboxRecords{dir: home.System("attributes"), user: s.settings.User, login: s.settings.Login}
-	sandbox := &disk{root: SandboxRoot, tree: rootTree{root}, records: records, run: &s.run}
+	sandbox := &disk{root: SandboxRoot, tree: confinedTree(root), records: records, run: &s.run}
 	for _, dir := range []string{"/tmp", "/user/" + s.settings.User} {
 		// If a file is in the way, the command that removes it must still run.
 		_ = sandbox.MkdirAll(dir)

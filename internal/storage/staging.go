@@ -214,7 +214,7 @@ func (s *diskStaging) publish(durable bool) (published bool, err error) {
 	}
 	switch err = d.renameNew(s.content(), s.target); {
 	case err == nil:
-		err = d.walk(s.target, d.records.created)
+		err = d.createdTree(s.target)
 	case !errors.Is(err, fs.ErrExist), s.mode == CreateNew:
 		return false, err
 	case s.mode == Overwrite:
@@ -237,7 +237,18 @@ func (s *diskStaging) recordSwap(oldNames []string) (err error) {
 	for _, name := range oldNames {
 		err = errors.Join(err, s.disk.records.removed(path.Join(s.target, name)))
 	}
+	if !s.disk.records.inherits(s.target) {
+		return err
+	}
 	return errors.Join(err, s.disk.walkBelow(s.target, s.disk.records.created))
+}
+
+// createdTree tells the records of a new folder, and of all that it holds.
+func (d *disk) createdTree(name string) error {
+	if !d.records.inherits(path.Dir(name)) {
+		return d.records.removed(name)
+	}
+	return d.walk(name, d.records.created)
 }
 
 func (s *diskStaging) append() error {
@@ -296,6 +307,8 @@ func (s *diskStaging) merge(from, to string) error {
 	for _, entry := range entries {
 		source, target := path.Join(from, entry.Name()), path.Join(to, entry.Name())
 		switch {
+		case entry.IsDir && d.renameNew(source, target) == nil:
+			err = d.createdTree(target)
 		case entry.IsDir:
 			err = s.merge(source, target)
 		case entry.Name() == SuccessFile:

@@ -29,6 +29,9 @@ type step struct {
 	Mode              Mode
 }
 
+// ErrUnfinished matches the failure of a transaction that was decided, and that a repair will complete.
+var ErrUnfinished = errors.New("the transaction is unfinished")
+
 // notesDir holds the notes of transactions that were decided and never recorded.
 const notesDir = "unsettled"
 
@@ -74,7 +77,8 @@ func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() erro
 	if err := n.carryOut(decided, stagings, durable, record); err != nil {
 		// Other processes must not wait for this one to end before they finish the work.
 		n.run.abandon()
-		return diag.From(err).WithHint("The new data is safe. Once the cause is gone, the next command puts the rest in place,\nso do not run this statement again.")
+		return explainedError{cause: ErrUnfinished, message: diag.From(err).
+			WithHint("The new data is safe. Once the cause is gone, the next command puts the rest in place,\nso do not run this statement again.")}
 	}
 	for _, s := range stagings {
 		// Close tries again, and reports a failure.
@@ -182,7 +186,7 @@ func (s *diskStaging) finish() (err error) {
 		return err
 	}
 	if !d.exists(s.old()) {
-		return d.walk(s.target, d.records.created)
+		return d.createdTree(s.target)
 	}
 	oldNames, err := d.names(s.old())
 	return errors.Join(err, s.recordSwap(oldNames))

@@ -26,6 +26,8 @@ type change struct {
 	// names holds the files that jobs have made.
 	names  map[stagedName]bool
 	tables []*changedTable
+	// innermost holds folders that are known to have no table or partition inside them.
+	innermost map[string]bool
 }
 
 type commitKey struct {
@@ -43,6 +45,35 @@ type changedTable struct {
 	*catalog.Table
 	// folders are by the partition's name. A table without partitions has one, under "".
 	folders map[string]*changedFolder
+	// recorded, once many folders are written, holds all the partitions that the catalog has.
+	recorded map[string]*catalog.Partition
+}
+
+// manyFolders is the number from which one look at the whole table costs less than a look for each.
+const manyFolders = 16
+
+// partition returns nil if the catalog has none of that name.
+func (c *change) partition(table *changedTable, name string) (*catalog.Partition, error) {
+	if len(table.folders) < manyFolders {
+		return c.catalog.Partition(c.ctx, table.Table, name)
+	}
+	if table.recorded == nil {
+		all, err := c.Partitions(table.Table)
+		inside, errInside := c.catalog.TablesUnder(c.ctx, table.Storage.Location)
+		if err := errors.Join(err, errInside); err != nil {
+			return nil, err
+		}
+		table.recorded = map[string]*catalog.Partition{}
+		tidy := !slices.ContainsFunc(inside, func(owner string) bool { return owner != table.FullName() })
+		for i, partition := range all {
+			table.recorded[partition.Name] = &all[i]
+			tidy = tidy && partition.Location == storage.Join(table.Storage.Location, partition.Name)
+		}
+		for i := 0; tidy && i < len(all); i++ {
+			c.innermost[all[i].Location] = true
+		}
+	}
+	return table.recorded[name], nil
 }
 
 // changedFolder is a partition, or a whole table that has none.
@@ -57,7 +88,7 @@ type changedFolder struct {
 
 // change has fill stage what a statement writes, and publishes it. The tables must be locked for a change.
 func (s *statement) change(fill func(*change) error) (err error) {
-	c := &change{statement: s, commits: map[commitKey]*storage.Commit{}, names: map[stagedName]bool{}}
+	c := &change{statement: s, commits: map[commitKey]*storage.Commit{}, names: map[stagedName]bool{}, innermost: map[string]bool{}}
 	defer func() {
 		for _, commit := range c.commits {
 			err = errors.Join(err, commit.Abort())
@@ -78,7 +109,12 @@ func (s *statement) change(fill func(*change) error) (err error) {
 func (c *change) commitTo(uri string, overwrite bool) (commit *storage.Commit, err error) {
 	key := commitKey{uri, overwrite}
 	if c.commits[key] == nil {
-		if commit, err = c.begin(uri, overwrite); err != nil {
+		if overwrite && c.innermost[uri] {
+			commit, err = c.Storage.Begin(uri, storage.Overwrite)
+		} else {
+			commit, err = c.begin(uri, overwrite)
+		}
+		if err != nil {
 			return nil, err
 		}
 		c.commits[key] = commit
@@ -90,13 +126,13 @@ func (c *change) commitTo(uri string, overwrite bool) (commit *storage.Commit, e
 func (c *change) folder(table *catalog.Table, partition string, overwrite bool) (*changedFolder, error) {
 	place := slices.IndexFunc(c.tables, func(other *changedTable) bool { return other.Name == table.Name && other.Database == table.Database })
 	if place < 0 {
-		place, c.tables = len(c.tables), append(c.tables, &changedTable{table, map[string]*changedFolder{}})
+		place, c.tables = len(c.tables), append(c.tables, &changedTable{Table: table, folders: map[string]*changedFolder{}})
 	}
 	folder := c.tables[place].folders[partition]
 	if folder == nil {
 		folder = &changedFolder{Partition: catalog.Partition{Name: partition, Location: storage.Join(table.Storage.Location, partition)}}
 		if partition != "" {
-			existing, err := c.catalog.Partition(c.ctx, table, partition)
+			existing, err := c.partition(c.tables[place], partition)
 			if err != nil {
 				return nil, err
 			}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package storage
+
+import "os"
+
+func confinedTree(root *os.Root) tree { return rootTree{root} }
