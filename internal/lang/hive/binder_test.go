@@ -89,6 +89,10 @@ func bindFirst(env *Environment, script string) (job *Job, err error) {
 			if table, _ := env.Table(node.Table); table != nil && node.Add != nil {
 				err = env.Constrain(command, table.Clone(), []syntax.Constraint{*node.Add}, "default")
 			}
+		case *syntax.Update:
+			return bindEdit(env, node.Table, func(table *serde.Table) *Edit { return env.Update(command, node, table) })
+		case *syntax.Merge:
+			return bindEdit(env, node.Table, func(table *serde.Table) *Edit { return env.Merge(command, node, table) })
 		case *syntax.Insert:
 			if node.Directory != nil {
 				return env.Inserts(command, []*syntax.Insert{node}, []*serde.Table{nil})
@@ -261,6 +265,12 @@ func FuzzBind(f *testing.F) {
 		"alter table p partition (k='1') change column i j struct<A:int> comment '' after s cascade",
 		"alter table t skewed by (i, s) on ((1, 'a')) stored as directories",
 		"from (from t map i, a using 'a \"b c\"' as (k int, v array<int>) distribute by k sort by (v desc, k)) q reduce q.* row format delimited using 'c' cluster by key limit 1",
+		"from t x insert into t (i) select i where b insert overwrite directory 'd' select count(*), max(input__file__name)",
+		"select row__id, block__offset__inside__file from p ('k'='v') tablesample (bucket 1 out of 2 on i, s) x join t tablesample (1k) y",
+		"insert into t (i, s) values (default, concat('a', 1))",
+		"update t set i = i + 1, s = default where i in (select i from p tablesample (2 rows))",
+		"merge into t a using (select * from p) b on a.i = b.i when matched and b.b then delete when matched then update set s = b.s when not matched then insert (i) values (b.i)",
+		"alter table p partition (k='1') compact 'major' and wait",
 		"import external table t partition (k=1) from 'a' location 'b'",
 		"create table t as select concat_ws(',', collect_set(s)), if(b, 1Y, 2L) from t x left semi join u y on x.s = y.i group by b",
 	} {
@@ -286,4 +296,15 @@ func FuzzBind(f *testing.F) {
 		})
 		plan.Prepare(job.Plan, plan.Options{Functions: env.Functions})
 	})
+}
+
+func bindEdit(env *Environment, name syntax.TableName, start func(*serde.Table) *Edit) (*Job, error) {
+	definition, _ := env.Table(name)
+	table, _ := serde.Open(definition, env.Settings)
+	edit := start(table)
+	job, err := edit.Write(nil)
+	if err == nil && edit.ChangesRows() {
+		_, _, err = edit.Search(nil)
+	}
+	return job, err
 }
