@@ -42,7 +42,13 @@ func (d *Declared) matchColumns(stored *vector.Type) []int {
 		_, err := strconv.ParseUint(number, 10, 64)
 		named = named || !prefixed || err != nil
 	}
-	return matchFields(stored, d.Schema, d.ByName && named)
+	places := matchFields(stored, d.Schema, d.ByName && named)
+	for i := 0; d.Renamed && i < min(len(places), len(stored.Fields)); i++ {
+		if places[i] == absent && !slices.Contains(places, i) {
+			places[i] = i
+		}
+	}
+	return places
 }
 
 // keepsValues reports whether every stored value is read as itself, so that the file's statistics hold for the result.

@@ -17,6 +17,8 @@ type Declared struct {
 	// ByName finds columns, and the fields of structs, by their names in any
 	// letter case, and not by position. What a file lacks is null.
 	ByName bool `json:",omitempty"`
+	// Renamed lets a column that no name finds be the one in its place, if no other name finds that.
+	Renamed bool `json:",omitempty"`
 	// ORCRules adds what only Hive's reader of ORC does: columns named _col0, _col1 and so on go by position, a
 	// float widens through its printed form, a char loses its padding, and bytes become text in hexadecimal.
 	ORCRules bool `json:",omitempty"`

@@ -20,7 +20,8 @@ func (b *binder) onTez() bool {
 
 // combinesFiles reports whether small files share a map task.
 func (b *binder) combinesFiles() bool {
-	return b.onTez() || !strings.HasSuffix(b.Settings.Property("hive.input.format"), ".HiveInputFormat")
+	class := b.Settings.Property("hive.input.format")
+	return b.onTez() || !strings.HasSuffix(class, ".HiveInputFormat") && !strings.HasSuffix(class, ".BucketizedHiveInputFormat")
 }
 
 // mergeSmallFiles gives a small result one task, since Hive's second job would join the files. It reports whether that job would run.

@@ -122,6 +122,13 @@ func (b *binder) staticValues(at syntax.Node, table *serde.Table, spec syntax.Pa
 
 // spelt is a given value in the usual form of its type, so that '01' and 1 name one partition.
 func (b *binder) spelt(key syntax.PartitionKey, t types.Type) string {
+	if strings.EqualFold(b.Settings.Property("hive.typecheck.on.insert"), "false") {
+		// A number then keeps its suffix too.
+		if written := b.command.Text[key.Value.Start:key.Value.End]; strings.HasPrefix(written, key.Value.Value) && !strings.ContainsAny(written, `'"`) {
+			return written
+		}
+		return key.Value.Value
+	}
 	text, ok := b.constant(b.keyText(b.givenValue(key, t))).(string)
 	switch {
 	case !ok || key.Value.Value == b.Settings.Property(DefaultPartitionName):

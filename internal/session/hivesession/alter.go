@@ -65,7 +65,9 @@ func isFull(table *serde.Table, spec syntax.PartitionSpec) bool {
 
 // onePartition returns the partition that a spec must name in full. For a table with no keys, it stands for the table's folder.
 func (s *statement) onePartition(at syntax.Node, table *serde.Table, spec syntax.PartitionSpec) (catalog.Partition, error) {
-	if name, err := s.environment().PartitionName(s.command, at, table, spec); name == "" || err != nil {
+	if len(table.Keys) == 0 || !isFull(table, spec) {
+		// This says what is wrong with the spec, if anything is.
+		_, err := s.environment().PartitionName(s.command, at, table, spec)
 		return catalog.Partition{Location: table.Storage.Location}, err
 	}
 	named, err := s.namedPartitions(table, spec)

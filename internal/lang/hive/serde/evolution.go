@@ -72,7 +72,7 @@ func (t *Table) Shaped(shape *catalog.Shape) (*Table, error) {
 		maps.Copy(shaped.Properties, shape.Storage.SerDeProperties)
 	}
 	switch declared := t.Declared(); {
-	case class.kind == avroRows, class.kind == orcRows && t.Evolves():
+	case class.kind == avroRows, class.kind == orcRows:
 		// These readers convert the files' own columns to the table's.
 		shaped.Columns = declared
 	case class.kind == parquetRows:

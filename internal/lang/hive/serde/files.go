@@ -114,6 +114,8 @@ func (t *Table) files() (files *Files, err error) {
 		}
 	case ORC:
 		spec.ORC, spec.ByName = &orc.Format{Zone: zone(), Proleptic: !hybrid, AssumeProleptic: !hybrid}, !strings.EqualFold(t.option(orcByPosition), "true")
+		// An UPDATE writes whole partitions afresh, and would erase the values of a column that was renamed.
+		spec.Renamed = t.HasEvents()
 		spec.ORCRules, spec.ORCTimes = true, t.settings.Has(release.ZoneFreeTimes)
 	case Parquet:
 		spec.Parquet = &parquet.Format{Zone: zone(), WriterZone: true, Hybrid: hybrid, ShiftAll: strings.EqualFold(t.settings.Property(keepImpalaTimes), "false")}
