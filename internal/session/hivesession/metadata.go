@@ -15,6 +15,10 @@ func (s *statement) runMetadata(node syntax.Statement) error {
 	switch node := node.(type) {
 	case *syntax.Show:
 		return s.showMetadata(node)
+	case *syntax.ShowFunctions:
+		return s.showFunctions(node)
+	case *syntax.DescribeFunction:
+		return s.describeFunction(node)
 	case *syntax.DescribeDatabase:
 		return s.describeDatabase(node)
 	case *syntax.CreateView:

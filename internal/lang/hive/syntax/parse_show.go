@@ -3,6 +3,9 @@ package syntax
 import "strings"
 
 func (p *parser) describe() Statement {
+	if p.ahead(1).kind != endToken && p.ahead(1).text != "." && p.accept("function") {
+		return p.describeFunction()
+	}
 	more := p.ahead(1).kind == wordToken || p.ahead(1).kind == quotedToken
 	if more && p.acceptDatabase() {
 		return &DescribeDatabase{Extended: p.ahead(1).kind != endToken && p.accept("extended"), Name: p.name("a database name")}

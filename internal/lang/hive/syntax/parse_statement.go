@@ -181,7 +181,11 @@ func (p *parser) load() Statement {
 }
 
 func (p *parser) show() Statement {
-	p.refuseObjects("show", "current", "functions", "grant", "principals", "role", "roles")
+	p.refuseObjects("show", "current", "grant", "principals", "role", "roles")
+	if p.accept("functions") {
+		like := p.sees("like")
+		return &ShowFunctions{p.pattern(), like}
+	}
 	if p.accept("databases") || p.accept("schemas") {
 		return &ShowDatabases{p.pattern()}
 	}

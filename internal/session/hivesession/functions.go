@@ -1,0 +1,41 @@
+package hivesession
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/lang/hive"
+	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+)
+
+// describeFunction succeeds for a name that is unknown, as Hive does.
+func (s *statement) describeFunction(node *syntax.DescribeFunction) error {
+	lines := []string{"Function '" + node.Name + "' does not exist."}
+	if s.macros[node.Name] != nil {
+		lines = []string{"There is no documentation for function '" + node.Name + "'"}
+	} else if f := hive.FindBuiltin(node.Name); f != nil {
+		lines = f.Describe(node.Name, node.Extended)
+	}
+	return errors.Join(s.printHeader("tab_name"), s.printLines(lines))
+}
+
+// showFunctions lists nothing for a regular expression that is not valid, as Registry.getFunctionNames does.
+func (s *statement) showFunctions(node *syntax.ShowFunctions) error {
+	names := slices.AppendSeq(hive.BuiltinNames(), maps.Keys(s.macros))
+	slices.Sort(names)
+	if names = slices.Compact(names); node.Like || node.Pattern == nil {
+		names, err := s.matching(names, wildcards(node.Pattern))
+		return errors.Join(err, s.printHeader("tab_name"), s.printLines(names))
+	}
+	regex, err := javalike.CompileRegex(node.Pattern.Value)
+	names = slices.DeleteFunc(names, func(name string) bool {
+		if err != nil {
+			return true
+		}
+		matches, _ := regex.Matches([]byte(name))
+		return !matches
+	})
+	return errors.Join(s.printHeader("tab_name"), s.printLines(names))
+}
