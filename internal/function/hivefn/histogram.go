@@ -52,8 +52,8 @@ const (
 	// exactSteps is how many bins may be scanned to take values one at a time, as Hive
 	// does. After that they are merged many at a time, as the results of its map tasks are.
 	exactSteps = 8 << 20
-	// leastPending is how many values are worth a sort.
-	leastPending = 4096
+	// leastPending is how many values are worth a sort, and mostPending how many may wait for one beside few bins.
+	leastPending, mostPending = 4096, 1 << 17
 )
 
 type histograms struct {
@@ -92,7 +92,7 @@ func (h *histograms) Update(groups vector.Selection, args []*vector.Vector) {
 			continue
 		}
 		g := &h.groups[group]
-		if g.pending = append(g.pending, values[row]); len(g.pending) >= max(leastPending, 2*len(g.bins)) {
+		if g.pending = append(g.pending, values[row]); len(g.pending) >= max(leastPending, min(h.most, mostPending), 2*len(g.bins)) {
 			h.settle(g)
 		}
 		h.bytes += 16

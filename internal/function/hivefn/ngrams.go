@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/function"
@@ -26,16 +27,41 @@ func ngramAggregate() function.Aggregate {
 
 // gram's key is its words, each after its length.
 type gram struct {
-	key   string
+	key   vector.Span
 	count float64
 	hash  int32
 }
 
-// grams stands for a Java HashMap, whose order settles which of equally frequent n-grams stay.
+// grams stands for a Java HashMap of some capacity, whose order settles which of equally frequent n-grams stay.
 type grams struct {
 	list     []gram
-	places   map[string]int32
+	keys     []byte
 	capacity int
+	// slots is an open table of 1 + a place in list.
+	slots []int32
+}
+
+func (g *grams) keyOf(own gram) []byte { return g.keys[own.key.Offset:own.key.End()] }
+func (g *grams) footprint() int        { return 24*cap(g.list) + cap(g.keys) + 4*cap(g.slots) }
+
+func (g *grams) bucket(own gram) int {
+	return int(uint32(own.hash)^uint32(own.hash)>>16) & (g.capacity - 1)
+}
+
+// slot is where a key is, or belongs.
+func (g *grams) slot(key []byte, hash int32) *int32 {
+	for at := uint32(hash) * 0x9e3779b1 >> bits.LeadingZeros32(uint32(len(g.slots)-1)); ; at = (at + 1) & uint32(len(g.slots)-1) {
+		if place := g.slots[at]; place == 0 || g.list[place-1].hash == hash && bytes.Equal(g.keyOf(g.list[place-1]), key) {
+			return &g.slots[at]
+		}
+	}
+}
+
+func (g *grams) index() {
+	g.slots = function.ResizeStates(g.slots[:0], 2*g.capacity)
+	for i, own := range g.list {
+		*g.slot(g.keyOf(own), own.hash) = int32(i + 1)
+	}
 }
 
 type gramCounter struct {
@@ -44,11 +70,10 @@ type gramCounter struct {
 	groups       []grams
 	bytes        int
 	key          []byte
+	counts       []float64
+	tiedIn       []int32
 	partial      vector.Vector
 }
-
-// gramBytes is about what an n-gram takes beside its key.
-const gramBytes = 80
 
 func (c *gramCounter) Resize(groups int) {
 	if groups == 0 {
@@ -57,7 +82,7 @@ func (c *gramCounter) Resize(groups int) {
 	c.groups = append(c.groups, make([]grams, groups-len(c.groups))...)
 }
 
-func (c *gramCounter) Footprint() int { return 40*cap(c.groups) + c.bytes }
+func (c *gramCounter) Footprint() int { return 80*cap(c.groups) + c.bytes }
 
 func (c *gramCounter) Update(groups vector.Selection, args []*vector.Vector) {
 	sentences := args[0].Child(0)
@@ -91,9 +116,9 @@ func (c *gramCounter) addSentence(g *grams, words *vector.Vector, sentence vecto
 	}
 }
 
-func wordsOf(key string) func(yield func([]byte) bool) {
+func wordsOf(key []byte) func(yield func([]byte) bool) {
 	return func(yield func([]byte) bool) {
-		for rest := []byte(key); len(rest) > 0; {
+		for rest := key; len(rest) > 0; {
 			length, width := binary.Uvarint(rest)
 			if rest = rest[width:]; !yield(rest[:length]) {
 				return
@@ -104,21 +129,27 @@ func wordsOf(key string) func(yield func([]byte) bool) {
 }
 
 func (c *gramCounter) add(g *grams, key []byte, count float64) {
-	if place, ok := g.places[string(key)]; ok {
-		g.list[place].count += count
+	if g.capacity == 0 {
+		g.capacity = javalike.DefaultHashMapCapacity
+		g.index()
+		c.bytes += g.footprint()
+	}
+	hash := int32(1)
+	for word := range wordsOf(key) {
+		hash = 31*hash + javalike.HashString(word)
+	}
+	slot := g.slot(key, hash)
+	if *slot > 0 {
+		g.list[*slot-1].count += count
 		return
 	}
-	if g.places == nil {
-		g.places, g.capacity = map[string]int32{}, javalike.DefaultHashMapCapacity
-	}
-	added := gram{string(key), count, 1}
-	for word := range wordsOf(added.key) {
-		added.hash = 31*added.hash + javalike.HashString(word)
-	}
-	g.places[added.key], g.list, c.bytes = int32(len(g.list)), append(g.list, added), c.bytes+gramBytes+len(key)
-	if len(g.list) > g.capacity*3/4 {
+	c.bytes -= g.footprint()
+	g.list, g.keys = append(g.list, gram{vector.Span{Offset: uint32(len(g.keys)), Length: uint32(len(key))}, count, hash}), append(g.keys, key...)
+	if *slot = int32(len(g.list)); len(g.list) > g.capacity*3/4 {
 		g.capacity *= 2
+		g.index()
 	}
+	c.bytes += g.footprint()
 }
 
 // inMapOrder lists places in g.list.
@@ -137,28 +168,43 @@ func (c *gramCounter) trim(g *grams, kept int) {
 	if excess <= 0 {
 		return
 	}
-	counts := make([]float64, len(g.list))
-	for i, own := range g.list {
-		counts[i] = own.count
-	}
-	slices.Sort(counts)
-	least := counts[excess-1]
-	rarer, _ := slices.BinarySearch(counts, least)
-	tied := excess - rarer
-	for _, place := range g.inMapOrder() {
-		own := &g.list[place.Index]
-		if own.count == least && tied > 0 {
-			own.count, tied = 0, tied-1
-		}
-		if own.count < least {
-			own.count, c.bytes = 0, c.bytes-gramBytes-len(own.key)
+	// Most n-grams are seen once, and those need no sorting.
+	c.counts = c.counts[:0]
+	for _, own := range g.list {
+		if own.count > 1 {
+			c.counts = append(c.counts, own.count)
 		}
 	}
-	g.list = slices.DeleteFunc(g.list, func(own gram) bool { return own.count == 0 })
-	clear(g.places)
-	for i, own := range g.list {
-		g.places[own.key] = int32(i)
+	least, tied := 1.0, excess
+	if more := excess - (len(g.list) - len(c.counts)); more > 0 {
+		slices.Sort(c.counts)
+		least = c.counts[more-1]
+		rarer, _ := slices.BinarySearch(c.counts, least)
+		tied = more - rarer
 	}
+	// Of the n-grams with the least count, those in the first buckets go.
+	c.tiedIn = function.ResizeStates(c.tiedIn[:0], g.capacity)
+	for _, own := range g.list {
+		if own.count == least {
+			c.tiedIn[g.bucket(own)]++
+		}
+	}
+	for bucket, count := range c.tiedIn {
+		c.tiedIn[bucket] = min(count, int32(tied))
+		tied -= int(c.tiedIn[bucket])
+	}
+	left, keys := g.list[:0], g.keys[:0]
+	for _, own := range g.list {
+		if going := &c.tiedIn[g.bucket(own)]; own.count == least && *going > 0 {
+			*going--
+		} else if own.count >= least {
+			keys = append(keys, g.keyOf(own)...)
+			own.key.Offset = uint32(len(keys)) - own.key.Length
+			left = append(left, own)
+		}
+	}
+	g.list, g.keys = left, keys
+	g.index()
 }
 
 func (c *gramCounter) Partial(from, to int) []*vector.Vector {
@@ -166,7 +212,7 @@ func (c *gramCounter) Partial(from, to int) []*vector.Vector {
 	for i := from; i < to; i++ {
 		g, entries := &c.groups[i], []any{}
 		for _, place := range g.inMapOrder() {
-			entries = append(entries, vector.Tuple{[]byte(g.list[place.Index].key), g.list[place.Index].count})
+			entries = append(entries, vector.Tuple{g.keyOf(g.list[place.Index]), g.list[place.Index].count})
 		}
 		c.partial.AppendValue(entries)
 	}
@@ -193,9 +239,9 @@ func (c *gramCounter) Final(from, to int, out *vector.Vector) {
 			continue
 		}
 		var results []any
-		for _, own := range slices.SortedFunc(slices.Values(g.list), compareGrams) {
+		for _, own := range slices.SortedFunc(slices.Values(g.list), g.compare) {
 			var words []any
-			for word := range wordsOf(own.key) {
+			for word := range wordsOf(g.keyOf(own)) {
 				words = append(words, string(word))
 			}
 			results = append(results, vector.Tuple{words, own.count})
@@ -204,9 +250,9 @@ func (c *gramCounter) Final(from, to int, out *vector.Vector) {
 	}
 }
 
-func compareGrams(a, b gram) int {
+func (g *grams) compare(a, b gram) int {
 	if a.count != b.count {
 		return cmp.Compare(b.count, a.count)
 	}
-	return slices.CompareFunc(slices.Collect(wordsOf(a.key)), slices.Collect(wordsOf(b.key)), bytes.Compare)
+	return slices.CompareFunc(slices.Collect(wordsOf(g.keyOf(a))), slices.Collect(wordsOf(g.keyOf(b))), bytes.Compare)
 }

@@ -222,8 +222,6 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		"describe formatted t":                                                     "DESCRIBE FORMATTED",
 		"create table t (a int) stored as inputformat 'x.In' outputformat 'x.Out'": "x.In",
 		"explain select 1":                                                         "EXPLAIN",
-		"select rank() over (order by i) from t":                                   "OVER",
-		"select i from t group by i with rollup":                                   "WITH ROLLUP",
 		"select i from t sort by i":                                                "SORT BY",
 		"select i from t distribute by i":                                          "DISTRIBUTE BY",
 		"select transform(i) using 'cat' from t":                                   "TRANSFORM",
@@ -243,6 +241,9 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 // FuzzBind demands a placed message, or a plan whose every expression compiles against its input.
 func FuzzBind(f *testing.F) {
 	for _, seed := range []string{
+		"select grouping__id, grouping(s), std(d), percentile(i, array(0.5)), rank() over (order by sum(m)) from t group by s, i grouping sets (s, (s, i), ())",
+		"select lag(s, 2, 'x') over w, avg(m) over (w range between 2 preceding and 1 following) from t window w as (partition by s order by m desc)",
+		"select n from matchpath(on noop(on t cluster by s) arg1('a.a*'), arg2('a'), arg3(i > 0), arg4('size(tpath) as n')) p",
 		"select distinct s, sum(m * 1.5) / count(distinct i, d) x from t where s like 'a%' group by s having x > 1 order by 2 desc nulls first limit 1, 2",
 		"with c as (select * from t) select c.*, p, v from c full join u on c.i <=> u.d lateral view outer posexplode(u.a) e as p, v",
 		"select case i when 1 then 'a' else cast(d as decimal(4,1)) end, a[0] not between -1 and ${xy}, round(m, -1) from t union select null, true, 1e2",

@@ -136,9 +136,9 @@ func (g *grouping) bySet(place *expr.Expr, t *vector.Type, of func(groupingSet) 
 // repeatForSets gives each input row once for each set. It returns the keys to group by:
 // the written ones, null where the set leaves them out, and then the set's place.
 func (b *binder) repeatForSets(input *relation, g *grouping) []value {
+	keys := b.foldBeforeSets(input, g)
 	once := &plan.Project{Input: input.node}
 	compute := func(e *expr.Expr) *expr.Expr { return b.defineOnce(once, e) }
-	keys := slices.Clone(g.keys)
 	for i := range keys {
 		keys[i].Expr = compute(keys[i].Expr)
 	}

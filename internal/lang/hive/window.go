@@ -364,6 +364,10 @@ func (b *binder) sortForWindow(input *relation, a *arrangement, lift func(*expr.
 		add(key, a.directions[i], &order)
 	}
 	input.node, input.grouped, b.needsJob = sort, true, true
+	if len(sort.Keys) == 0 && input.bytes > plan.SmallInput {
+		// Only a small job leaves ties as Hive does.
+		input.node = project
+	}
 	return partition, order
 }
 
