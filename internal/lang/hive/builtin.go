@@ -112,7 +112,7 @@ func Chapters() []Chapter {
 		{"Statistics", statisticsBuiltins},
 		{"Distributions", distributionBuiltins},
 		{"Table functions", tableBuiltins},
-		{"Operators", operatorBuiltins},
+		{"Operators and casts", operatorBuiltins},
 	}
 }
 

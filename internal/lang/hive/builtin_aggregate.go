@@ -119,7 +119,7 @@ func (a *aggregateSite) ofConverted(name string, result types.Type, args ...valu
 func (a *aggregateSite) number(i int) value {
 	switch arg := a.args[i]; {
 	case arg.typ.IsText() || arg.typ.Kind == types.Timestamp || arg.typ.Kind == types.Void:
-		return convert(arg, double())
+		return a.convert(arg, double())
 	case !arg.typ.IsNumber():
 		a.fail(WrongArguments, a.node.Args[i], "this needs a number, but has %s", arg.typ)
 	}

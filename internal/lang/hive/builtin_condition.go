@@ -46,7 +46,7 @@ func (b *binder) nullIf(node *syntax.Call, args []value) value {
 	case !t.Equal(o) && !(t.IsNumber() && o.IsNumber() || t.IsText() && o.IsText() || t.IsTime() && o.IsTime()):
 		b.fail(WrongArgumentType, node, "nullif needs values of like types, but has %s and %s", t, o)
 	}
-	return choice(test(function.Equal, v, convert(other, v.typ)), literalOf(v.typ, nil), v)
+	return choice(test(function.Equal, v, b.convert(other, v.typ)), literalOf(v.typ, nil), v)
 }
 
 // extremeArgument compares as doubles what has no common type, as GenericUDFBaseNwayCompare does.
@@ -69,7 +69,7 @@ func (b *binder) extremeArgument(node *syntax.Call, args []value) value {
 		if !types.Castable(arg.typ, common) {
 			b.fail(WrongArgumentType, node.Args[i], "%s cannot compare %s with the other values", node.Name.Text, arg.typ)
 		}
-		args[i] = convert(arg, common)
+		args[i] = b.convert(arg, common)
 	}
 	if first.typ.IsText() && !common.IsText() {
 		// Only the first value is skipped if its conversion fails.

@@ -20,9 +20,6 @@ func dateBuiltins() []*Builtin {
 			return literal(kind, b.constant(b.convert(b.now(node), types.Of(kind))))
 		}
 	}
-	castTo := func(kind types.Kind) rule {
-		return func(b *binder, node *syntax.Call, args []value) value { return b.cast(node, args[0], types.Of(kind)) }
-	}
 	all := []*Builtin{
 		declare("current_date", "-> date", "The day on which the statement started.", "current_date > DATE '2020-01-01' => true", present(types.Date)),
 		declare("current_timestamp", "-> timestamp", "The time at which the statement started.", "current_timestamp = current_timestamp() => true", present(types.Timestamp)),

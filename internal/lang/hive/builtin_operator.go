@@ -5,9 +5,10 @@ import (
 
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
 
-// operatorBuiltins lets a script call an operator as a function, with a symbol in backticks.
+// operatorBuiltins lets a script call an operator as a function, with a symbol in backticks, and a cast by its type's name.
 func operatorBuiltins() []*Builtin {
 	const numbers, integers, values = "number, number -> number", "integer, integer -> integer", "any, any -> boolean"
 	var all []*Builtin
@@ -51,5 +52,20 @@ func operatorBuiltins() []*Builtin {
 			return v
 		}))
 	}
+	for _, row := range [...]struct {
+		kind    types.Kind
+		example string
+	}{
+		{types.Boolean, "(2) => true"}, {types.TinyInt, "('7') => 7"}, {types.SmallInt, "('7') => 7"}, {types.Int, "(2.9) => 2"}, {types.BigInt, "(2.9) => 2"},
+		{types.Float, "(1) => 1.0"}, {types.Double, "(1) => 1.0"}, {types.String, "(true) => TRUE"}, {types.Binary, "('a') => a"},
+		{types.Date, "('2024-2-9') => 2024-02-09"}, {types.Timestamp, "('2024-2-9') => 2024-02-09 00:00:00"},
+	} {
+		name := row.kind.String()
+		all = append(all, declare(name, "any -> "+name, "CAST(x AS "+name+").", name+row.example, castTo(row.kind)))
+	}
 	return all
+}
+
+func castTo(kind types.Kind) rule {
+	return func(b *binder, node *syntax.Call, args []value) value { return b.cast(node, args[0], types.Of(kind)) }
 }

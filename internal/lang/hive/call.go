@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 )
@@ -29,12 +30,6 @@ func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 	}
 	if f := FindBuiltin(name); f != nil {
 		return b.bindBuiltin(s, node, f)
-	}
-	for kind := types.Boolean; kind <= types.Timestamp; kind++ {
-		if kind.String() == name && kind != types.Decimal && kind != types.Char && kind != types.Varchar {
-			b.requireArguments(node, 1, 1)
-			return b.cast(node, b.bind(s, node.Args[0]), types.Of(kind))
-		}
 	}
 	b.unknownFunction(node.Name)
 	return value{}
@@ -89,7 +84,7 @@ func (b *binder) forced(at syntax.Node, v value, kind types.Kind) value {
 	if !types.Castable(v.typ, types.Of(kind)) {
 		b.fail(WrongArgumentType, at, "this must be %s, but is %s", kind, v.typ)
 	}
-	return convert(v, types.Of(kind))
+	return b.convert(v, types.Of(kind))
 }
 
 // constantText is the value of an argument that must be a constant string.
@@ -171,6 +166,8 @@ func (b *binder) argument(at syntax.Node, v value, param types.Type) value {
 	switch {
 	case param.Kind == types.String && (v.typ.IsText() || v.typ.Kind == types.Binary):
 		return decoded(b.convert(v, param))
+	case param.Kind == types.String && v.typ.Kind == types.Boolean:
+		return b.cast(at, v, param)
 	case param.Kind == types.String && v.typ.IsPrimitive(), param.Kind == types.Double && v.typ.IsText(), ok && common.Equal(param):
 	default:
 		b.fail(WrongArguments, at, "this must be %s, but is %s", param, v.typ)
@@ -180,6 +177,9 @@ func (b *binder) argument(at syntax.Node, v value, param types.Type) value {
 
 func (b *binder) asStrings(at syntax.Node, args []value) []value {
 	for i, arg := range args {
+		if arg.typ.Kind == types.Boolean && !b.has(release.UpperCaseBooleans) {
+			arg = convert(arg, types.Of(types.String))
+		}
 		args[i] = b.argument(at, arg, types.Of(types.String))
 	}
 	return args

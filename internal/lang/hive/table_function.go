@@ -80,7 +80,7 @@ func (b *binder) stack(node *syntax.Call, args []value) value {
 	var rows []value
 	for row := range slices.Chunk(values, width) {
 		for i, t := range columns {
-			row[i] = convert(row[i], t)
+			row[i] = b.convert(row[i], t)
 		}
 		rows = append(rows, numberedStruct(row, 0))
 	}

@@ -278,7 +278,7 @@ func (b *binder) measure(w *boundWindow, amount int64) (measure, distance value)
 	key, long := w.order[0], types.Of(types.BigInt)
 	switch {
 	case key.typ.IsInteger(), key.typ.Kind == types.Void, key.typ.Kind == types.Timestamp && !b.has(release.RangesOnTheClock):
-		return convert(key, long), literalOf(long, amount)
+		return b.convert(key, long), literalOf(long, amount)
 	case key.typ.IsFloat():
 		return convert(key, double()), literalOf(double(), float64(amount))
 	case key.typ.Kind == types.Decimal:
