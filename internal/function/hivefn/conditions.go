@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// AssertTrue takes a Bool, and stops the job unless it is true.
+	// AssertTrue takes a Bool, and stops the job unless it is true. It gives a null of any type.
 	AssertTrue = "hive.assert_true"
 	// InFile takes a string and a literal list of strings.
 	InFile = "hive.in_file"
@@ -24,7 +24,10 @@ func conditionFunctions() []function.Scalar {
 	}
 }
 
-func assertTrue(_ function.Context, args []*vector.Vector, _ *vector.Vector) error {
+func assertTrue(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
+	for row := range out.Len() {
+		out.SetNull(row)
+	}
 	if slices.Contains(vector.Cells[bool](args[0]), false) || slices.Contains(args[0].Nulls(), true) {
 		return diag.New(diag.BadData, "assert_true met a row for which its condition is not true")
 	}

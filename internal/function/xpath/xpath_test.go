@@ -24,3 +24,23 @@ func FuzzPathsOnDocuments(f *testing.F) {
 		}
 	})
 }
+
+func outline(n *Node) string {
+	text := "(" + n.name + "=" + n.Text
+	for _, inner := range append(n.attributes[:len(n.attributes):len(n.attributes)], n.Children...) {
+		text += outline(inner)
+	}
+	return text + ")"
+}
+
+func FuzzQuickReadingAgreesWithTheLibrary(f *testing.F) {
+	f.Add(`<a y='2' x="1"><b>é</b> <b/></a>`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var quick, plain Reader
+		if root := quick.start(); quick.readPlain(root, text) {
+			if want, err := plain.readAny([]byte(text)); err != nil || outline(root) != outline(want) {
+				t.Fatalf("got %s, but the library differs: %v", outline(root), err)
+			}
+		}
+	})
+}

@@ -76,6 +76,8 @@ func convert(v value, to types.Type) value {
 	switch from := v.typ; {
 	case from.Equal(to):
 		return v
+	case from.Kind == types.Void && v.IsCall(hivefn.AssertTrue):
+		return call(hivefn.AssertTrue, to, value{Expr: v.Args[0]})
 	case from.Kind == types.Void:
 		return literalOf(to, nil)
 	case to.Kind == types.String && from.IsText():
