@@ -73,13 +73,18 @@ func columnAt(at syntax.Span, table, name string) syntax.Expr {
 	return &syntax.Member{Span: at, Of: &syntax.Column{Name: syntax.Name{Span: at, Text: table}}, Name: syntax.Name{Span: at, Text: name}}
 }
 
+// itemOf has an alias, so that a name in it is never taken for a pattern.
+func itemOf(e syntax.Expr) syntax.SelectItem {
+	return syntax.SelectItem{Expr: e, Aliases: []syntax.Name{{Span: e.Place(), Text: "value\x00"}}}
+}
+
 // storedItems selects what a rewrite stores: a table's own columns and, if it has partitions, originKey.
 func storedItems(at syntax.Span, alias string, table *serde.Table) (items []syntax.SelectItem) {
 	for _, c := range table.Data {
-		items = append(items, syntax.SelectItem{Expr: columnAt(at, alias, c.Name)})
+		items = append(items, itemOf(columnAt(at, alias, c.Name)))
 	}
 	if len(table.Keys) > 0 {
-		items = append(items, syntax.SelectItem{Expr: columnAt(at, alias, originKey)})
+		items = append(items, itemOf(columnAt(at, alias, originKey)))
 	}
 	return items
 }

@@ -51,8 +51,8 @@ func (b *binder) sampleRows(node *syntax.TableRef, table *serde.Table, rows rela
 		rows.filter(b.inBucket(node, table, rows))
 	case sample.Unit != syntax.SampleRows:
 		b.samplesBytes = true
-		if class := b.Settings.Property("hive.input.format"); class != "" && !strings.HasSuffix(class, ".CombineHiveInputFormat") && !b.onTez() {
-			b.fail(RejectedAtCompiling, sample, "a sample by size needs CombineHiveInputFormat, but hive.input.format is %s", class)
+		if !b.combinesFiles() {
+			b.fail(RejectedAtCompiling, sample, "a sample by size needs hive.input.format to be CombineHiveInputFormat")
 		}
 	case b.pruned || len(table.Keys) == 0:
 		// Partitions are chosen first, which a limit below the filters would prevent.

@@ -151,7 +151,7 @@ func (e *Edit) Write(partitions []catalog.Partition) (*Job, error) {
 func (e *Edit) insertion() *syntax.Insert {
 	clause, items := e.merge.NotMatched, []syntax.SelectItem{}
 	for _, v := range clause.Values {
-		items = append(items, syntax.SelectItem{Expr: v})
+		items = append(items, itemOf(v))
 	}
 	from := e.joined(syntax.LeftOuter, e.source, e.marked(&syntax.TableRef{Name: e.name}, e.alias))
 	where := e.both(e.operator("is null", columnAt(e.name.Span, e.alias, presentMark)), clause.Condition)
@@ -178,11 +178,11 @@ func (e *Edit) survivors(b *binder) relation {
 	items, conditions := storedItems(e.name.Span, e.alias, e.table), e.conditions()
 	stored := len(items)
 	for _, condition := range conditions {
-		items = append(items, syntax.SelectItem{Expr: condition})
+		items = append(items, itemOf(condition))
 	}
 	for _, clause := range e.clauses {
 		for _, set := range clause.Set {
-			items = append(items, syntax.SelectItem{Expr: set.Value})
+			items = append(items, itemOf(set.Value))
 		}
 	}
 	from := syntax.Relation(standInAs(e.name.Span, e.alias))
@@ -193,6 +193,11 @@ func (e *Edit) survivors(b *binder) relation {
 	rows := b.bindQuery(nil, query)
 	if len(rows.columns) != len(items) {
 		b.fail(RejectedAtCompiling, e.name, "SET takes one value for each column")
+	}
+	for node := rows.node; len(plan.Inputs(node)) == 1; node = plan.Inputs(node)[0] {
+		if _, ok := node.(*plan.Window); ok {
+			b.refuse(e.name, "window functions in SET")
+		}
 	}
 	// Each condition is computed once, however many columns depend on it.
 	deciding, takes := &plan.Project{Input: rows.node}, make([]value, len(conditions))

@@ -141,7 +141,7 @@ func (s *statement) importTable(node *syntax.Import) error {
 	if table.Kind = catalog.Managed; node.External {
 		table.Kind = catalog.External
 	}
-	if err := errors.Join(s.checkName(name, name.Table), s.lockForChange(name), s.undoDeadMoves()); err != nil {
+	if err := errors.Join(s.checkTableName(name), s.lockForChange(name), s.undoDeadMoves()); err != nil {
 		return err
 	}
 	opened, errOpen := s.open(node.From, table)

@@ -105,7 +105,7 @@ func (s *statement) lockPair(a, b syntax.TableName) error {
 
 func (s *statement) renameTable(node *syntax.RenameTable) error {
 	from, to := s.qualify(node.From), s.qualify(node.To)
-	if err := errors.Join(s.checkName(to, to.Table), s.lockPair(from, to)); err != nil {
+	if err := errors.Join(s.checkTableName(to), s.lockPair(from, to)); err != nil {
 		return err
 	}
 	table, err := s.tableForChange(from)

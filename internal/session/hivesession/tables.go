@@ -26,9 +26,20 @@ func (s *statement) checkName(at syntax.Node, name string) error {
 	return nil
 }
 
+// checkTableName also allows slashes, unless a script has switched them off.
+func (s *statement) checkTableName(name syntax.TableName) error {
+	if strings.EqualFold(s.Property("hive.support.special.characters.tablename"), "false") {
+		return s.checkName(name, name.Table)
+	}
+	if s.checkName(name, strings.ReplaceAll(name.Table, "/", "_")) == nil {
+		return nil
+	}
+	return s.checkName(name, name.Table)
+}
+
 func (s *statement) createTable(node *syntax.CreateTable) error {
 	name := s.qualify(node.Name)
-	if err := errors.Join(s.checkName(name, name.Table), s.lockForChange(name), s.undoDeadMoves()); err != nil {
+	if err := errors.Join(s.checkTableName(name), s.lockForChange(name), s.undoDeadMoves()); err != nil {
 		return err
 	}
 	database, err := s.requireDatabase(syntax.Name{Span: name.Span, Text: name.Database})
@@ -86,7 +97,8 @@ func (s *statement) location(written *syntax.Text, parent, name string) (uri str
 	if parent == "" {
 		parent, err = s.Storage.Resolve(s.warehouse())
 	}
-	return storage.Join(parent, name), err
+	// This is MetaStoreUtils.encodeTableName.
+	return storage.Join(parent, strings.ReplaceAll(name, "/", "-47-")), err
 }
 
 func (s *statement) makeFolder(written *syntax.Text, uri string) error {

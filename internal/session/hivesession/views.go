@@ -55,7 +55,7 @@ func (s *statement) dropKind(name syntax.TableName, kind catalog.TableKind, ifEx
 
 // claim locks a name for a new view, and returns what has it.
 func (s *statement) claim(name syntax.TableName) (*catalog.Table, error) {
-	if err := errors.Join(s.checkName(name, name.Table), s.lockForChange(name)); err != nil {
+	if err := errors.Join(s.checkTableName(name), s.lockForChange(name)); err != nil {
 		return nil, err
 	}
 	if _, err := s.requireDatabase(syntax.Name{Span: name.Span, Text: name.Database}); err != nil {

@@ -121,7 +121,7 @@ func (t *Table) SameFormat(other *Table) bool {
 		// The schemas name their tables.
 		mine.Spec.Avro.Schema = other.avroSchema
 	}
-	return reflect.DeepEqual(mine, theirs) && t.Transactional() == other.Transactional()
+	return reflect.DeepEqual(mine, theirs)
 }
 
 // Verbatim is how one ORC file or RCFile is read, and written back with its values unchanged.
