@@ -35,25 +35,31 @@ func (u using) tableColumns() []vector.Field {
 	return columns
 }
 
-// loadTable follows PigHCatUtil, which names what is in a bag, and declares no type for a map's values.
+// loadTable follows PigHCatUtil, which declares no type for a map's values.
 func loadTable(l *loading) []value {
 	l.arguments(0)
 	l.path, l.table = l.written, true
 	return l.columns(vector.StructOf(l.tableColumns()...), func(e *expr.Expr) value {
-		return l.reshape(l.class, l.fromFile(l.class, e), func(v value) value {
-			switch v.kind {
-			case bag:
-				inner := v.fields[0]
-				if inner.name = "innertuple"; len(inner.fields) == 1 && inner.fields[0].name == "" {
-					inner.fields = []field{{"innerfield", inner.fields[0].dataType}}
-				}
-				v.fields = []field{inner}
-			case mapping:
+		v := l.reshape(l.class, l.fromFile(l.class, e), func(v value) value {
+			if v.kind == mapping {
 				return l.changed(l.class, v, bareType(mapping), nestedLayout(mapping, vector.Of(vector.Tagged)), false)
 			}
 			return v
 		})
+		v.field = withInnerNames(v.field)
+		return v
 	})
+}
+
+// withInnerNames gives what is in each bag the names that HCatalog does.
+func withInnerNames(f field) field {
+	if f.fields = each(f.fields, withInnerNames); f.kind == bag {
+		inner := &f.fields[0]
+		if inner.name = "innertuple"; len(inner.fields) == 1 && inner.fields[0].name == "" {
+			inner.fields[0].name = "innerfield"
+		}
+	}
+	return f
 }
 
 func storeTable(s *storing) {
@@ -88,6 +94,9 @@ func storeTable(s *storing) {
 		}
 		if wanted := typeOfColumn(columns[place].Type); v.kind != wanted && (v.kind != integer || wanted != long) {
 			s.fail(s.class, diag.Errorf("the field %s is %s, but its column takes %s", v.name, v.kind, wanted).WithHint("Cast it: (%s)%s.", wanted, v.name))
+		}
+		if v.kind == mapping && len(v.fields) == 0 {
+			v = s.castTo(s.class, v, s.fromFile(s.class, s.ids.New(columns[place].Type).Ref()).dataType)
 		}
 		table.Columns, s.write.Fields = append(table.Columns, v.name), append(s.write.Fields, s.reshape(s.class, v, s.forTable).expr)
 	}
