@@ -102,7 +102,7 @@ var (
 			{"t/a": "old", "source": "new"}, {"t/source": "new", "source": "new"}, {"t/source": "new"},
 		}},
 		"transaction": {transaction, []files{{"t/a": "old", "u/a": "old"}, {"t/a": "new", "u/a": "old", "u/a_copy_1": "new", "u/p/a": "new", "v/w/a": "new", "record": "note"}}},
-		"put": {func(n *Namespace) error { return n.Put("d/t/a", strings.NewReader("new"), true) }, []files{oldTable, {"t/a": "new", "t/b": "old"}}},
+		"put":         {func(n *Namespace) error { return n.Put("d/t/a", strings.NewReader("new"), true) }, []files{oldTable, {"t/a": "new", "t/b": "old"}}},
 	}
 )
 

@@ -145,7 +145,7 @@ func (r hostRecords) set(path string, info fs.FileInfo, to Attributes) error {
 	return os.Chmod(HostPath(path), to.Mode|info.Mode()&fs.ModeSetgid)
 }
 
-func (hostRecords) inherits(string) bool { return false }
+func (hostRecords) inherits(string) bool         { return false }
 func (hostRecords) created(string) error         { return nil }
 func (hostRecords) renamed(string, string) error { return nil }
 func (hostRecords) removed(string) error         { return nil }

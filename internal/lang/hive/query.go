@@ -79,7 +79,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		g.stray = g.stray.WithHint("A number in GROUP BY is a constant, until SET hive.groupby.position.alias=true.")
 	}
 	having := b.bindHaving(s, items, node.Having)
-	sortKeys := b.bindOrder(&scope{clause: "ORDER BY", columns: input.columns, aliases: asAliases(items), grouping: g}, items, orderBy)
+	sortKeys := b.bindOrder(&scope{clause: "ORDER BY", columns: input.columns, aliases: sortAliases(items, orderBy), grouping: g}, items, orderBy)
 
 	var results []*value
 	for i := range items {

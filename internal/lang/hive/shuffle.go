@@ -38,6 +38,16 @@ func (b *binder) reducers(at syntax.Node, bytes int64) int {
 	return int(count)
 }
 
+// sortAliases are the select items that keys may name. In SORT BY and DISTRIBUTE BY, an alias hides a table's column of its name.
+func sortAliases(items []column, keys []syntax.OrderKey) []column {
+	if len(keys) == 0 || keys[0].Role == syntax.OrderBy {
+		return asAliases(items)
+	}
+	return asAliases(slices.DeleteFunc(slices.Clone(items), func(item column) bool {
+		return item.table != "" && slices.ContainsFunc(items, func(alias column) bool { return alias.table == "" && alias.name == item.name })
+	}))
+}
+
 // shuffle does DISTRIBUTE BY and SORT BY: it makes one task, and so one file, for each reducer.
 func (b *binder) shuffle(input *relation, nodes []syntax.OrderKey, keys []value) {
 	var dealtBy []value
