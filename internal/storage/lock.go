@@ -27,6 +27,7 @@ const (
 const (
 	renameLock = "\x00rename"
 	repairLock = "\x00repair"
+	settleLock = "\x00settle"
 )
 
 const (

@@ -224,7 +224,7 @@ func (n *Namespace) Settle(ctx context.Context, record func(note []byte) error) 
 	if notes = slices.DeleteFunc(notes, func(note os.DirEntry) bool { return IsHidden(note.Name()) }); len(notes) == 0 {
 		return nil
 	}
-	unlock, err := lockNamed(ctx, home, repairLock, Exclusive, nil)
+	unlock, err := lockNamed(ctx, home, settleLock, Exclusive, nil)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (t beneathTree) inParent(name string, action func(parent int, base string) 
 	if err != nil {
 		return false
 	}
-	defer unix.Close(parent) //nolint:errcheck // Nothing was written through it.
+	defer unix.Close(parent)
 	return name != "/" && action(parent, path.Base(name))
 }
 

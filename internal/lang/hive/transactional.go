@@ -1,8 +1,8 @@
 package hive
 
 import (
-	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
@@ -43,7 +43,7 @@ func (b *binder) chooseTransactions(node *syntax.CreateTable, table *catalog.Tab
 		delete(properties, flag)
 	case value != "true":
 		b.fail(TaskFailed, node.Name, "the property %s is true or false, and not %q", flag, value)
-	case !strings.Contains("|default|insert_only|legacy|", "|"+cmp.Or(properties[kind], "default")+"|"):
+	case !slices.Contains([]string{"", "default", "insert_only", "legacy"}, properties[kind]):
 		b.fail(TaskFailed, node.Name, "the property %s is default or insert_only, and not %q", kind, properties[kind])
 	case properties[kind] == "" && b.has(release.TransactionKind):
 		properties[kind] = "default"

@@ -42,12 +42,12 @@ func (b *binder) virtualColumn(scan *plan.Scan, table *serde.Table, name string)
 		return value{Expr: field.Column.Ref(), typ: t}
 	}
 	long := types.Of(types.BigInt)
-	switch {
-	case name == fileNameColumn:
+	switch name {
+	case fileNameColumn:
 		return column{name: name, value: read(format.FilePath, types.Of(types.String))}
-	case name == offsetColumn:
+	case offsetColumn:
 		return column{name: name, value: read(format.RecordOffset, long)}
-	case name == rowOffsetColumn:
+	case rowOffsetColumn:
 		// Each line is a block.
 		return column{name: name, value: literal(types.BigInt, int64(0))}
 	}

@@ -178,7 +178,7 @@ func (s *statement) holdsFolders(uri string) bool {
 }
 
 // records returns what the catalog must learn once the files are in place.
-func (c *change) records() (records []catalog.Change, err error) {
+func (c *change) records() (records []catalog.Change) {
 	for _, table := range c.tables {
 		record, shape := catalog.Change{Table: table.Table, Altered: c.noteWrites(table)}, table.Shape()
 		for _, name := range slices.Sorted(maps.Keys(table.folders)) {
@@ -203,7 +203,7 @@ func (c *change) records() (records []catalog.Change, err error) {
 			records = append(records, record)
 		}
 	}
-	return records, nil
+	return records
 }
 
 // orderedCommits refuses a folder that would be replaced together with one inside it.
@@ -229,10 +229,7 @@ func (c *change) publish() error {
 	if err != nil || len(commits) == 0 {
 		return err
 	}
-	records, err := c.records()
-	if err != nil {
-		return err
-	}
+	records := c.records()
 	note, err := noteOf(records)
 	if err != nil {
 		return err

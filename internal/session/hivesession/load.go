@@ -111,16 +111,15 @@ func (s *statement) loadFiles(node *syntax.Load, table *serde.Table, pattern str
 		return err
 	}
 	// Files that join a partition must have its format.
-	if existing, err := s.catalog.Partition(s.ctx, table.Table, partition); err != nil {
+	shaped := table
+	existing, err := s.catalog.Partition(s.ctx, table.Table, partition)
+	if existing != nil && !node.Overwrite {
+		shaped, err = s.open(node.Table, table.As(*existing))
+	}
+	if err != nil {
 		return err
-	} else if shaped := table; existing != nil && !node.Overwrite {
-		if shaped, err = s.open(node.Table, table.As(*existing)); err == nil {
-			err = s.failed(hive.RejectedAtCompiling, node.Path, s.checkFormat(shaped, sources))
-		}
-		if err != nil {
-			return err
-		}
-	} else if err := s.checkFormat(table, sources); err != nil {
+	}
+	if err := s.checkFormat(shaped, sources); err != nil {
 		return s.failed(hive.RejectedAtCompiling, node.Path, err)
 	}
 	// With OVERWRITE, Hive renames a whole folder, so that a job can make it again.

@@ -46,7 +46,7 @@ func (s *statement) lockOrUnlock(node *syntax.Lock) error {
 		if lock == nil {
 			return s.failed(hive.TaskFailed, node.Table, diag.Errorf("this session has not locked %s", object))
 		}
-		lock.held.release()
+		lock.release()
 		delete(s.userLocks, object)
 		return nil
 	}

@@ -102,11 +102,6 @@ func (s *statement) writeTable(table *catalog.Table, partition string, overwrite
 	})
 }
 
-// store returns a fill that runs a job.
-func (s *statement) store(job *hive.Job) func(*storage.Commit) error {
-	return func(commit *storage.Commit) error { return s.execute(job, parts{commit: commit, files: job.Files}) }
-}
-
 // target locks a table against other writers, and opens it for a write.
 func (s *statement) target(name syntax.TableName) (*serde.Table, error) {
 	definition, err := s.tableForChange(name)
