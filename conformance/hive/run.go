@@ -36,8 +36,9 @@ const (
 
 var (
 	needsHarness = regexp.MustCompile(`(?i)\$\{|hooks|jdo|security|restricted`)
-	dataPath     = regexp.MustCompile(`data/(files|scripts|conf)/[^/'"\s;]*`)
+	dataPath     = regexp.MustCompile(`(data/(files|scripts|conf)|ql/src/test/scripts)/[^/'"\s;]*`)
 	realPath     = regexp.MustCompile(`(?i)(file:|local\s+(?:directory|inpath)\s+['"])/+(tmp|test)\b`)
+	builtPath    = regexp.MustCompile(`['" ]target/(tmp/ql/|tmp/|warehouse/)`)
 	failure      = regexp.MustCompile(`(?m)^(?:\S*script\.hql:(\d+)(?::\d+)?: )?(?:\S+: )?(error|unsupported|bad data|bug|internal error|panic|fatal error): .*`)
 )
 
@@ -173,7 +174,7 @@ func (t *test) markedScript(temporary string) (script string, stepOfLine []int) 
 		if i == 0 {
 			commands = append([]string{"set system:test.tmp.dir=" + temporary, "set system:test.tmp.dir.uri=file://" + temporary,
 				"set system:test.warehouse.dir=/user/hive/warehouse", "set system:test.dfs.mkdir=-mkdir -p", "set system:hive.root=../../",
-				"set system:file.separator=/", "set system:user.name=" + user}, s.commands...)
+				"set system:build.dir=target", "set system:file.separator=/", "set system:user.name=" + user}, s.commands...)
 		}
 		var part string
 		for _, command := range append(commands, "set "+mark) {
@@ -182,12 +183,21 @@ func (t *test) markedScript(temporary string) (script string, stepOfLine []int) 
 			}
 			part += command + ";\n"
 		}
-		text.WriteString(realPath.ReplaceAllString(strings.ReplaceAll(part, "pfile:", "file:"), "${1}"+temporary+"/$2"))
+		text.WriteString(movePaths(part, temporary))
 		for range strings.Count(part, "\n") {
 			stepOfLine = append(stepOfLine, i)
 		}
 	}
 	return text.String(), stepOfLine
+}
+
+// movePaths keeps local paths inside the file's folder, and gives the warehouse and the temporary folder one name each.
+// Under hive.test.mode, Hive looks for exports in the temporary folder.
+func movePaths(script, temporary string) string {
+	script = realPath.ReplaceAllString(strings.ReplaceAll(script, "pfile:", "file:"), "${1}"+temporary+"/$2")
+	return builtPath.ReplaceAllStringFunc(script, func(path string) string {
+		return path[:1] + map[string]string{"tmp/ql/": "ql/", "tmp/": temporary + "/", "warehouse/": "/user/hive/warehouse/"}[path[len(" target/"):]]
+	})
 }
 
 // options passes on the suite's hive-site.xml, but for what sets up its harness.

@@ -48,12 +48,13 @@ var (
 		reason  string
 		pattern *regexp.Regexp
 	}{
-		{"it brings Java classes", regexp.MustCompile(`(?i)\b(add jars?|create (temporary )?function|compile ` + "`" + `|qtest_get_java)|'java -cp`)},
+		{"it brings Java classes", regexp.MustCompile(`(?i)\b(add jars?|maven.local.repository|create (temporary )?function|compile ` + "`" + `|qtest_get_java)|'java -cp`)},
 		{"it uses a storage handler", regexp.MustCompile(`(?i)\bstored by\b`)},
-		{"it uses hooks or the suite's own classes", regexp.MustCompile(`(?i)\.hooks?\s*=|\.listeners\s*=|org\.apache\.[\w.]*\.(\w*(dummy|custom|fortest)\w*|test\w+)`)},
+		{"it uses hooks or the suite's own classes", regexp.MustCompile(`(?i)\.hooks?\s*=|\.listeners\s*=|org\.apache\.[\w.]*\.(\w*(dummy|custom|fortest|rot13)\w*|test\w+)|` +
+			`assert_true_oom|stored as customtextserde|from (testdataset|tbl_created_by_init)`)},
 		{"it reads Thrift objects", regexp.MustCompile(`(?i)src_thrift|serde2\.thrift`)},
 		{"it administers a cluster", regexp.MustCompile(`(?i)(^|; )(grant|revoke|(create|drop|set) role|show (grant|role|current roles|principals|locks)|(un)?lock|repl|crypto|kill|` +
-			`llap|\w+ resource plans?|set fs.default\S*) |authorization.enabled\s*=\s*true`)},
+			`llap|\w+ resource plans?|set fs.default\S*) |for (metadata )?replication|authorization.enabled\s*=\s*true`)},
 	}
 )
 
