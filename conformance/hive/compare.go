@@ -16,7 +16,7 @@ var (
 		`transient_lastDdlTime|last_modified_|at (org|sun|java|junit)|Caused by:|job_|^Deleted|\.hive-staging|^Repair: (Added|Dropped) partition|^####.*####$|### HDFS`)
 	generatedName = regexp.MustCompile(`(pk|fk|uk|nn|dc|cc)_-?\d*_\d*_\d*`)
 	// console matches what Hive logs among its results.
-	console = regexp.MustCompile(`^(Warning: |WARNING: |FAILED: |No Stats for |Cannot find |Could not find |Total jobs|ATTEMPT: |Automatically selecting |No plan file found|Copying (data|file))`)
+	console = regexp.MustCompile(`^(unix_timestamp\(void\) is deprecated|Warning: |WARNING: |FAILED: |No Stats for |Cannot find |Could not find |Total jobs|ATTEMPT: |Automatically selecting |No plan file found|Copying (data|file))`)
 	// writerSizes depend on the library that wrote a binary file.
 	writerSizes = regexp.MustCompile(`^\s*'?(totalSize|rawDataSize|(total|max|min)FileSize)\b`)
 	binaryFiles = regexp.MustCompile(`(?i)orc|parquet|avro|rcfile|sequencefile|compress|materialized`)

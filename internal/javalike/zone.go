@@ -94,8 +94,16 @@ func findZoneID(id string) *Zone {
 	case sign < 0 || prefix != "" && prefix != "UTC" && prefix != "GMT" && prefix != "UT":
 		return findRegion(name)
 	default:
-		offset, ok := parseCustomOffset(name[sign:])
-		if !ok {
+		written, seconds := name[sign:], int64(0)
+		if last := len("+hh:mm"); len(written) == len("+hh:mm:ss") && written[last] == ':' {
+			var err error
+			if seconds, err = strconv.ParseInt(written[:1]+written[last+1:], 10, 8); err != nil || max(seconds, -seconds) >= 60 {
+				return nil
+			}
+			written = written[:last]
+		}
+		offset, ok := parseCustomOffset(written)
+		if offset += int32(seconds); !ok {
 			return nil
 		}
 		if offset == 0 {

@@ -153,6 +153,10 @@ func (a *aggregateSite) extreme(name string) value {
 	if arg.typ.Contains(types.Map) {
 		a.fail(WrongArguments, a.node, "%s cannot compare maps", name)
 	}
+	if name == function.Min && arg.typ.Kind == types.Struct {
+		marked := nullsLast(arg)
+		return withoutNullMarks(a.add(plan.AggregateCall{Function: name, Args: exprs([]value{marked})}, marked.typ), arg.typ)
+	}
 	return a.add(plan.AggregateCall{Function: name, Args: exprs(a.args)}, arg.typ)
 }
 

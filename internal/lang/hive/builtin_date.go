@@ -164,7 +164,9 @@ func (b *binder) unixTimestamp(node *syntax.Call, args []value) value {
 		return call(hivefn.ConvertTime, long, args[0])
 	}
 	instant := b.sinceEpoch(convert(args[0], types.Of(types.Timestamp)))
-	if b.has(release.FlooredSeconds) {
+	// VectorUDFUnixTimeStampTimestamp, which Hive 3.1 uses for a column unless told not to, still rounds up.
+	vectorized := len(expr.Columns(instant.Expr)) > 0 && !strings.EqualFold(b.Settings.Property("hive.vectorized.execution.enabled"), "false")
+	if b.has(release.FlooredSeconds) && !vectorized {
 		return convert(instant, long)
 	}
 	return call(function.Divide, long, call(hivefn.Milliseconds, long, instant), literalOf(long, int64(1000)))

@@ -29,7 +29,7 @@ func (b *binder) nameCasts(s *scope, node *syntax.Select, items []column) {
 		case *syntax.Cast:
 			operand = cast.Value
 		case *syntax.Call:
-			if len(cast.Args) == 1 && cast.Name.Text == items[i].typ.String() {
+			if len(cast.Args) == 1 && cast.Name.Text == items[i].typ.String() && !items[i].typ.IsInterval() {
 				operand = cast.Args[0]
 			}
 		}
@@ -42,8 +42,12 @@ func (b *binder) nameCasts(s *scope, node *syntax.Select, items []column) {
 				name = named.Name.Text
 			}
 		}
-		if name != "" && item.Aliases == nil && strings.HasPrefix(items[i].name, "_c") && !slices.ContainsFunc(items, func(c column) bool { return c.name == name }) {
+		switch taken := slices.IndexFunc(items, func(c column) bool { return c.name == name }); {
+		case name == "" || item.Aliases != nil || !strings.HasPrefix(items[i].name, "_c"):
+		case taken < 0:
 			items[i].name = name
+		case taken > i:
+			items[i].header = name
 		}
 	}
 }

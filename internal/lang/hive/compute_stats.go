@@ -22,7 +22,7 @@ func (a *aggregateSite) computeStats() value {
 	case v.typ.IsFloat():
 		kind = "Double"
 	case v.typ.IsText():
-		kind = "String"
+		kind, v = "String", convert(v, types.Of(types.String))
 	case kind == "":
 		a.fail(WrongArgumentType, a.node.Args[0], "there are no statistics for %s", v.typ)
 	}

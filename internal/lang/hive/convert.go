@@ -148,7 +148,7 @@ func (b *binder) convertStruct(v value, to types.Type) value {
 	for i, member := range to.Members {
 		fields[i] = b.convert(field(v, i), member.Type)
 	}
-	return choice(test(function.IsNull, v), literalOf(to, nil), call(function.MakeStruct, to, fields...))
+	return structUnlessNull(v, call(function.MakeStruct, to, fields...))
 }
 
 // padded gives a char its trailing spaces.
@@ -219,7 +219,7 @@ func (b *binder) constant(v value) any {
 	if v.Op == expr.OpLiteral {
 		return v.Value.Value(0)
 	}
-	if v.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpColumn }) || b.isVolatile(v.Expr) {
+	if len(expr.Columns(v.Expr)) > 0 || b.isVolatile(v.Expr) {
 		return nil
 	}
 	result, err := b.evaluate(v.Expr, nil, &vector.Batch{Rows: 1})

@@ -193,7 +193,7 @@ func (b *binder) expandStar(columns []column, star *syntax.Star) []column {
 			continue
 		}
 		if star.Table.Text == "" || c.table == star.Table.Text {
-			items = append(items, column{c.table, c.name, b.use(c, star)})
+			items = append(items, column{table: c.table, name: c.name, value: b.use(c, star)})
 		}
 	}
 	if len(items) == 0 {

@@ -29,6 +29,8 @@ type value struct {
 type column struct {
 	// table is the alias that qualifies the name, or "".
 	table, name string
+	// header, if set, is what a header shows, which may be the name of another column.
+	header string
 	value
 }
 

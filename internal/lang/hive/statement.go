@@ -65,6 +65,9 @@ func (b *binder) job(result relation, spec formats.Spec, render func(value) valu
 }
 
 func (b *binder) heading(c column) string {
+	if c.header != "" && c.table == "" {
+		return c.header
+	}
 	if !b.QualifiedHeaders {
 		return c.name
 	}

@@ -105,9 +105,9 @@ func (b *binder) flatten(input *relation, node *syntax.Call, rows value, outer b
 		switch input.node = flatten; {
 		case node.Name.Text == "posexplode":
 			flatten.Index = b.ids.New(vector.Of(vector.Int32))
-			added = []column{{table, "pos", value{Expr: flatten.Index.Ref(), typ: types.Of(types.Int)}}, {table, "val", element}}
+			added = []column{{table: table, name: "pos", value: value{Expr: flatten.Index.Ref(), typ: types.Of(types.Int)}}, {table: table, name: "val", value: element}}
 		case node.Name.Text == "explode" && rows.typ.Kind == types.Array:
-			added = []column{{table, "col", element}}
+			added = []column{{table: table, name: "col", value: element}}
 		default:
 			added = b.spread(input, element, table)
 		}
@@ -128,7 +128,7 @@ func (b *binder) spread(input *relation, record value, table string) (added []co
 		fields[i] = field(record, i)
 	}
 	for i, v := range b.computed(input, fields...) {
-		added = append(added, column{table, record.typ.Members[i].Name, v})
+		added = append(added, column{table: table, name: record.typ.Members[i].Name, value: v})
 	}
 	return added
 }
