@@ -184,8 +184,8 @@ func (s *statement) verbatim(table *serde.Table, input format.Input) (serde.Verb
 }
 
 func (s *statement) copyRows(commit *storage.Commit, name string, spec serde.Verbatim, files []format.Input, blank []int) error {
-	if spec.Schema == nil {
-		return commit.Copy(files[0].URI, name)
+	if spec.Schema == nil || len(files) == 1 && blank == nil {
+		return commit.Move(files[0].URI, name)
 	}
 	err := s.engine.Execute(s.ctx, hive.CopyFiles(spec.Spec, files, blank), map[string]session.Output{hive.Target: namedParts{commit, name}})
 	return hive.Failed(hive.JobFailed, s.command.Whole(), err)

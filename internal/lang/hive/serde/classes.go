@@ -145,11 +145,12 @@ func StoredAs(name string, settings Settings) (catalog.Storage, bool) {
 		if name != string(c.container) && name != string(c.container)+"file" && (name != "jsonfile" || c.container != Text) {
 			continue
 		}
-		if name == "jsonfile" {
+		switch {
+		case name == "jsonfile":
 			c.serDe = hiveSerDes + "JsonSerDe"
-		} else if c.container == RCFile {
+		case c.container == RCFile:
 			c.serDe = settings.Property(DefaultRCFileSerDe)
-		} else if c.container.holdsRecords() {
+		case c.container.holdsRecords():
 			c.serDe = settings.Property(DefaultSerDe)
 		}
 		return catalog.Storage{InputFormat: c.inputs[0], OutputFormat: c.outputs[0], SerDe: c.serDe}, true

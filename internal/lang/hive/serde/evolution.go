@@ -71,12 +71,13 @@ func (t *Table) Shaped(shape *catalog.Shape) (*Table, error) {
 		shaped.Properties["serialization.format"] = "1"
 		maps.Copy(shaped.Properties, shape.Storage.SerDeProperties)
 	}
-	switch declared := t.Declared(); {
-	case class.kind == avroRows, class.kind == orcRows:
+	switch declared := t.Declared(); class.kind {
+	case avroRows, orcRows:
 		// These readers convert the files' own columns to the table's.
 		shaped.Columns = declared
-	case class.kind == parquetRows:
+	case parquetRows:
 		shaped.Columns = declared[:min(len(declared), len(shape.Columns))]
+	default:
 	}
 	return Open(shaped, t.settings)
 }

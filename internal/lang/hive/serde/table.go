@@ -54,7 +54,7 @@ func Open(table *catalog.Table, settings Settings) (*Table, error) {
 	if t.Container, err = containerOf(table.Storage.InputFormat, true); err != nil {
 		return nil, err
 	}
-	if t.kind = class.kind; class.container != t.Container && !(class.container.holdsRecords() && t.Container.holdsRecords()) {
+	if t.kind = class.kind; class.container != t.Container && (!class.container.holdsRecords() || !t.Container.holdsRecords()) {
 		t.mismatch = diag.Errorf("the SerDe %s cannot read the files of %s", class.name, table.Storage.InputFormat).
 			WithHint("It goes with STORED AS %s.", strings.ToUpper(string(class.container)))
 	}
