@@ -53,7 +53,7 @@ func (r *runner) prepare() (string, error) {
 	setUp := &step{commands: []string{"set test.data.dir=" + filepath.Join(r.checkout, "data", "files")}}
 	for command := range syntax.Commands(&diag.Source{Text: string(script)}) {
 		if !strings.Contains(command.Text, "src_thrift") && !strings.Contains(command.Text, "qtest_get_java") && !strings.Contains(command.Text, " dest") {
-			setUp.commands = append(setUp.commands, command.Text)
+			setUp.commands = append(setUp.commands, strings.ReplaceAll(command.Text, "../../data/files", "${hiveconf:test.data.dir}"))
 		}
 	}
 	// QTestUtil drops the dest tables before each file. SHOW TABLES lists src_thrift, which no file that is run reads.

@@ -52,7 +52,7 @@ func (b *binder) bindMacro(s *scope, node *syntax.Call, macro *Macro) value {
 	inner := &scope{clause: "a macro"}
 	for i, arg := range b.bindAll(s, node.Args) {
 		param := macro.Params[i]
-		if _, fits := types.ForUnion(arg.typ, param.Type.Type); !fits && !(arg.typ.IsPrimitive() && param.Type.IsPrimitive()) {
+		if _, fits := types.ForUnion(arg.typ, param.Type.Type); !fits && (!arg.typ.IsPrimitive() || !param.Type.IsPrimitive()) {
 			b.fail(WrongArgumentType, node.Args[i], "this must be %s, but is %s", param.Type.Type, arg.typ)
 		}
 		if macro.uses[i] > 1 && arg.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && b.Functions.Scalar(e.Function).Volatile }) {

@@ -62,7 +62,7 @@ func (s *statement) shownStorage(table *catalog.Table) shownStorage {
 	properties := map[string]string{"serialization.format": cmp.Or(table.Storage.SerDeProperties["field.delim"], "1")}
 	maps.Copy(properties, table.Storage.SerDeProperties)
 	if delimiter, has := properties["collection.delim"]; has && !s.Has(release.DescribeLayout) {
-		properties["colelction.delim"] = delimiter //nolint:misspell // Hive 2 spells it so.
+		properties["colelction.delim"] = delimiter // Hive 2 spells it so.
 		delete(properties, "collection.delim")
 	}
 	if shown.SerDeProperties = properties; table.View != nil && table.Storage.SerDeProperties["field.delim"] == "" {
