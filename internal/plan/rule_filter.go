@@ -28,6 +28,12 @@ func (o *optimizer) pushFilters(n Node, conditions []*expr.Expr) Node {
 		o.wanted[n] = append(o.wanted[n], allOf(conditions))
 		return filtered(n, conditions)
 	case *Filter:
+		if project, ok := n.Input.(*Project); ok && o.volatile(n.Condition) {
+			if _, overScan := project.Input.(*Scan); overScan {
+				// A seeded random number depends on which rows the conditions before it let through.
+				return filtered(n, conditions)
+			}
+		}
 		movable, fixed := partition(o.conjuncts(n.Condition), o.movable)
 		return filtered(o.pushFilters(n.Input, append(movable, without(conditions, movable)...)), fixed)
 	case *Join:

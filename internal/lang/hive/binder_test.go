@@ -241,6 +241,8 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 // FuzzBind demands a placed message, or a plan whose every expression compiles against its input.
 func FuzzBind(f *testing.F) {
 	for _, seed := range []string{
+		"select (select max(i) from u where u.d < t.d), (i, s) not in (select i, t.s from u limit 2) from t where exists (select 1 from u where u.i = t.i) or i in (select 1)",
+		"select concat(x.*) from t x join u using (i), table (values (1, 2)) v (p, q) intersect all select a.s from uniquejoin preserve t a (i), u b (b.i) minus (select 'a')",
 		"select grouping__id, grouping(s), std(d), percentile(i, array(0.5)), rank() over (order by sum(m)) from t group by s, i grouping sets (s, (s, i), ())",
 		"select lag(s, 2, 'x') over w, avg(m) over (w range between 2 preceding and 1 following) from t window w as (partition by s order by m desc)",
 		"select n from matchpath(on noop(on t cluster by s) arg1('a.a*'), arg2('a'), arg3(i > 0), arg4('size(tpath) as n')) p",

@@ -50,6 +50,14 @@ func (s *scope) preferGrouped(found []column) []column {
 	return grouped
 }
 
+// hides reports whether a column of FROM is gone after GROUP BY, so that its name is free for an alias.
+func (g *grouping) hides(name string) bool {
+	return len(g.written) > 0 && !slices.ContainsFunc(g.written, func(key syntax.Expr) bool {
+		_, isPosition := key.(*syntax.Literal)
+		return isPosition || slices.Contains(treeWords(key), name)
+	})
+}
+
 // withoutDatabase makes table.column of database.table.column.
 func (b *binder) withoutDatabase(s *scope, node *syntax.Member) *syntax.Member {
 	table, ok := node.Of.(*syntax.Member)
@@ -145,6 +153,8 @@ func treeWords(node syntax.Expr) (words []string) {
 		return treeWords(node.Value)
 	case *syntax.Call:
 		words, parts = []string{node.Name.Text}, node.Args
+	case *syntax.Case:
+		parts = slices.Concat([]syntax.Expr{node.Operand}, node.When, node.Then, []syntax.Expr{node.Else})
 	case *syntax.Operator:
 		words, parts = []string{node.Symbol}, node.Args
 	}

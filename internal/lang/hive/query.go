@@ -202,10 +202,13 @@ func (b *binder) expandStar(columns []column, star *syntax.Star) []column {
 	return items
 }
 
-func asAliases(items []column) []column {
-	aliases := slices.Clone(items)
-	for i := range aliases {
-		aliases[i].table = ""
+// asAliases follows RowResolver.get, in which an item named key hides an x.key before it.
+func asAliases(items []column) (aliases []column) {
+	for i, item := range items {
+		if item.table == "" || !slices.ContainsFunc(items[i:], func(later column) bool { return later.table == "" && later.name == item.name }) {
+			item.table = ""
+			aliases = append(aliases, item)
+		}
 	}
 	return aliases
 }

@@ -105,7 +105,7 @@ func (b *binder) bindWindow(s *scope, node *syntax.Call) *boundWindow {
 		s.grouping.windows.written = append(s.grouping.windows.written, written)
 	}
 	s.aliases = slices.Concat(s.aliases, slices.DeleteFunc(asAliases(s.grouping.windows.earlier), func(alias column) bool {
-		return slices.ContainsFunc(s.columns, func(c column) bool { return c.name == alias.name })
+		return slices.ContainsFunc(s.columns, func(c column) bool { return c.name == alias.name }) && !s.grouping.hides(alias.name)
 	}))
 	spec := b.inherited(s.grouping.windows.named, *node.Over)
 	w := &boundWindow{arrangement: b.bindArrangement(s, spec.Partitioning), framed: spec.Frame != nil}
