@@ -52,11 +52,12 @@ func (r *runner) prepare() (string, error) {
 	}
 	setUp := &step{commands: []string{"set test.data.dir=" + filepath.Join(r.checkout, "data", "files")}}
 	for command := range syntax.Commands(&diag.Source{Text: string(script)}) {
-		if !strings.Contains(command.Text, "src_thrift") && !strings.Contains(command.Text, "qtest_get_java") && !strings.Contains(command.Text, " dest") {
+		if !strings.Contains(command.Text, "src_thrift") && !strings.Contains(command.Text, "qtest_get_java") && !strings.Contains(command.Text, " dest") &&
+			!strings.Contains(command.Text, " primitives") {
 			setUp.commands = append(setUp.commands, strings.ReplaceAll(command.Text, "../../data/files", "${hiveconf:test.data.dir}"))
 		}
 	}
-	// QTestUtil drops the dest tables before each file. SHOW TABLES lists src_thrift, which no file that is run reads.
+	// QTestUtil drops primitives and the dest tables before each file. SHOW TABLES lists src_thrift, which no file that is run reads.
 	setUp.commands = append(setUp.commands, "CREATE TABLE src_thrift (aint int)")
 	if err := os.RemoveAll(r.template()); err != nil {
 		return "", err

@@ -116,7 +116,7 @@ func (d *description) columnStatistics(columns []serde.Column) ([]string, error)
 			d.row(row...)
 		}
 	}
-	return rows[0], nil
+	return strings.Fields(strings.ToLower(strings.Join(rows[0], " "))), nil
 }
 
 func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, error) {
