@@ -63,7 +63,7 @@ func (env *Environment) Measure(command *syntax.Command, at syntax.TableName, ta
 		}
 		for _, c := range columns {
 			m.columns[c.Name] = &catalog.ColumnStatistics{Type: c.Type.String()}
-			measureColumn(b.lookUp(&scope{columns: input.columns}, syntax.Name{}, syntax.Name{Text: c.Name}, at), m.columns[c.Name], sketch, add)
+			b.measureColumn(b.lookUp(&scope{columns: input.columns}, syntax.Name{}, syntax.Name{Text: c.Name}, at), m.columns[c.Name], sketch, add)
 		}
 		b.group(&input, g)
 		input.columns = results
@@ -81,7 +81,7 @@ func byteLength(v value) value {
 }
 
 // measureColumn follows GenericUDAFComputeStats, which sees a timestamp as seconds and a float as a double.
-func measureColumn(v value, into *catalog.ColumnStatistics, sketch Sketch, add func(*string, string, types.Type, ...*expr.Expr)) {
+func (b *binder) measureColumn(v value, into *catalog.ColumnStatistics, sketch Sketch, add func(*string, string, types.Type, ...*expr.Expr)) {
 	long, double := types.Of(types.BigInt), types.Of(types.Double)
 	countIf := func(into *string, condition value) {
 		add(into, function.Count, long, choice(condition, literal(types.Boolean, true), literal(types.Boolean, nil)).Expr)
@@ -107,7 +107,7 @@ func measureColumn(v value, into *catalog.ColumnStatistics, sketch Sketch, add f
 		if v.typ.IsFloat() {
 			v = convert(v, double)
 		} else if v.typ.IsInteger() || v.typ.Kind == types.Timestamp {
-			v = convert(v, long)
+			v = b.convert(v, long)
 		}
 		add(&into.Min, function.Min, v.typ, v.Expr)
 		add(&into.Max, function.Max, v.typ, v.Expr)

@@ -97,7 +97,7 @@ type Environment struct {
 	GroupByPosition, OrderByPosition bool
 	// QualifiedHeaders puts the table before the names of columns that were selected through it.
 	QualifiedHeaders bool
-	// Started is the statement's current_timestamp. If it is zero, the first use sets it.
+	// Started is the statement's current_timestamp.
 	Started time.Time
 	// needsRowIDs gives scans ROW__ID, though the statement does not name it.
 	needsRowIDs bool

@@ -34,7 +34,7 @@ func dateBuiltins() []*Builtin {
 			}),
 		declare("date_format", "time, string -> string", "The time printed by a constant SimpleDateFormat pattern.", "date_format('2024-02-29', 'EEE d MMM yy') => Thu 29 Feb 24", (*binder).dateFormat),
 		declare("to_date", "time -> date", "The date of a time.", "to_date('2024-02-29 10:11:12') => 2024-02-29",
-			func(b *binder, node *syntax.Call, args []value) value { return b.dateArgument(node, args, 0) }),
+			func(b *binder, node *syntax.Call, args []value) value { return b.dateArgument(node, args) }),
 		declare("date_add", "time, int -> date", "The date some days later.", "date_add('2024-02-28', 2) => 2024-03-01", addDays(function.Add)),
 		declare("date_sub", "time, int -> date", "The date some days earlier.", "date_sub('2024-03-01', 2) => 2024-02-28", addDays(function.Subtract)),
 		declare("datediff", "time, time -> int", "The days from the second date to the first.", "datediff('2024-03-01', '2024-02-28 23:00:00') => 2", (*binder).dateDifference),
@@ -44,11 +44,11 @@ func dateBuiltins() []*Builtin {
 			"months_between('2024-03-16', '2024-01-01') => 2.48387097", (*binder).monthsBetween),
 		declare("last_day", "time -> string", "The last date of the month.", "last_day('2024-02-03') => 2024-02-29",
 			func(b *binder, node *syntax.Call, args []value) value {
-				return text(hivefn.Format, call(hivefn.LastDay, types.Of(types.Date), b.dateArgument(node, args, 0)))
+				return text(hivefn.Format, call(hivefn.LastDay, types.Of(types.Date), b.dateArgument(node, args)))
 			}),
 		declare("next_day", "time, string -> string", "The first later date that falls on a weekday, such as MO, MON or MONDAY.", "next_day('2024-02-29', 'TU') => 2024-03-05",
 			func(b *binder, node *syntax.Call, args []value) value {
-				day := b.inCalendar(b.dateArgument(node, args, 0))
+				day := b.inCalendar(b.dateArgument(node, args))
 				return text(hivefn.Format, b.fromEpoch(call(hivefn.NextDay, day.typ, day, b.textArgument(node, args, 1))))
 			}),
 		declare("trunc", "time or number, string or int? -> string or number", "The first date of the MONTH (MON, MM), QUARTER (Q) or YEAR (YYYY, YY), or a number cut to some places.",
@@ -127,9 +127,9 @@ func (b *binder) timeArgument(v value, kind types.Kind, lenient, strict string) 
 	}
 }
 
-// dateArgument is GenericUDF.getDateValue.
-func (b *binder) dateArgument(node *syntax.Call, args []value, i int) value {
-	return b.timeArgument(b.requireTime(node, args, i), types.Date, hivefn.LenientDate, hivefn.StrictDate)
+// dateArgument is GenericUDF.getDateValue for the first argument.
+func (b *binder) dateArgument(node *syntax.Call, args []value) value {
+	return b.timeArgument(b.requireTime(node, args, 0), types.Date, hivefn.LenientDate, hivefn.StrictDate)
 }
 
 // timestampArgument is GenericUDF.getTimestampValue and, where that gives null, getDateValue.
@@ -184,7 +184,7 @@ func (b *binder) dateFormat(node *syntax.Call, args []value) value {
 
 func addDays(operation string) rule {
 	return func(b *binder, node *syntax.Call, args []value) value {
-		days := retyped(b.sinceEpoch(b.dateArgument(node, args, 0)), types.Int)
+		days := retyped(b.sinceEpoch(b.dateArgument(node, args)), types.Int)
 		return b.fromEpoch(retyped(call(operation, days.typ, days, b.argument(node.Args[1], args[1], days.typ)), types.Date))
 	}
 }
@@ -203,7 +203,7 @@ func (b *binder) dateDifference(node *syntax.Call, args []value) value {
 func (b *binder) addMonths(node *syntax.Call, args []value) value {
 	start := b.timestampArgument(node, args, 0)
 	if len(args) == 2 && !b.has(release.TimeParsing) {
-		start = convert(b.dateArgument(node, args, 0), start.typ)
+		start = convert(b.dateArgument(node, args), start.typ)
 	}
 	later := call(hivefn.AddMonths, start.typ, b.inCalendar(start), b.argument(node.Args[1], args[1], types.Of(types.Int)), literal(types.Boolean, true))
 	pattern, ok := b.constantPattern(node, args, 2, "yyyy-MM-dd").(string)
@@ -221,7 +221,7 @@ func (b *binder) monthsBetween(node *syntax.Call, args []value) value {
 
 func (b *binder) trunc(node *syntax.Call, args []value) value {
 	if len(args) == 2 && !args[0].typ.IsNumber() {
-		day := b.dateArgument(node, args, 0)
+		day := b.dateArgument(node, args)
 		return text(hivefn.Format, call(hivefn.TruncateDate, day.typ, day, b.textArgument(node, args, 1)))
 	}
 	result, places := args[0].typ, literal(types.Int, int32(0))
@@ -265,9 +265,9 @@ func (b *binder) timeField(node *syntax.Call, name string, args []value) value {
 		v = b.timeArgument(b.requireTime(node, args, 0), types.Timestamp, hivefn.LenientClock, hivefn.ParseProleptic)
 	case "quarter":
 		// GenericUDFQuarter reads the month as it is written, in every release.
-		v = call(hivefn.ToHybrid, types.Of(types.Date), b.dateArgument(node, args, 0))
+		v = call(hivefn.ToHybrid, types.Of(types.Date), b.dateArgument(node, args))
 	default:
-		v = b.inCalendar(b.dateArgument(node, args, 0))
+		v = b.inCalendar(b.dateArgument(node, args))
 	}
 	return call(hivefn.DateField, integer, v, textLiteral(name))
 }

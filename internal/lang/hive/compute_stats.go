@@ -28,7 +28,7 @@ func (a *aggregateSite) computeStats() value {
 	}
 	var stats catalog.ColumnStatistics
 	sketch, found, bits := a.sketchWanted(), map[*string]value{}, new(string)
-	measureColumn(v, &stats, sketch, func(into *string, name string, result types.Type, args ...*expr.Expr) {
+	a.measureColumn(v, &stats, sketch, func(into *string, name string, result types.Type, args ...*expr.Expr) {
 		found[into] = a.add(plan.AggregateCall{Function: name, Args: args}, result)
 		if into == &stats.Distinct {
 			form := types.Of(types.String)

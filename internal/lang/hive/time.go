@@ -2,7 +2,6 @@ package hive
 
 import (
 	"strings"
-	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
@@ -113,9 +112,6 @@ func (b *binder) timeLiteral(node *syntax.Literal) value {
 
 // now is the start of the statement, as a timestamp with local time zone.
 func (b *binder) now(at syntax.Node) value {
-	if b.Started.IsZero() {
-		b.Started = time.Now()
-	}
 	if fixed := b.Settings.Property(testTimestamp); fixed != "" {
 		return b.convert(b.timeLiteral(&syntax.Literal{Span: at.Place(), Kind: syntax.TimestampLiteral, Text: fixed}), types.Of(types.LocalTimestamp))
 	}

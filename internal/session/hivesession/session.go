@@ -177,7 +177,7 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 
 // newStatement returns one that the caller must end.
 func (s *Session) newStatement(ctx context.Context, command *syntax.Command) *statement {
-	return &statement{Session: s, ctx: ctx, command: command, listings: map[listing][]format.Input{}}
+	return &statement{Session: s, ctx: ctx, command: command, started: time.Now(), listings: map[listing][]format.Input{}}
 }
 
 func (s *statement) end() {

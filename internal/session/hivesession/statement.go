@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -27,6 +28,7 @@ type statement struct {
 	locks, readLocks held
 	changing         []string
 	listings         map[listing][]format.Input
+	started          time.Time
 	// explaining is set under EXPLAIN.
 	explaining *explanation
 }
@@ -196,6 +198,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 func (s *statement) environment() *hive.Environment {
 	return &hive.Environment{
 		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros,
+		Started:          s.started,
 		Surroundings:     s.surroundings(),
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),
 		OrderByPosition:  s.flag(orderByPosition) || s.flag(bothByPosition),

@@ -174,7 +174,9 @@ func (p *parser) atom() Expr {
 	if value := p.timeAtom(); value != nil {
 		return value
 	}
-	p.refuseAtoms()
+	if p.sees("transform (") {
+		p.refuse(p.peek().Span, "TRANSFORM")
+	}
 	switch next := p.peek(); {
 	case next.kind == numberToken:
 		return &Literal{p.take().Span, NumberLiteral, next.text}
@@ -214,13 +216,6 @@ func (p *parser) atom() Expr {
 		return p.call()
 	}
 	return &Column{p.columnName()}
-}
-
-func (p *parser) refuseAtoms() {
-	switch next := p.peek(); {
-	case p.sees("transform ("):
-		p.refuse(next.Span, strings.ToUpper(next.text))
-	}
 }
 
 // seesReservedFunction reports whether a call comes next whose name is also a keyword.
