@@ -88,6 +88,9 @@ func (b *binder) withStarsExpanded(s *scope, node *syntax.Call) *syntax.Call {
 			continue
 		}
 		for _, c := range b.expandStar(s.columns, star) {
+			if c.partitionKey {
+				continue
+			}
 			name := syntax.Name{Span: star.Span, Text: c.name}
 			if arg = (&syntax.Column{Name: name}); c.table != "" {
 				arg = &syntax.Member{Span: star.Span, Of: &syntax.Column{Name: syntax.Name{Span: star.Span, Text: c.table}}, Name: name}

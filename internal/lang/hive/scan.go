@@ -43,7 +43,7 @@ func (b *binder) scan(node *syntax.TableRef) relation {
 	result := b.joinPortions(scans)
 	for i := range result.columns {
 		result.columns[i].table, result.columns[i].rank = "", result.columns[i].Column
-		result.columns[i].virtual = i >= len(table.Data)+len(table.Keys)
+		result.columns[i].virtual, result.columns[i].partitionKey = i >= len(table.Data)+len(table.Keys), i >= len(table.Data)
 	}
 	return b.asSeen(definition, b.sampleRows(node, table, result))
 }

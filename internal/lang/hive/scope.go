@@ -23,6 +23,8 @@ type value struct {
 	shadowed bool
 	// virtual marks a table's column that * leaves out.
 	virtual bool
+	// partitionKey marks a key that only * has selected so far, and that * among a call's arguments leaves out.
+	partitionKey bool
 }
 
 // column is a value that a query can name.
@@ -104,6 +106,7 @@ func (b *binder) lookUp(s *scope, table, name syntax.Name, at syntax.Node) value
 		}
 		b.check(code, at, diag.Errorf("the column name %s is ambiguous", name.Text).WithHint("%s", hint))
 	}
+	found[0].partitionKey = false
 	return b.use(found[0], at)
 }
 
