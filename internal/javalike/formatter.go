@@ -28,7 +28,7 @@ type formatPart struct {
 // maxFormatWidth bounds a width or a precision.
 const maxFormatWidth = 10_000
 
-// CompileFormatter refuses the date and hash conversions, and %a with flags or a precision.
+// CompileFormatter refuses the date conversions, and %a with flags or a precision.
 func CompileFormatter(format string) (*Formatter, error) {
 	f, rest, next, previous := new(Formatter), format, 0, -1
 	take := func(set string) string {
@@ -82,10 +82,10 @@ func (p formatPart) has(flag byte) bool { return strings.IndexByte(p.flags, flag
 func (p formatPart) check(text string) error {
 	verbIn := func(verbs string) bool { return strings.IndexByte(verbs, p.verb|0x20) >= 0 }
 	switch {
-	case verbIn("th"), verbIn("a") && (p.precision >= 0 || p.flags != ""), max(p.width, p.precision) > maxFormatWidth:
+	case verbIn("t"), verbIn("a") && (p.precision >= 0 || p.flags != ""), max(p.width, p.precision) > maxFormatWidth:
 		return diag.New(diag.Unsupported, "sengi does not format with %s", text)
-	case strings.IndexByte("aAbBsScCdoxXeEfgG%n", p.verb) < 0, (p.has('-') || p.has('0')) && p.width < 0, p.has('-') && p.has('0'),
-		verbIn("bsc") && strings.ContainsAny(p.flags, "#+ 0,("), verbIn("cdox") && p.precision >= 0,
+	case strings.IndexByte("aAbBhHsScCdoxXeEfgG%n", p.verb) < 0, (p.has('-') || p.has('0')) && p.width < 0, p.has('-') && p.has('0'),
+		verbIn("bhsc") && strings.ContainsAny(p.flags, "#+ 0,("), verbIn("cdox") && p.precision >= 0,
 		verbIn("e") && p.has(','):
 		return diag.Errorf("%s is not a valid format specifier", text).WithHint("Write %%%% for a percent sign.")
 	}
@@ -206,6 +206,11 @@ func (p formatPart) format(value any, text func(any) string) (result string, ok 
 		result = "null"
 	case verb == 's':
 		result = text(value)
+	case verb == 'h':
+		hash, ok := hashCode(value)
+		if result = strconv.FormatUint(uint64(uint32(hash)), 16); !ok {
+			return "", false
+		}
 	case verb == 'a':
 		number, isDouble := value.(float64)
 		return hexadecimal(number), isDouble
@@ -336,4 +341,20 @@ func hexadecimal(value float64) string {
 	}
 	exponent, _ := strconv.Atoi(power)
 	return digits + "p" + strconv.Itoa(exponent)
+}
+
+func hashCode(value any) (int32, bool) {
+	switch value := value.(type) {
+	case int32:
+		return value, true
+	case int64:
+		return HashLong(value), true
+	case float32:
+		return HashFloat(value), true
+	case float64:
+		return HashDouble(value), true
+	case string:
+		return HashString([]byte(value)), true
+	}
+	return 0, false
 }

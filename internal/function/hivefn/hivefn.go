@@ -99,6 +99,7 @@ func rareFamilies() []func() []function.Scalar {
 		digestFunctions,
 		maskFunctions,
 		reflectFunctions,
+		bitmapFunctions,
 		momentFunctions,
 		measureFunctions,
 	}

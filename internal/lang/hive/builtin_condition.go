@@ -49,15 +49,20 @@ func (b *binder) nullIf(node *syntax.Call, args []value) value {
 	return choice(test(function.Equal, v, b.convert(other, v.typ)), literalOf(v.typ, nil), v)
 }
 
-// extremeArgument compares as doubles what has no common type, as GenericUDFBaseNwayCompare does.
+// extremeArgument compares a date and a number as strings, and as doubles what has no common type,
+// as GenericUDFBaseNwayCompare does.
 func (b *binder) extremeArgument(node *syntax.Call, args []value) value {
 	common := types.Of(types.Void)
 	for i, arg := range args {
 		if !arg.typ.IsPrimitive() {
 			b.fail(WrongArgumentType, node.Args[i], "%s cannot compare %s", node.Name.Text, arg.typ)
 		}
-		var ok bool
-		if common, ok = types.ForComparison(common, arg.typ); !ok {
+		switch wider, ok := types.ForComparison(common, arg.typ); {
+		case ok:
+			common = wider
+		case common.IsNumber() && arg.typ.IsTime() || common.IsTime() && arg.typ.IsNumber():
+			common = types.Of(types.String)
+		default:
 			common = types.Of(types.Double)
 		}
 	}

@@ -30,7 +30,21 @@ func encodingBuiltins() []*Builtin {
 		declare("unbase64", "string -> binary", "The bytes that Base64 stands for. Other characters are skipped.", "unbase64('YWI=') => ab", nil),
 		declare("encode", "text, text -> binary", "The string's bytes in a character set.", "hex(encode('ñ', 'UTF-16BE')) => 00F1", nil),
 		declare("decode", "binary, text -> string", "The string that bytes stand for in a character set.", "decode(unhex('F1'), 'ISO-8859-1') => ñ", nil),
+		declare("ewah_bitmap_and", "array<bigint>, array<bigint> -> array<bigint>", "The bits that two bitmaps of Hive 2's indexes both have.",
+			"ewah_bitmap_and(array(128, 1, 4, 5, 0), array(200, 4, 8, 25769803778, 1, 2, 3, 0)) => [200,3,4,8589934594,1,4,2]", (*binder).bitmaps),
+		declare("ewah_bitmap_or", "array<bigint>, array<bigint> -> array<bigint>", "The bits that either has.",
+			"ewah_bitmap_or(array(128, 1, 4, 5, 0), array(200, 4, 8, 25769803778, 1, 2, 3, 0)) => [200,3,5,17179869189,2,3,0]", (*binder).bitmaps),
+		declare("ewah_bitmap_empty", "array<bigint> -> boolean", "Whether such a bitmap has no bit set.", "ewah_bitmap_empty(array(0, 1, 4, 0, 0)) => true", (*binder).bitmaps),
 	}
+}
+
+func (b *binder) bitmaps(node *syntax.Call, args []value) value {
+	for i, arg := range args {
+		if arg.typ.Kind == types.Array && arg.typ.Element().IsInteger() {
+			args[i] = b.each(arg, func(word value) value { return convert(word, types.Of(types.BigInt)) })
+		}
+	}
+	return b.plain(node, args)
 }
 
 func hashBuiltins() []*Builtin {

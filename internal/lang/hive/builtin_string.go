@@ -49,7 +49,7 @@ func stringBuiltins() []*Builtin {
 		declare("soundex", "text -> string", "The Soundex code, or null for letters outside A to Z.", "soundex('Robert') => R163", nil),
 		declare("sentences", "string, string?, string? -> array<array<string>>", "The words of each sentence. A language and a country may follow; Thai is refused.",
 			`sentences('Go on. It is 2.5 km!') => [["Go","on"],["It","is","2.5","km"]]`, (*binder).sentences),
-		declare("printf", "text, any...? -> string", "The values as Java's Formatter prints them. %t and %h are refused.", "printf('%03d %.1f %s', 7, 2.25, 'a') => 007 2.3 a", (*binder).printf),
+		declare("printf", "text, any...? -> string", "The values as Java's Formatter prints them. %t is refused.", "printf('%03d %.1f %s', 7, 2.25, 'a') => 007 2.3 a", (*binder).printf),
 		declare("format_number", "number, int or string -> string", "The number with commas and so many places, or by a constant pattern of Java's DecimalFormat.",
 			"format_number(1234.565, 2) => 1,234.56", (*binder).formatNumber),
 	}

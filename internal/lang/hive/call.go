@@ -214,16 +214,6 @@ func (b *binder) unknownFunction(name syntax.Name) {
 	b.check(UnknownFunction, name, message)
 }
 
-// otherBuiltins are the functions that Hive 2.3 has and sengi does not.
-const otherBuiltins = `abs acos add_months aes_decrypt aes_encrypt ascii asin assert_true atan base64 bin bround cbrt ceil ceiling
-chr context_ngrams conv corr cos covar_pop covar_samp crc32 cume_dist current_database current_user date_add date_format date_sub
-datediff day dayofmonth dayofweek decode degrees dense_rank e elt encode exp extract_union factorial field find_in_set first_value
-floor format_number from_unixtime from_utc_timestamp get_json_object greatest grouping hex histogram_numeric hour in_file initcap
-java_method json_tuple lag last_day last_value lead least levenshtein ln locate log log10 log2 logged_in_user lpad mask md5 minute
-mod month months_between negative next_day ngrams ntile nullif octet_length parse_url parse_url_tuple percent_rank percentile
-percentile_approx pi pmod positive pow power printf quarter radians rand rank reflect reflect2 regr_avgx regr_avgy regr_count
-regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy repeat row_number rpad second sentences sha sha1 sha2 shiftleft
-shiftright shiftrightunsigned sign sin sort_array sort_array_by soundex space sqrt stack std stddev stddev_pop stddev_samp
-str_to_map substring_index tan to_date to_unix_timestamp to_utc_timestamp translate trunc unbase64 unhex unix_timestamp uuid
-var_pop var_samp variance version weekofyear xpath xpath_boolean xpath_double xpath_float xpath_int xpath_long xpath_number
-xpath_short xpath_string year`
+// otherBuiltins are the functions that Hive has and sengi does not. Nearly all serve Hive's own planner.
+const otherBuiltins = `$sum0 assert_true_oom bloom_filter cardinality_violation current_authorizer enforce_constraint ewah_bitmap get_splits
+in_bloom_filter internal_interval restrict_information_schema sq_count_check`

@@ -24,6 +24,8 @@ func nestedBuiltins() []*Builtin {
 		declare("create_union", "int, any... -> uniontype", "A union that holds the value at the given position, from 0.", `create_union(1, 2, 'b') => {1:"b"}`, (*binder).createUnion),
 		declare("size", "array or map -> int", "The number of elements, or -1 for null.", "size(array(7, 8)) => 2", (*binder).size),
 		declare("array_contains", "array, any -> boolean", "Whether the array holds the value. Never null.", "array_contains(array(7, 8), 8) => true", (*binder).arrayContains),
+		declare("index", "array or map, any -> any", "The same as a[i] or m[key].", "index(array(7, 8), 1) => 8",
+			func(b *binder, node *syntax.Call, args []value) value { return b.index(node, args[0], args[1]) }),
 		declare("map_keys", "map -> array", "The keys of a map.", `map_keys(map('a', 1)) => ["a"]`,
 			func(b *binder, node *syntax.Call, args []value) value { return b.mapPart(node, args[0], 0) }),
 		declare("map_values", "map -> array", "The values of a map.", "map_values(map('a', 1)) => [1]",
