@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"engine"},
 	{"plan"},
 	{"expr", "function"},
-	{"catalog", "history", "format"},
+	{"catalog", "history", "format", "jvm"},
 	{"storage", "state"},
 	{"vector", "memory", "simd", "javalike", "diag", "settings", "process"},
 }

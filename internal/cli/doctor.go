@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sengi-project/sengi/internal/jvm"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/state"
 )
@@ -48,8 +49,12 @@ func runDoctor(inv *Invocation) (code int) {
 		}
 		return program
 	}
+	fmt.Fprintf(table, "  Java\t%s\n", cmp.Or(jvm.FindJava(env), "not found"))
+	for _, set := range jvm.Sets() {
+		folders := jvm.JoinPath(jvm.FindJars(inv.Settings, env, set))
+		fmt.Fprintf(table, "  %s's jars\t%s\n", set.Title(), cmp.Or(folders, "not found (`sengi java setup` gets them)"))
+	}
 	for _, part := range [][]string{
-		{"Java", under("JAVA_HOME", "java"), "java"},
 		{"Spark", under("SPARK_HOME", "spark-submit"), "spark-submit"},
 		{"Python 2", "python2", "python2.7", "jython"},
 	} {

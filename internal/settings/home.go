@@ -18,6 +18,9 @@ func (h Home) Config() string { return filepath.Join(string(h), "config.toml") }
 // Sandbox is the folder that stands in for HDFS.
 func (h Home) Sandbox() string { return filepath.Join(string(h), "hdfs") }
 
+// Jars is where `sengi java setup` puts Apache's jars. A reset keeps them.
+func (h Home) Jars() string { return filepath.Join(string(h), "sengi-jars") }
+
 // System names something in the folder of sengi's own records. Its name is
 // one that no user's folder has, so erasing it is safe wherever Home points.
 func (h Home) System(names ...string) string {

@@ -30,6 +30,8 @@ type Settings struct {
 	User, Login string
 	// LoginDir is the user's own home folder, if known.
 	LoginDir string
+	// Jars lists folders of Apache's jars, and installs that hold them.
+	Jars []string
 	// Mounts are sorted longest prefix first.
 	Mounts []Mount
 	Debug  Debug
@@ -70,6 +72,7 @@ func (s *Settings) declarations() []setting {
 		{"engine", "SENGI_ENGINE", func() string { return "local" }, s.setEngine},
 		{"hive_version", "SENGI_HIVE_VERSION", func() string { return "2.3" }, s.setHiveVersion},
 		{"user", "HADOOP_USER_NAME", func() string { return s.Login }, s.setUser},
+		{"jars", "SENGI_JARS", s.Home.Jars, s.setJars},
 	}
 }
 
@@ -183,6 +186,16 @@ func (s *Settings) setUser(value string) error {
 		return diag.Errorf("%q cannot be a user name, because it names a folder under /user", value)
 	}
 	s.User = value
+	return nil
+}
+
+func (s *Settings) setJars(value string) error {
+	s.Jars = filepath.SplitList(value)
+	for _, dir := range s.Jars {
+		if !filepath.IsAbs(dir) {
+			return diag.Errorf("a folder of jars must be named by its full path, not as %q", dir)
+		}
+	}
 	return nil
 }
 
