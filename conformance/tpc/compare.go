@@ -19,6 +19,10 @@ type outcome struct {
 }
 
 func (r *runner) compare(statements []string) (o outcome, err error) {
+	// TPC-H 18 leaves its answer in a table.
+	if stored := regexp.MustCompile(`^create table (\w+) as`).FindStringSubmatch(statements[len(statements)-1]); stored != nil {
+		statements = append(statements, "select * from "+stored[1])
+	}
 	// A temporary table lasts only as long as its session, so it is made again before each statement.
 	var session string
 	for _, statement := range statements {
