@@ -117,7 +117,7 @@ func (m *runMaker) consume(in *vector.Batch) error {
 	job := m.worker.job
 	m.charge.Set(m.buffer.Footprint() + 36*m.buffer.Rows)
 	switch {
-	case m.buffer.SerializedSize() >= min(maxRunBytes, int(job.Memory)/(16*job.Workers)), job.ForceSpill && m.buffer.Rows >= 3:
+	case m.buffer.SerializedSize() >= min(m.runBytes(), int(job.Memory)/(16*job.Workers)), job.ForceSpill && m.buffer.Rows >= 3:
 		return m.makeRun()
 	case m.limit > 0 && m.buffer.Rows >= 2*m.limit+job.BatchRows:
 		best := vector.NewBatch(m.types)
@@ -125,6 +125,15 @@ func (m *runMaker) consume(in *vector.Batch) error {
 		m.buffer = best
 	}
 	return nil
+}
+
+// runBytes keeps the first runs small, so that a sort of modest size touches little fresh memory.
+func (m *runMaker) runBytes() int {
+	const firstRuns = 8
+	if len(m.runs) < firstRuns && m.limit == 0 {
+		return maxRunBytes / firstRuns
+	}
+	return maxRunBytes
 }
 
 // pickTasks is Hadoop's HashPartitioner. A null hash is 0.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/sengi-project/sengi/internal/memory"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -104,6 +105,9 @@ func (m *rangeMerger) gather(pages run, low, high []byte) error {
 		cutLow, cutHigh := i < first, high != nil && (i+1 == len(pages) || !below(pages[i+1].firstKey))
 		if !cutLow && !cutHigh {
 			m.gathered.Append(m.loaded)
+			// No other range reads this page, so what follows the sort can have its memory.
+			pages[i].Release()
+			pages[i].Page = memory.Page{}
 			continue
 		}
 		m.inRange = m.inRange[:0]

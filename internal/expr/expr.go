@@ -196,8 +196,12 @@ func (e *Expr) Contains(test func(*Expr) bool) bool {
 	return test(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Contains(test) })
 }
 
-// Equal reports whether two expressions are written the same, positions aside.
+// Equal reports whether two expressions are written the same, but for positions and the ids of elements.
 func (e *Expr) Equal(other *Expr) bool {
+	if e.BindsElement() && e.Op == other.Op && e.Column != other.Column {
+		renamed := *other.Substitute(map[ColumnID]*Expr{other.Column: Column{e.Column, other.Args[0].Type.Element}.Ref()})
+		renamed.Column, other = e.Column, &renamed
+	}
 	if e.Op == other.Op && e.BindsElement() && e.Column != other.Column {
 		// The number that an element goes by makes no difference.
 		renamed := *other.Substitute(map[ColumnID]*Expr{other.Column: Column{ID: e.Column, Type: other.Args[0].Type.Element}.Ref()})

@@ -159,7 +159,8 @@ func (b *Breaker) sentenceEnd(start int) int {
 			for at = next; !b.is(at, inner) || b.is(at, opening); {
 				at++
 			}
-			if b.is(at, letterClass) && (at > next || b.is(at-1, opening) || next > closed && !b.is(at, lowerClass)) {
+			// A second space counts as what is not a lower-case letter.
+			if b.is(at, letterClass) && (at > next || b.is(at-1, opening) || next > closed && !b.is(at, lowerClass) || next > closed+1) {
 				return next
 			}
 			if b.is(at, endOfText) && at > next {

@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // grouping is one Aggregate in the making. The clauses above it are first bound
@@ -114,6 +115,9 @@ func (b *binder) group(input *relation, g *grouping) {
 	} else if b.usesPlanner() && !g.computes && !slices.ContainsFunc(g.keys, isComputed) {
 		slices.SortStableFunc(g.keys, func(x, y value) int { return cmp.Compare(x.rank, y.rank) })
 	}
+	if len(keys) == 0 {
+		b.countAsTezDoes(g.calls)
+	}
 	aggregate := &plan.Aggregate{Input: b.inReducerOrder(input.node, keys, g.calls)}
 	shuffle := &plan.Sort{Input: aggregate, Incidental: true}
 	for _, key := range keys {
@@ -132,6 +136,24 @@ func (b *binder) group(input *relation, g *grouping) {
 	aggregate.Calls, input.grouped, b.needsJob = g.calls, true, true
 	if input.node, input.bytes = shuffle, int64(groupsPerRow*float64(input.bytes)); len(g.keys) == 0 {
 		input.node, input.bytes = aggregate, 0
+	}
+}
+
+// countAsTezDoes follows HiveExpandDistinctAggregatesRule. Where all of several
+// calls count distinct values, it counts combinations that hold nulls too.
+func (b *binder) countAsTezDoes(calls []plan.AggregateCall) {
+	if len(calls) < 2 || !b.onTez() || !b.usesPlanner() || strings.EqualFold(b.Settings.Property("hive.optimize.distinct.rewrite"), "false") ||
+		slices.ContainsFunc(calls, func(call plan.AggregateCall) bool { return call.Function != function.Count || !call.Distinct }) {
+		return
+	}
+	for i, call := range calls {
+		fields := make([]vector.Field, len(call.Args))
+		for k, arg := range call.Args {
+			fields[k].Type = arg.Type
+		}
+		if len(fields) > 1 {
+			calls[i].Args = []*expr.Expr{expr.Call(function.MakeStruct, vector.StructOf(fields...), call.Args...)}
+		}
 	}
 }
 

@@ -61,7 +61,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	if tableCall != nil {
 		items, unsorted, orderBy = []column{{value: b.tableArgument(s, tableCall)}}, orderBy, nil
 	} else {
-		if items = b.bindItems(s, node.Items); oneTable {
+		if items = b.bindItems(s, node.Items); oneTable && g.windows.stages == nil {
 			b.nameCasts(s, node, items)
 		}
 	}

@@ -373,7 +373,7 @@ func (b *binder) sortForWindow(input *relation, a *arrangement, lift func(*expr.
 
 // shuffleSort is a sort, as yet without keys, that leaves ties as the engine in use does. MapReduce's buffer holds the last row first.
 func (b *binder) shuffleSort(input plan.Node) *plan.Sort {
-	return &plan.Sort{Input: input, Shuffled: true, ReverseTies: !strings.EqualFold(b.Settings.Property("hive.execution.engine"), "tez")}
+	return &plan.Sort{Input: input, Shuffled: true, ReverseTies: !b.onTez()}
 }
 
 // defineOnce returns the column of a projection that holds an expression, and adds one if need be.
