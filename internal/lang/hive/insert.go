@@ -24,6 +24,7 @@ const (
 	UpdatesPartition   Code = 10292
 	NoTransactions     Code = 10294
 	NotTransactional   Code = 10297
+	SortedTransactions Code = 10298
 	UpdatesBucket      Code = 10302
 	UnknownAssignment  Code = 10408
 	SampleNeedsColumns Code = 10060
@@ -180,6 +181,9 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	b.check(RejectedAtCompiling, at, err)
 	if given := len(result.columns); given < len(table.Data) || given > len(table.Data)+len(table.Keys) {
 		b.fail(TargetMismatch, at, "the schema has %d columns, but the statement gives %d", len(table.Data), given)
+	}
+	if table.HasEvents() && table.Buckets != nil && len(table.Buckets.SortedBy) > 0 {
+		b.fail(SortedTransactions, at, "%s is transactional and has SORTED BY, and so cannot be written", table.Name)
 	}
 	converted := false
 	for i, target := range table.Data {

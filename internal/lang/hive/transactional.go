@@ -22,7 +22,7 @@ func HasTransactionManager(settings serde.Settings) bool {
 // chooseTransactions follows SemanticAnalyzer.addDefaultProperties and TransactionalValidationListener for a new table.
 func (b *binder) chooseTransactions(node *syntax.CreateTable, table *catalog.Table) {
 	const flag, kind = "transactional", "transactional_properties"
-	properties := table.Properties
+	properties, sorted := table.Properties, node.Buckets != nil && len(node.Buckets.SortedBy) > 0
 	for key, value := range maps.Clone(properties) {
 		if lower := strings.ToLower(key); lower == flag || lower == kind {
 			delete(properties, key)
@@ -31,7 +31,6 @@ func (b *binder) chooseTransactions(node *syntax.CreateTable, table *catalog.Tab
 	}
 	if _, given := properties[flag]; !given && table.Kind == catalog.Managed && !table.Temporary {
 		wanted := b.flag("hive.create.as.acid") || b.flag("metastore.create.as.acid")
-		sorted := node.Buckets != nil && len(node.Buckets.SortedBy) > 0
 		if wanted && b.flag("hive.support.concurrency") && HasTransactionManager(b.Settings) && strings.HasSuffix(table.Storage.InputFormat, ".OrcInputFormat") && !sorted {
 			properties[flag] = "true"
 		} else if b.flag("hive.create.as.insert.only") {
@@ -45,6 +44,8 @@ func (b *binder) chooseTransactions(node *syntax.CreateTable, table *catalog.Tab
 		b.fail(TaskFailed, node.Name, "the property %s is true or false, and not %q", flag, value)
 	case !slices.Contains([]string{"", "default", "insert_only", "legacy"}, properties[kind]):
 		b.fail(TaskFailed, node.Name, "the property %s is default or insert_only, and not %q", kind, properties[kind])
+	case sorted && properties[kind] != "insert_only" && b.has(release.TransactionKind):
+		b.fail(TaskFailed, node.Buckets, "a transactional table cannot have SORTED BY")
 	case properties[kind] == "" && b.has(release.TransactionKind):
 		properties[kind] = "default"
 	}
