@@ -38,7 +38,7 @@ var (
 	needsHarness = regexp.MustCompile(`(?i)\$\{|hooks|jdo|security|restricted`)
 	dataPath     = regexp.MustCompile(`(data/(files|scripts|conf)|ql/src/test/scripts)/[^/'"\s;]*`)
 	realPath     = regexp.MustCompile(`(?i)(file:|local\s+(?:directory|inpath)\s+['"])/+(tmp|test)\b`)
-	builtPath    = regexp.MustCompile(`['" ]target/(tmp/ql/|tmp/|warehouse/)`)
+	builtPath    = regexp.MustCompile(`['" ]target/(tmp/|warehouse/)`)
 	failure      = regexp.MustCompile(`(?m)^(?:\S*script\.hql:(\d+)(?::\d+)?: )?(?:\S+: )?(error|unsupported|bad data|bug|internal error|panic|fatal error): .*`)
 )
 
@@ -197,7 +197,7 @@ func (t *test) markedScript(temporary string) (script string, stepOfLine []int) 
 func movePaths(script, temporary string) string {
 	script = realPath.ReplaceAllString(strings.ReplaceAll(script, "pfile:", "file:"), "${1}"+temporary+"/$2")
 	return builtPath.ReplaceAllStringFunc(script, func(path string) string {
-		return path[:1] + map[string]string{"tmp/ql/": "ql/", "tmp/": temporary + "/", "warehouse/": "/user/hive/warehouse/"}[path[len(" target/"):]]
+		return path[:1] + map[string]string{"tmp/": temporary + "/", "warehouse/": "/user/hive/warehouse/"}[path[len(" target/"):]]
 	})
 }
 

@@ -23,7 +23,7 @@ const (
 	maxDefinitionsBytes = 1 << 30
 )
 
-// exportPath resolves a path as EximUtil.getValidatedURI does.
+// exportPath resolves a path as EximUtil does, for an export and for a LOCATION.
 func (s *statement) exportPath(written *syntax.Text) (string, error) {
 	path := *written
 	if dir, ok := s.lookUp("system:test.tmp.dir"); ok && s.flag(hive.TestMode) && !strings.HasPrefix(storage.PathOf(path.Value), "/") {

@@ -92,7 +92,7 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 // location is the written one, or else name inside parent, or inside the warehouse if that is "".
 func (s *statement) location(written *syntax.Text, parent, name string) (uri string, err error) {
 	if written != nil {
-		return s.resolve(written, false)
+		return s.exportPath(written)
 	}
 	if parent == "" {
 		parent, err = s.Storage.Resolve(s.warehouse())
