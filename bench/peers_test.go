@@ -10,7 +10,7 @@ import (
 // TestJobsAgreeWithDuckDB runs every job that needs no Python on inputs just large enough for several workers. It times nothing.
 func TestJobsAgreeWithDuckDB(t *testing.T) {
 	h := harness{sengi: os.Getenv("SENGI"), duckdb: os.Getenv("DUCKDB"), data: t.TempDir(), scratch: t.TempDir(), threads: 3, runs: 1}
-	if err := h.generate(0.02); err != nil {
+	if err := h.generate(0.02, h.jobs()); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := h.setUp(); err != nil {

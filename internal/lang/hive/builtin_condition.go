@@ -43,7 +43,8 @@ func (b *binder) nullIf(node *syntax.Call, args []value) value {
 		b.fail(WrongArgumentType, node.Args[0], "the first argument of nullif cannot be a bare NULL")
 	case o.Kind == types.Void:
 		return v
-	case !t.Equal(o) && !(t.IsNumber() && o.IsNumber() || t.IsText() && o.IsText() || t.IsTime() && o.IsTime()):
+	case t.Equal(o), t.IsNumber() && o.IsNumber(), t.IsText() && o.IsText(), t.IsTime() && o.IsTime():
+	default:
 		b.fail(WrongArgumentType, node, "nullif needs values of like types, but has %s and %s", t, o)
 	}
 	return choice(test(function.Equal, v, b.convert(other, v.typ)), literalOf(v.typ, nil), v)
