@@ -82,7 +82,7 @@ func (a *frameAggregator) run(rows *function.WindowRows, args []*vector.Vector, 
 	}
 	a.results.Reset(out.Type, 0)
 	for from, to := 0, 1; from < len(a.starts); from, to = to, to+1 {
-		for to < len(a.starts) && a.starts[to] >= a.starts[to-1] && a.ends[to] >= a.ends[to-1] && !(a.function.Holistic && to-from == holisticGroups) {
+		for to < len(a.starts) && a.starts[to] >= a.starts[to-1] && a.ends[to] >= a.ends[to-1] && (!a.function.Holistic || to-from < holisticGroups) {
 			to++
 		}
 		if err := a.aggregate(a.starts[from:to], a.ends[from:to]); err != nil {

@@ -73,7 +73,7 @@ func (a *aggregateSite) shift(direction int32) value {
 }
 
 func (a *aggregateSite) frameEnd(name string) value {
-	skips, ok := false, true
+	var skips, ok bool
 	if len(a.args) > 1 {
 		if skips, ok = a.constant(a.args[1]).(bool); !ok {
 			a.fail(WrongArgumentType, a.node.Args[1], "this must be true, to skip nulls, or false")
