@@ -27,11 +27,15 @@ type clock struct {
 	hybrid bool
 }
 
-// clocks holds a file's clock for each way to store a time.
-type clocks struct{ dates, instants, int96 clock }
+// clocks holds a file's clock for each way to store a time, and the rule for integers that goes with them.
+type clocks struct {
+	dates, instants, int96 clock
+	checksRange            bool
+}
 
 func (f *Format) clocksFor(createdBy string, metadata map[string]string) (c clocks, err error) {
 	byJava := strings.HasPrefix(createdBy, javaWriter)
+	c.checksRange = f.ChecksRange
 	c.dates.hybrid, c.int96.hybrid = f.Hybrid && byJava, f.Hybrid && byJava
 	// Hive's INT96 is hybrid whatever this key says, which sengi also applies to its own.
 	if proleptic, stated := metadata[keyHiveProleptic]; stated {

@@ -44,7 +44,13 @@ func newLeaf(n *node, want *vector.Type, clocks *clocks) *leaf {
 	case physical == typeInt32 && (n.converted.is(convertedDate) || n.logical.is(logicalDate)):
 		kind, l.clock = vector.Date, clocks.dates
 	case kind.IsInteger():
-		l.typ = l.integerType(want)
+		if clocks.checksRange {
+			want = nil
+		}
+		// Writers have put any 32 bits under a narrower unsigned type.
+		if l.typ = l.integerType(want); clocks.checksRange && l.unsigned && l.width() == 4 {
+			l.typ = vector.Of(vector.Int64)
+		}
 		return l
 	case kind == vector.Bytes && n.isText():
 		kind = vector.String

@@ -22,6 +22,8 @@ type Format struct {
 	// ShiftAll takes every INT96 value for an instant, also when writing. It is
 	// hive.parquet.timestamp.skip.conversion=false.
 	ShiftAll bool `json:",omitempty"`
+	// ChecksRange reads an integer that its declared type cannot hold as null, as Hive 3 does, and not as its low bits.
+	ChecksRange bool `json:",omitempty"`
 	// Hybrid counts days before 1582-10-15 in the Julian calendar, as Hive does:
 	// when writing, and in files of parquet-mr that do not name their calendar.
 	Hybrid bool `json:",omitempty"`

@@ -119,6 +119,7 @@ func (t *Table) files() (files *Files, err error) {
 		spec.ORCRules, spec.ORCTimes = true, t.settings.Has(release.ZoneFreeTimes)
 	case Parquet:
 		spec.Parquet = &parquet.Format{Zone: zone(), WriterZone: true, Hybrid: hybrid, ShiftAll: strings.EqualFold(t.settings.Property(keepImpalaTimes), "false")}
+		spec.Parquet.ChecksRange = t.settings.Has(release.CheckedParquet)
 		spec.ByName = !strings.EqualFold(t.option(parquetByIndex), "true")
 	case Avro:
 		spec.Avro = &avro.Format{Schema: t.avroSchema, Typing: avro.Hive, Zone: zone(), Hybrid: hybrid}
