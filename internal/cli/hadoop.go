@@ -10,18 +10,18 @@ import (
 )
 
 func runHadoop(inv *Invocation) int {
-	return runLauncher(inv, []string{"fs", "dfs"}, `archive checknative classpath conftest credential daemonlog dfsadmin distch distcp
+	return runLauncher(inv, []string{"fs", "dfs"}, `archive checknative conftest credential daemonlog dfsadmin distch distcp
 		dtutil envvars fsck gridmix jnipath job kdiag kerbname key kms namenode datanode pipes queue s3guard trace`)
 }
 
 func runHDFS(inv *Invocation) int {
-	return runLauncher(inv, []string{"dfs"}, `balancer cacheadmin classpath crypto datanode debug dfsadmin diskbalancer ec envvars fetchdt
+	return runLauncher(inv, []string{"dfs"}, `balancer cacheadmin crypto datanode debug dfsadmin diskbalancer ec envvars fetchdt
 		fsck getconf groups haadmin jmxget journalnode lsSnapshottableDir mover namenode oev oiv secondarynamenode snapshotDiff
 		storagepolicies zkfc`)
 }
 
 func runMapred(inv *Invocation) int {
-	return runLauncher(inv, []string{"fs"}, `archive classpath distcp envvars historyserver job pipes queue`)
+	return runLauncher(inv, []string{"fs"}, `archive distcp envvars historyserver job pipes queue`)
 }
 
 // runLauncher is the bin/hadoop or bin/hdfs script. Refused lists the original's other commands.
@@ -40,6 +40,8 @@ func runLauncher(inv *Invocation, shellNames []string, refused string) int {
 			return inv.jar(args[1:])
 		case command == "streaming" && inv.Name == "mapred":
 			return inv.streaming(args[1:])
+		case command == "classpath":
+			return inv.classPath(args[1:])
 		case command == "version":
 			// Scripts read the release from the first line.
 			fmt.Fprintf(inv.Stdout, "Hadoop 3.3.6\nThis is sengi %s, which follows that release.\n", version())
@@ -53,6 +55,8 @@ func runLauncher(inv *Invocation, shellNames []string, refused string) int {
 			return 0
 		case slices.Contains(strings.Fields(refused), command):
 			return inv.Fail(diag.New(diag.Unsupported, "this version of sengi has no `%s %s`", inv.Name, command).WithHint("%s", usage), 1)
+		case inv.namesClass(command):
+			return inv.javaClass(args)
 		default:
 			return inv.Fail(diag.Errorf("%s is not a command of %s", command, inv.Name).WithHint("%s", usage), 1)
 		}

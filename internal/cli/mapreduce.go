@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/tool/examples"
+	"github.com/sengi-project/sengi/internal/tool/jar"
 	"github.com/sengi-project/sengi/internal/tool/mapreduce"
 	"github.com/sengi-project/sengi/internal/tool/streaming"
 )
@@ -28,24 +30,41 @@ func (inv *Invocation) jar(args []string) int {
 	}
 	switch {
 	case isHadoops("stream"):
-		return inv.streaming(rest)
+		return inv.streamingWith(args[0], rest)
 	case isHadoops("example") && (len(rest) == 0 || examples.Has(rest[0])):
-		return inv.mapReduce(examples.Run, rest)
+		return inv.mapReduce(inv.orRealJar(examples.Run, args[0]), rest)
+	case isHadoops("example"):
+		if file := inv.realJar(args[0]); file != "" {
+			return inv.mapReduce(inv.inJava(jar.Run), append([]string{file}, rest...))
+		}
+		return inv.Fail(diag.New(diag.Unsupported, "the example %s is not built in, and there is no file %s", rest[0], args[0]).
+			WithHint("Give the path of the real jar, or leave out the example's name to list those that are built in."), 255)
 	}
-	return inv.Fail(diag.New(diag.Unsupported, "running the jar %s", args[0]), 255)
+	return inv.mapReduce(inv.inJava(jar.Run), args)
 }
 
 func (inv *Invocation) streaming(args []string) int {
-	code := inv.mapReduce(streaming.Run, args)
-	if code != 0 && inv.Context.Err() == nil {
+	return inv.streamingWith("hadoop-streaming*.jar", args)
+}
+
+func (inv *Invocation) streamingWith(jarName string, args []string) int {
+	var failure error
+	code := inv.mapReduce(func(env mapreduce.Environment, args []string) (code int, _ error) {
+		code, failure = inv.orRealJar(streaming.Run, jarName)(env, args)
+		return code, failure
+	}, args)
+	// The real jar says this itself.
+	if failure != nil && !errors.Is(failure, ownExit{}) && inv.Context.Err() == nil {
 		fmt.Fprintln(inv.Stderr, "Streaming Command Failed!")
 	}
 	return code
 }
 
-func (inv *Invocation) mapReduce(run func(mapreduce.Environment, []string) (int, error), args []string) int {
+func (inv *Invocation) mapReduce(run mapReduceTool, args []string) int {
 	host := process.Command{Env: inv.Env, Dir: inv.Dir, Stdout: inv.Stdout, Stderr: process.Shared(inv.Stderr)}
-	if code, err := run(mapreduce.Environment{Context: inv.Context, Settings: inv.Settings, Storage: inv.Storage, Host: host}, args); err != nil {
+	if code, err := run(mapreduce.Environment{Context: inv.Context, Settings: inv.Settings, Storage: inv.Storage, Host: host}, args); errors.Is(err, ownExit{}) {
+		return code
+	} else if err != nil {
 		return inv.Fail(err, code)
 	}
 	return 0

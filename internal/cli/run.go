@@ -13,6 +13,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/jvm"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/settings"
 )
@@ -52,7 +53,7 @@ func runScript(inv *Invocation) int {
 		return inv.Fail(diag.Errorf("%s cannot go on a PATH, because it holds %q", bin, os.PathListSeparator).WithHint("Set SENGI_HOME to another folder."), 1)
 	}
 	command.Env = command.Env.With(settings.Variables(inv.flags)...).With(installVariables(install)...).With(
-		"SENGI_HOME="+string(inv.Settings.Home),
+		"SENGI_HOME="+string(inv.Settings.Home), jvm.InstallsVariable+"="+jvm.JoinPath(jvm.Installs(inv.Env)),
 		"PATH="+strings.Join(append([]string{bin}, filepath.SplitList(inv.Getenv("PATH"))...), string(os.PathListSeparator)))
 	if len(inv.Args) == 0 {
 		if err := prepareShell(inv, &command, install); err != nil {

@@ -1,14 +1,30 @@
 package jvm
 
 import (
+	"archive/zip"
+	"bytes"
+	"cmp"
 	"context"
+	"embed"
+	"encoding/xml"
+	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/storage"
 )
+
+// ownSources are in every JVM: its file systems, and the rewriting of classes built for Hadoop 1.
+//
+//go:embed java
+var ownSources embed.FS
 
 // Launch describes a JVM.
 type Launch struct {
@@ -16,32 +32,162 @@ type Launch struct {
 	Files *storage.Namespace
 	// Sources, if any, are compiled as by Compile, and lead the class path.
 	Sources fs.FS
+	// Resources are files on the class path, by name.
+	Resources map[string]string
 	// ClassPath comes after Apache's jars.
 	ClassPath []string
-	// Options are the JVM's own.
+	// Options are the JVM's own, and override sengi's.
 	Options []string
 	// Properties are what every new Configuration holds.
 	Properties map[string]string
-	Main       string
-	Args       []string
+	// Calls are for Sources to make, through sengi.Bridge.
+	Calls map[string]Call
+	Main  string
+	Args  []string
 }
 
-// Command prepares a JVM, which sees no inherited configuration and does not outlive this process.
+// Command prepares a JVM, which sees no inherited configuration, and outlives neither this process nor ctx.
 // The caller gives it a Dir and streams, runs it, and then calls release.
 func (r *Runtime) Command(ctx context.Context, launch Launch) (command process.Command, release func(), err error) {
+	own, err := r.Compile(ctx, launch.Files, ownSources)
+	if err != nil {
+		return command, nil, err
+	}
+	classes := []string{own}
+	if launch.Sources != nil {
+		more, err := r.Compile(ctx, launch.Files, launch.Sources, own)
+		if err != nil {
+			return command, nil, err
+		}
+		classes = append(classes, more)
+	}
 	work, err := workFolder(launch.Files)
 	if err != nil {
 		return command, nil, err
 	}
-	classPath := []string{work}
-	if launch.Sources != nil {
-		classes, err := r.Compile(ctx, launch.Files, launch.Sources)
-		if err != nil {
-			return command, nil, err
-		}
-		classPath = append(classPath, classes)
+	if err := writeConfiguration(work, launch); err != nil {
+		return command, nil, err
 	}
-	args := slices.Concat([]string{r.Java, "-Dfile.encoding=UTF-8"}, launch.Options,
-		[]string{"-cp", JoinPath(slices.Concat(classPath, r.ClassPath(), launch.ClassPath)), launch.Main}, launch.Args)
-	return process.Command{Args: args, Env: r.env, Tied: true}, func() { os.RemoveAll(work) }, nil
+	calls := fileService{launch.Files}.calls()
+	maps.Copy(calls, launch.Calls)
+	server, err := openBridge(ctx, calls)
+	if err != nil {
+		return command, nil, err
+	}
+	classPath := slices.Concat([]string{filepath.Join(work, "conf")}, classes, r.ClassPath(), launch.ClassPath)
+	command = process.Command{
+		Args: slices.Concat([]string{r.Java}, r.options(work, launch.Files), launch.Options, []string{"-cp", JoinPath(classPath), launch.Main}, launch.Args),
+		Env:  withUTF8(r.env).With("HADOOP_USER_NAME="+r.settings.User, "SENGI_BRIDGE="+server.listener.Addr().String()+":"+server.secret),
+		Tied: true,
+	}
+	return command, func() {
+		server.close()
+		os.RemoveAll(work)
+	}, nil
+}
+
+// remoteSchemes never reach their servers. They lead to a mount or to an error, as in the file shell.
+const remoteSchemes = "hdfs webhdfs swebhdfs hftp viewfs maprfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss swift o3fs ofs ftp sftp"
+
+func (r *Runtime) options(work string, files *storage.Namespace) []string {
+	schemes := remoteSchemes
+	for _, mount := range r.settings.Mounts {
+		scheme, _, _ := strings.Cut(mount.Prefix, ":")
+		schemes += " " + strings.ToLower(scheme)
+	}
+	root, dir := files.Start()
+	options := []string{
+		// Java 8 has no modules to open.
+		"-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", "-javaagent:" + filepath.Join(work, "agent.jar"),
+		"-Dfile.encoding=UTF-8", "-Djava.io.tmpdir=" + filepath.Join(work, "tmp"), "-Djava.awt.headless=true", "-Dhadoop.home.dir=" + work,
+		"-Dsengi.schemes=" + schemes, "-Dsengi.start=" + root + dir, "-Dsengi.user.dir=" + storage.PathOf(files.UserDir()),
+	}
+	// Libraries from the days of Java 8 reach into these.
+	for name := range strings.FieldsSeq("java.io java.lang java.lang.reflect java.math java.net java.nio java.text java.util java.util.concurrent java.util.regex sun.nio.ch") {
+		options = append(options, "--add-opens=java.base/"+name+"=ALL-UNNAMED")
+	}
+	return options
+}
+
+// withUTF8 lets Java read arguments and file names beyond ASCII where no locale is set.
+func withUTF8(env process.Env) process.Env {
+	if locale := cmp.Or(env.Get("LC_ALL"), env.Get("LC_CTYPE"), env.Get("LANG"), "C"); runtime.GOOS == "linux" && (locale == "C" || locale == "POSIX") {
+		return env.With("LC_ALL=", "LC_CTYPE=C.UTF-8")
+	}
+	return env
+}
+
+// writeConfiguration fills work. Its conf leads the class path, and so hides every other file of the same name.
+func writeConfiguration(work string, launch Launch) error {
+	root, _ := launch.Files.Start()
+	switch root {
+	case "hdfs:":
+		root = storage.SandboxRoot
+	case storage.LocalRoot:
+		root = "file:///"
+	}
+	temporary := filepath.ToSlash(filepath.Join(work, "tmp"))
+	properties := map[string]string{
+		"fs.defaultFS": root, "fs.AbstractFileSystem.hdfs.impl": "sengi.Files$ForContext", "hadoop.tmp.dir": temporary,
+		"mapreduce.framework.name": "local", "mapreduce.jobtracker.staging.root.dir": temporary + "/staging", "mapreduce.jobtracker.system.dir": temporary + "/system",
+	}
+	maps.Copy(properties, launch.Properties)
+	// Hadoop reads mapred-default.xml between the first two.
+	resources := map[string]string{
+		"core-site.xml": site(properties), "mapred-site.xml": site(properties), "hdfs-site.xml": site(nil), "yarn-site.xml": site(nil), "hive-site.xml": site(nil),
+	}
+	resources["log4j.properties"], resources["log4j2.properties"] = logging()
+	maps.Copy(resources, launch.Resources)
+	for name, text := range resources {
+		name = filepath.Join(work, "conf", filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
+			return err
+		}
+	}
+	agent, err := agentJar()
+	return errors.Join(err, os.WriteFile(filepath.Join(work, "agent.jar"), agent, 0o666), os.Mkdir(temporary, 0o777))
+}
+
+func site(properties map[string]string) string {
+	var text strings.Builder
+	text.WriteString("<configuration>\n")
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		// Strings always encode.
+		_ = xml.NewEncoder(&text).EncodeElement(struct {
+			Name  string `xml:"name"`
+			Value string `xml:"value"`
+		}{name, properties[name]}, xml.StartElement{Name: xml.Name{Local: "property"}})
+	}
+	return text.String() + "\n</configuration>\n"
+}
+
+// logging sets up log4j 1, and Spark's log4j 2, to show the user's own messages, each job's progress and counters, and real trouble.
+func logging() (first, second string) {
+	const pattern = "%d{ISO8601} %p %c{2}: %m%n"
+	first = "log4j.rootLogger=INFO,err\nlog4j.appender.err=org.apache.log4j.ConsoleAppender\nlog4j.appender.err.target=System.err\n" +
+		"log4j.appender.err.layout=org.apache.log4j.PatternLayout\nlog4j.appender.err.layout.ConversionPattern=" + pattern + "\n" +
+		// The local runner names a page that nobody serves.
+		"log4j.appender.err.filter.1=org.apache.log4j.varia.StringMatchFilter\nlog4j.appender.err.filter.1.StringToMatch=The url to track the job\n" +
+		"log4j.appender.err.filter.1.AcceptOnMatch=false\n"
+	second = "rootLogger.level=INFO\nrootLogger.appenderRef.err.ref=err\nappender.err.type=Console\nappender.err.name=err\nappender.err.target=SYSTEM_ERR\n" +
+		"appender.err.layout.type=PatternLayout\nappender.err.layout.pattern=" + pattern + "\n"
+	for i, rule := range strings.Fields(`=WARN .hadoop.mapreduce.Job=INFO .hadoop.streaming.StreamJob=INFO .hadoop.examples=INFO .hadoop.metrics2=ERROR
+		.hadoop.util.NativeCodeLoader=ERROR .hadoop.mapreduce.JobResourceUploader=ERROR .hadoop.io.compress.zlib=ERROR .hadoop.io.compress.bzip2=ERROR`) {
+		name, level, _ := strings.Cut(rule, "=")
+		first += fmt.Sprintf("log4j.logger.org.apache%s=%s\n", name, level)
+		second += fmt.Sprintf("logger.l%[1]d.name=org.apache%[2]s\nlogger.l%[1]d.level=%[3]s\n", i, name, level)
+	}
+	return first, second
+}
+
+// agentJar only names the agent, which is on the class path.
+func agentJar() ([]byte, error) {
+	var jar bytes.Buffer
+	archive := zip.NewWriter(&jar)
+	manifest, err := archive.CreateHeader(&zip.FileHeader{Name: "META-INF/MANIFEST.MF"})
+	if err == nil {
+		_, err = manifest.Write([]byte("Manifest-Version: 1.0\nPremain-Class: sengi.Agent\n"))
+	}
+	err = errors.Join(err, archive.Close())
+	return jar.Bytes(), err
 }

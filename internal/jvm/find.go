@@ -140,11 +140,21 @@ func jarsIn(dir string) (jars []string) {
 }
 
 // Jars lists every jar, in the order of the class path.
-func (r *Runtime) Jars() (jars []string) {
-	for _, dir := range r.Folders {
-		jars = append(jars, jarsIn(dir)...)
+func (r *Runtime) Jars() []string { return Expand(r.ClassPath(), "") }
+
+// Expand puts jars in the place of a class path's wildcards, which may be relative to dir.
+func Expand(classPath []string, dir string) (entries []string) {
+	for _, entry := range classPath {
+		switch folder, name := filepath.Split(entry); {
+		case name != "*":
+			entries = append(entries, entry)
+		case filepath.IsAbs(folder):
+			entries = append(entries, jarsIn(folder)...)
+		default:
+			entries = append(entries, jarsIn(filepath.Join(dir, folder))...)
+		}
 	}
-	return jars
+	return entries
 }
 
 // ClassPath is Jars in short, with Java's wildcards.

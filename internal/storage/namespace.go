@@ -32,6 +32,8 @@ type stores struct {
 	firstUse   func() error
 	run        run
 	local      *disk
+	// diverted maps the URI of a folder in the making to the path of its content.
+	diverted sync.Map
 
 	sandboxMutex sync.Mutex
 	sandbox      *disk
@@ -201,7 +203,7 @@ func (n *Namespace) locate(name string) (FileSystem, string, error) {
 		return nil, "", err
 	}
 	store, err := n.diskOf(uri)
-	return store, PathOf(uri), err
+	return store, n.pathOf(uri), err
 }
 
 func (s *stores) diskOf(uri string) (*disk, error) {

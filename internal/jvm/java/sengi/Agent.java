@@ -1,0 +1,86 @@
+package sengi;
+
+import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.security.ProtectionDomain;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Changes classes as they load, whichever loader they come through. */
+public final class Agent implements ClassFileTransformer {
+  private static final String FILE_SYSTEM = "org/apache/hadoop/fs/FileSystem";
+  private static final String NEW_API = "org/apache/hadoop/mapreduce/";
+  private static final String OLD_API = "org/apache/hadoop/mapred/";
+
+  /** Hadoop 1's classes that are interfaces now, and the classes that took over their constructors. */
+  private final Map<String, String> successors = new HashMap<>();
+
+  private Agent() {
+    for (String name : new String[] {"JobContext", "TaskAttemptContext", "TaskInputOutputContext", "MapContext", "ReduceContext"}) {
+      successors.put(NEW_API + name, NEW_API + "task/" + name + "Impl");
+    }
+    successors.put(OLD_API + "JobContext", OLD_API + "JobContextImpl");
+    successors.put(OLD_API + "TaskAttemptContext", OLD_API + "TaskAttemptContextImpl");
+    successors.put(NEW_API + "Counter", NEW_API + "counters/GenericCounter");
+    successors.put(NEW_API + "CounterGroup", NEW_API + "CounterGroup");
+  }
+
+  public static void premain(String ignored, Instrumentation instrumentation) throws ClassNotFoundException {
+    Bridge.haltWithSengi();
+    // A transformer cannot load its own parts while it is looking at them.
+    Class.forName("sengi.ClassFile");
+    instrumentation.addTransformer(new Agent());
+  }
+
+  @Override public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+    if (loader == null || name == null || name.startsWith("sengi/")) {
+      return null;
+    }
+    try {
+      return name.equals(FILE_SYSTEM) ? useOurFiles(new ClassFile(bytes)) : fromHadoop1(new ClassFile(bytes));
+    } catch (IOException | RuntimeException e) {
+      if (name.equals(FILE_SYSTEM)) {
+        // Going on could reach a real cluster.
+        e.printStackTrace();
+        Runtime.getRuntime().halt(70);
+      }
+      // The JVM says what is wrong with the class.
+      return null;
+    }
+  }
+
+  private static byte[] useOurFiles(ClassFile file) throws IOException {
+    for (int method : file.methodReferences()) {
+      if (file.ownerOf(method).equals(FILE_SYSTEM) && file.nameOf(method).equals("getFileSystemClass")) {
+        file.setOwner(method, "sengi/Files");
+        return file.toBytes();
+      }
+    }
+    throw new IOException("this Hadoop does not choose its file systems as sengi expects");
+  }
+
+  /** Gives null for a class that needs no change. */
+  private byte[] fromHadoop1(ClassFile file) throws IOException {
+    boolean changed = false;
+    for (int method : file.methodReferences()) {
+      String owner = file.ownerOf(method), type = file.typeOf(method);
+      if (successors.containsKey(owner)) {
+        if (!file.nameOf(method).equals("<init>")) {
+          file.forward(method, true, type);
+        }
+        // What remains are constructors and calls to super.
+        file.setOwner(method, successors.get(owner));
+        changed = true;
+      } else if (owner.equals(NEW_API + "Counters") && type.endsWith("/CounterGroup;")) {
+        file.forward(method, false, type.replace("/CounterGroup;", "/counters/CounterGroupBase;"));
+        changed = true;
+      }
+    }
+    if (!changed) {
+      return null;
+    }
+    file.replaceClasses(successors);
+    return file.toBytes();
+  }
+}

@@ -1,0 +1,275 @@
+package sengi;
+
+import java.io.BufferedOutputStream;
+import java.io.EOFException;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BufferedFSInputStream;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.DelegateToFileSystem;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+import org.apache.hadoop.util.ShutdownHookManager;
+
+/** Hadoop's view of sengi's files. sengi looks up every path (see files.go), and only a file's bytes are handled here. */
+public class Files extends FileSystem {
+  private static final long BLOCK = 128 << 20;
+  private static final int BUFFER = 64 << 10;
+  private static final int STATUS_WORDS = 8;
+
+  private URI uri = URI.create("file:///");
+  private Path workingDirectory = new Path(new File(System.getProperty("user.dir")).toURI());
+
+  /** Takes the place of FileSystem's method of this name, so that no property can aim a job at a cluster. */
+  public static Class<? extends FileSystem> getFileSystemClass(String scheme, Configuration conf) throws IOException {
+    if (scheme.equals("file")) {
+      return Local.class;
+    }
+    boolean ours = Arrays.asList(System.getProperty("sengi.schemes").split(" ")).contains(scheme.toLowerCase());
+    return ours ? Files.class : FileSystem.getFileSystemClass(scheme, conf);
+  }
+
+  /** Local files, with no checksum files beside them. */
+  public static class Local extends LocalFileSystem {
+    /** Tasks spill through this, and demand its class. */
+    private final FileSystem raw = new RawLocalFileSystem() {
+      // Hadoop's own starts a chmod.
+      @Override public void setPermission(Path path, FsPermission permission) throws IOException { fs.setPermission(path, permission); }
+    };
+
+    public Local() {
+      // Hadoop counts bytes by class, so local files need one of their own.
+      super(new Files() {});
+      super.setWriteChecksum(false);
+      super.setVerifyChecksum(false);
+    }
+
+    @Override public void initialize(URI name, Configuration conf) throws IOException {
+      super.initialize(name, conf);
+      raw.initialize(name, conf);
+    }
+
+    @Override public FileSystem getRaw() { return raw; }
+    @Override public void setWriteChecksum(boolean ignored) {}
+
+    @Override public File pathToFile(Path path) {
+      return new File(makeQualified(path).toUri().getPath());
+    }
+  }
+
+  /** The same files for FileContext. */
+  public static class ForContext extends DelegateToFileSystem {
+    public ForContext(URI uri, Configuration conf) throws IOException, URISyntaxException {
+      super(uri, new Files(), conf, uri.getScheme(), false);
+    }
+
+    @Override public void checkPath(Path path) {}
+  }
+
+  @Override public void initialize(URI name, Configuration conf) throws IOException {
+    super.initialize(name, conf);
+    setConf(conf);
+    if (!name.getScheme().equals("file")) {
+      uri = URI.create(name.getScheme() + "://" + (name.getAuthority() == null ? "sandbox" : name.getRawAuthority()));
+      workingDirectory = getHomeDirectory();
+    }
+    URI start = new Path(System.getProperty("sengi.start")).toUri();
+    if (start.getScheme().equals(uri.getScheme())) {
+      setWorkingDirectory(new Path(null, null, start.getPath()));
+    }
+  }
+
+  @Override public URI getUri() { return uri; }
+  @Override public String getScheme() { return uri.getScheme(); }
+  @Override public String getCanonicalServiceName() { return null; }
+  @Override public Path getWorkingDirectory() { return workingDirectory; }
+  @Override public void setWorkingDirectory(Path dir) { workingDirectory = makeQualified(dir); }
+  @Override public long getDefaultBlockSize() { return BLOCK; }
+
+  @Override public Path getHomeDirectory() {
+    return new Path(uri.getScheme(), uri.getAuthority(), System.getProperty(getScheme().equals("file") ? "user.home" : "sengi.user.dir"));
+  }
+
+  /** Any host will do: a job may name the cluster that was its default. */
+  @Override protected void checkPath(Path path) {
+    String scheme = path.toUri().getScheme();
+    if (scheme != null && !scheme.equalsIgnoreCase(getScheme())) {
+      throw new IllegalArgumentException("Wrong FS: " + path + ", expected: " + uri);
+    }
+  }
+
+  @Override public FileStatus getFileStatus(Path path) throws IOException {
+    path = makeQualified(path);
+    return status(path, Bridge.call("stat", path), 0);
+  }
+
+  private static FileStatus status(Path path, String[] words, int at) {
+    boolean isFolder = Boolean.parseBoolean(words[at + 2]);
+    long time = Long.parseLong(words[at + 4]);
+    return new FileStatus(Long.parseLong(words[at + 1]), isFolder, Integer.parseInt(words[at + 3]), isFolder ? 0 : BLOCK, time, time,
+        new FsPermission(Short.parseShort(words[at + 5])), words[at + 6], words[at + 7], path);
+  }
+
+  @Override public FileStatus[] listStatus(Path path) throws IOException {
+    FileStatus self = getFileStatus(path);
+    if (!self.isDirectory()) {
+      return new FileStatus[] {self};
+    }
+    String[] words = Bridge.call("list", self.getPath());
+    FileStatus[] children = new FileStatus[words.length / STATUS_WORDS];
+    for (int i = 0; i < children.length; i++) {
+      children[i] = status(new Path(self.getPath(), new Path(null, null, words[i * STATUS_WORDS])), words, i * STATUS_WORDS);
+    }
+    return children;
+  }
+
+  private String direct(Path path) throws IOException {
+    return Bridge.call("open", makeQualified(path))[0];
+  }
+
+  @Override public FSDataInputStream open(Path path, int ignored) throws IOException {
+    return new FSDataInputStream(new BufferedFSInputStream(new Input(direct(path)), BUFFER));
+  }
+
+  @Override public FSDataOutputStream create(Path path, FsPermission permission, boolean overwrite, int buffer, short replication, long block,
+      Progressable progress) throws IOException {
+    Output output = new Output(Bridge.call("create", makeQualified(path), overwrite)[0]);
+    applyUnlessDefault(path, permission, 0644);
+    return new FSDataOutputStream(output, statistics);
+  }
+
+  @Override public FSDataOutputStream createNonRecursive(Path path, FsPermission permission, EnumSet<CreateFlag> flags, int buffer, short replication,
+      long block, Progressable progress) throws IOException {
+    if (!getFileStatus(makeQualified(path).getParent()).isDirectory()) {
+      throw new FileNotFoundException("Parent is not a directory: " + path);
+    }
+    return create(path, permission, flags.contains(CreateFlag.OVERWRITE), buffer, replication, block, progress);
+  }
+
+  @Override public FSDataOutputStream append(Path path, int buffer, Progressable progress) throws IOException {
+    String name = direct(path);
+    return new FSDataOutputStream(new Output(name), statistics, new File(name).length());
+  }
+
+  @Override public boolean mkdirs(Path path, FsPermission permission) throws IOException {
+    if (!isDirectory(path)) {
+      Bridge.call("mkdirs", makeQualified(path));
+      applyUnlessDefault(path, permission, 0755);
+    }
+    return true;
+  }
+
+  private void applyUnlessDefault(Path path, FsPermission permission, int usual) throws IOException {
+    if (permission != null && (permission = permission.applyUMask(FsPermission.getUMask(getConf()))).toShort() != usual) {
+      setPermission(path, permission);
+    }
+  }
+
+  @Override public boolean rename(Path from, Path to) throws IOException {
+    return Boolean.parseBoolean(Bridge.call("rename", makeQualified(from), makeQualified(to))[0]);
+  }
+
+  @Override public boolean delete(Path path, boolean recursive) throws IOException {
+    return Boolean.parseBoolean(Bridge.call("delete", makeQualified(path), recursive)[0]);
+  }
+
+  @Override public void setPermission(Path path, FsPermission permission) throws IOException {
+    Bridge.call("change", makeQualified(path), permission.toShort(), null, null, null, null);
+  }
+
+  @Override public void setOwner(Path path, String owner, String group) throws IOException {
+    Bridge.call("change", makeQualified(path), null, owner, group, null, null);
+  }
+
+  @Override public boolean setReplication(Path path, short replication) throws IOException {
+    Bridge.call("change", makeQualified(path), null, null, null, replication, null);
+    return true;
+  }
+
+  @Override public void setTimes(Path path, long modified, long accessed) throws IOException {
+    if (modified >= 0) {
+      Bridge.call("change", makeQualified(path), null, null, null, null, modified);
+    }
+  }
+
+  private final class Input extends FSInputStream {
+    private final RandomAccessFile file;
+
+    Input(String name) throws IOException { file = new RandomAccessFile(name, "r"); }
+
+    @Override public long getPos() throws IOException { return file.getFilePointer(); }
+    @Override public boolean seekToNewSource(long position) { return false; }
+    @Override public int available() throws IOException { return (int) Math.max(0, Math.min(Integer.MAX_VALUE, file.length() - getPos())); }
+    @Override public void close() throws IOException { file.close(); }
+
+    @Override public void seek(long position) throws IOException {
+      if (position < 0) {
+        throw new EOFException("Cannot seek to a negative offset");
+      }
+      file.seek(position);
+    }
+
+    @Override public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override public int read(byte[] into, int offset, int length) throws IOException {
+      int count = file.read(into, offset, length);
+      if (count > 0 && statistics != null) {
+        statistics.incrementBytesRead(count);
+      }
+      return count;
+    }
+  }
+
+  /** As with HDFS, what a program wrote and never closed is kept when it exits. */
+  private static final class Output extends BufferedOutputStream {
+    private static final Set<Output> OPEN = ConcurrentHashMap.newKeySet();
+
+    static {
+      if (!ShutdownHookManager.get().isShutdownInProgress()) {
+        ShutdownHookManager.get().addShutdownHook(Output::closeAll, FileSystem.SHUTDOWN_HOOK_PRIORITY - 1);
+      }
+    }
+
+    Output(String name) throws IOException {
+      super(new FileOutputStream(name, true), BUFFER);
+      OPEN.add(this);
+    }
+
+    @Override public void close() throws IOException {
+      if (OPEN.remove(this)) {
+        super.close();
+      }
+    }
+
+    private static void closeAll() {
+      for (Output output : OPEN) {
+        try {
+          output.close();
+        } catch (IOException e) {
+          e.printStackTrace();
+        }
+      }
+    }
+  }
+}

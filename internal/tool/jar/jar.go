@@ -1,0 +1,118 @@
+// Package jar runs users' MapReduce programs on Hadoop's own jars and its local runner.
+package jar
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/jvm"
+	"github.com/sengi-project/sengi/internal/tool/mapreduce"
+)
+
+//go:embed java
+var sources embed.FS
+
+// The exit codes of RunJar's own complaints, and of a JVM that could not run its class.
+const (
+	exitNoJar  = 255
+	exitFailed = 1
+)
+
+// Run is `hadoop jar`: args start with the jar. It returns the program's exit code, or that which goes with its error.
+func Run(env mapreduce.Environment, args []string) (code int, err error) {
+	name := args[0]
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(env.Host.Dir, name)
+	}
+	class, err := mainClass(name, args[1:])
+	if err != nil {
+		return exitNoJar, err
+	}
+	return launch(env, fmt.Sprintf("the class %s in %s", class, args[0]), filepath.Base(name), "org.apache.hadoop.util.RunJar", args)
+}
+
+// RunClass is `hadoop CLASS`: args start with a class on HADOOP_CLASSPATH.
+func RunClass(env mapreduce.Environment, args []string) (code int, err error) {
+	return launch(env, "the class "+args[0], args[0], args[0], args[1:])
+}
+
+// mainClass follows RunJar, in which the manifest's choice comes before the command line's.
+func mainClass(name string, args []string) (string, error) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return "", diag.Errorf("JAR does not exist or is not a normal file: %s", name)
+	}
+	archive, err := zip.OpenReader(name)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return "", diag.Errorf("Error opening job jar: %s: %w", name, err)
+	}
+	defer archive.Close()
+	// A jar need not have one.
+	manifest, _ := fs.ReadFile(archive, "META-INF/MANIFEST.MF")
+	for line := range strings.Lines(strings.NewReplacer("\r\n ", "", "\n ", "").Replace(string(manifest))) {
+		if key, class, _ := strings.Cut(line, ":"); strings.EqualFold(key, "Main-Class") {
+			return strings.TrimSpace(class), nil
+		}
+	}
+	if len(args) == 0 {
+		return "", diag.Errorf("%s does not name its main class", name).WithHint("Usage: hadoop jar JAR MAIN_CLASS [arguments]")
+	}
+	return args[0], nil
+}
+
+// leastHeap holds Hadoop and one task's sort buffer.
+const leastHeap = 512 << 20
+
+// launch starts main. User names it in errors, and jobName stands in for a job without a name.
+func launch(env mapreduce.Environment, user, jobName, main string, args []string) (code int, err error) {
+	host := env.Host
+	java, err := jvm.Find(env.Settings, host.Env, jvm.Hadoop, user)
+	if err != nil {
+		return exitFailed, err
+	}
+	ctx, stop := context.WithCancelCause(env.Context)
+	defer stop(nil)
+	jobs := &jobs{env: env, defaultName: jobName, stop: stop, running: map[string]*job{}}
+	command, release, err := java.Command(ctx, jvm.Launch{
+		Files: env.Storage, Sources: sources, Calls: jobs.calls(), Main: main, Args: args,
+		// Java 8 keeps com.sun.tools.javac.Main in tools.jar.
+		ClassPath: append(UserClassPath(host.Env.Get("HADOOP_CLASSPATH")), filepath.Join(java.Home(), "lib", "tools.jar")),
+		Resources: map[string]string{"META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider": "sengi.Runner$Provider\n"},
+		Options: slices.Concat([]string{fmt.Sprintf("-Xmx%dm", max(env.Settings.Memory, leastHeap)>>20), fmt.Sprint("-Dsengi.threads=", env.Settings.Threads)},
+			strings.Fields(host.Env.Get("HADOOP_OPTS")), strings.Fields(host.Env.Get("HADOOP_CLIENT_OPTS"))),
+		Properties: map[string]string{
+			"mapreduce.client.completion.pollinterval": "50", "mapreduce.client.progressmonitor.pollinterval": "50",
+			"mapreduce.client.libjars.wildcard": "false", "hadoop.service.shutdown.timeout": "365d",
+			// Where the output cannot be staged, this keeps it out of sight until the job has succeeded.
+			"mapreduce.fileoutputcommitter.algorithm.version": "1",
+		},
+	})
+	if err != nil {
+		return exitFailed, err
+	}
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = host.Dir, host.Stdin, host.Stdout, host.Stderr
+	input, isFile := host.Stdin.(*os.File)
+	command.Group = !isFile || !term.IsTerminal(int(input.Fd()))
+	code, err = command.Run(ctx)
+	release()
+	if err := cmp.Or(jobs.close(), env.Context.Err(), err); err != nil {
+		return exitFailed, err
+	}
+	return code, nil
+}
+
+// UserClassPath splits HADOOP_CLASSPATH.
+func UserClassPath(variable string) []string {
+	return slices.DeleteFunc(filepath.SplitList(variable), func(entry string) bool { return entry == "" })
+}
