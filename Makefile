@@ -20,6 +20,7 @@ PEERS_POM := internal/format/peertest/pom.xml
 export JAVA_PEERS := $(CACHE)/java-peers
 PIG_PEER := $(CACHE)/pig-peer
 export JYTHON := $(CACHE)/jython-standalone-$(JYTHON_VERSION).jar
+JARS_HOME := $(CACHE)/jars-home
 export SENGI := $(CURDIR)/bin/sengi
 
 .PHONY: build test lint bench
@@ -28,7 +29,8 @@ build:
 	go build -o $(SENGI) ./cmd/sengi
 
 test: build lint $(DUCKDB) $(JAVA_PEERS) $(JYTHON)
-	go test -tags peers ./...
+	$(SENGI) --home $(JARS_HOME) java setup
+	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers ./...
 
 lint: $(LINT) $(PYTHON_LINT)
 	$(LINT) run

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -38,7 +39,11 @@ public final class Agent implements ClassFileTransformer {
       return null;
     }
     try {
-      return name.equals(FILE_SYSTEM) ? useOurFiles(new ClassFile(bytes)) : fromHadoop1(new ClassFile(bytes));
+      switch (name) {
+        case FILE_SYSTEM: return useOurFiles(new ClassFile(bytes));
+        case NEW_API + "task/reduce/LocalFetcher": return fetchInOrder(new ClassFile(bytes));
+        default: return fromHadoop1(new ClassFile(bytes));
+      }
     } catch (IOException | RuntimeException e) {
       if (name.equals(FILE_SYSTEM)) {
         // Going on could reach a real cluster.
@@ -58,6 +63,17 @@ public final class Agent implements ClassFileTransformer {
       }
     }
     throw new IOException("this Hadoop does not choose its file systems as sengi expects");
+  }
+
+  /** A reducer would take the maps' outputs in the order of a hash of the job's id, so that a key's values changed places from run to run. */
+  private static byte[] fetchInOrder(ClassFile file) throws IOException {
+    for (int method : file.methodReferences()) {
+      if (file.ownerOf(method).equals("java/util/HashSet")) {
+        file.setOwner(method, "java/util/TreeSet");
+      }
+    }
+    file.replaceClasses(Collections.singletonMap("java/util/HashSet", "java/util/TreeSet"));
+    return file.toBytes();
   }
 
   /** Gives null for a class that needs no change. */
