@@ -82,37 +82,6 @@ func interpreterOf(start []byte) []string {
 	return words
 }
 
-// python picks what plain `python` stands for: $SENGI_PYTHON, or else the first Python that can read the script.
-func (c Command) python(ctx context.Context, args []string) ([]string, error) {
-	candidates := []string{"python", "python2.7", "python2", "python3"}
-	if chosen := strings.Fields(c.Env.Get("SENGI_PYTHON")); len(chosen) > 0 {
-		candidates, args = chosen[:1], append(chosen[1:], args...)
-	}
-	probe := []string{"-S", "-c", "pass"}
-	for _, arg := range args {
-		if start := c.start(arg); start != nil {
-			probe = []string{"-S", "-c", `import sys; compile(open(sys.argv[1], "rb").read().replace(b"\r\n", b"\n") + b"\n", "script", "exec")`, arg}
-			if named := interpreterOf(start); len(candidates) > 1 && named != nil && strings.Contains(named[0], "python3") {
-				candidates = []string{"python3", "python"}
-			}
-			break
-		}
-	}
-	// If none can read the script, the first that works says why.
-	for _, test := range [][]string{probe, {"-S", "-c", "pass"}} {
-		for _, candidate := range candidates {
-			program := c.Env.Find(candidate)
-			if program == "" {
-				continue
-			}
-			if code, err := (Command{Args: append([]string{program}, test...), Env: c.Env, Dir: c.Dir}).Run(ctx); err == nil && code == 0 {
-				return append([]string{program}, args...), nil
-			}
-		}
-	}
-	return nil, diag.Errorf("no working Python was found").WithHint("sengi tried %s. Install one, or name it in SENGI_PYTHON.", strings.Join(candidates, ", "))
-}
-
 // Tail is a stream that keeps only its end.
 type Tail struct{ kept []byte }
 

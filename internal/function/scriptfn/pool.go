@@ -6,6 +6,7 @@ package scriptfn
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -84,7 +85,10 @@ func NewPool(host process.Command, scratchDir func() (string, error)) *Pool {
 		if err != nil {
 			return "", err
 		}
-		return folder, os.CopyFS(folder, pythonFiles)
+		if err := os.CopyFS(folder, pythonFiles); err != nil {
+			return "", err
+		}
+		return folder, os.WriteFile(filepath.Join(folder, "python", "sengi_audit.py"), []byte(process.PythonAudit), 0o600)
 	})}
 }
 

@@ -50,13 +50,17 @@ func (j *Job) CombineAndShuffle(r Records, combiner Step) Records {
 }
 
 // Shuffle deals records to the reducers and sorts them. Hash, if not nil, takes the place of the job's partitioner.
-// Equal keys come in the reverse of the order that made them, as Hadoop's sort leaves a few records.
+// Equal keys come in the reverse of the order that made them, or in a small job where Hadoop's sort leaves them.
 func (j *Job) Shuffle(r Records, hash func(key Field) *expr.Expr) Records {
 	if r = j.computed(r); hash == nil {
 		hash = j.partitionHash
 	}
 	keys := j.sortKeys(r.Key)
-	r.Node = &plan.Exchange{Input: r.Node, Hash: hash(r.Key), Count: j.ReduceTasks(), Keys: keys, ReverseTies: true}
+	if exchange := (&plan.Exchange{Input: r.Node, Hash: hash(r.Key), Count: j.ReduceTasks(), Keys: keys, ReverseTies: true}); exchange.Count > 1 {
+		r.Node = exchange
+	} else {
+		r.Node = &plan.Sort{Input: r.Node, Keys: keys, ReverseTies: true, Shuffled: j.MapTasks() == 1}
+	}
 	j.Counters.Add(JobCounters, launchedReducers, int64(j.ReduceTasks()))
 	shuffled := &probe{counter: "Reduce input records", title: "After the shuffle, input of reducer"}
 	for _, key := range keys {

@@ -155,7 +155,7 @@ func (a *attemptAt) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.program = process.Command{Env: a.environment(dir), Dir: dir, Tied: true, Group: true}
+	a.program = process.Command{Env: a.environment(dir), Dir: dir, Stderr: a.Host.Stderr, Tied: true, Group: true}
 	if a.resolving.Do(func() { a.args, a.unresolved = a.program.Resolve(ctx, a.words) }); a.unresolved != nil {
 		return diag.Errorf("cannot run the %s `%s`: %s", a.name, a.text, diag.From(a.unresolved).Message).WithHint("%s", a.hintForMissing())
 	}

@@ -54,18 +54,20 @@ def compile_guarded(path: str, source: bytes) -> Optional[CodeType]:
             if re.search(pattern, old):
                 refuse(path, number, "this is Python 2's syntax", "In Python 3 it is: " + re.sub(pattern, replacement, old))
         raise
-    if any(is_python3(node) for node in ast.walk(tree)):
-        return None
     futures = {
         name.name for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module == "__future__" for name in node.names
     }
+    if any(is_python3(node, futures) for node in ast.walk(tree)):
+        return None
     for number, problem, form in sorted(differences(tree, lines, futures)):
         refuse(path, number, problem, form)
     setattr(builtins, "_sengi_guards", Guards(path, lines))  # noqa: B010
     return compile(ast.fix_missing_locations(Guarding(futures).visit(tree)), path, "exec", dont_inherit=True)
 
 
-def is_python3(node: ast.AST) -> bool:
+def is_python3(node: ast.AST, futures: "set[str]") -> bool:
+    if isinstance(node, ast.Call) and called(node) == "print" and node.keywords:
+        return "print_function" not in futures
     return type(node).__name__ in ONLY_PYTHON3 or any(getattr(node, part, None) for part in ("annotation", "returns", "kwonlyargs"))
 
 
