@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/xml"
 	"errors"
 	"io/fs"
 	"os"
@@ -36,8 +35,7 @@ type hiveOptions struct {
 }
 
 type hiveProperty struct {
-	Name  string `xml:"name"`
-	Value string `xml:"value"`
+	Name, Value string
 	// origin is the file that set it, if any.
 	origin string
 }
@@ -129,26 +127,18 @@ func readHiveSite(inv *Invocation) ([]hiveProperty, error) {
 		return nil, nil
 	}
 	name := filepath.Join(dir, "hive-site.xml")
-	content, err := os.ReadFile(inv.Path(name))
+	file, err := os.Open(inv.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	}
-	var site struct {
-		Properties []hiveProperty `xml:"property"`
-	}
-	if err == nil {
-		err = xml.Unmarshal(content, &site)
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, diag.Errorf("cannot read %s: %w", name, err)
 	}
+	defer file.Close()
 	var kept []hiveProperty
-	for _, property := range site.Properties {
-		switch key := strings.TrimSpace(property.Name); key {
-		case "hive.metastore.warehouse.dir", "fs.defaultFS", "fs.default.name":
-		default:
-			kept = append(kept, hiveProperty{key, strings.TrimSpace(property.Value), name})
+	err = settings.ReadSite(name, file, func(key, value string) {
+		if key != "hive.metastore.warehouse.dir" && key != "fs.defaultFS" && key != "fs.default.name" {
+			kept = append(kept, hiveProperty{key, strings.TrimSpace(value), name})
 		}
-	}
-	return kept, nil
+	})
+	return kept, err
 }

@@ -1,5 +1,3 @@
-// Package hive binds HiveQL to logical plans, with the meaning that Hive 2.3
-// gives it. Package syntax parses the text, and package types holds the type rules.
 package hive
 
 import (

@@ -98,6 +98,18 @@ func standInAs(at syntax.Span, alias string) *syntax.TableRef {
 func (env *Environment) Rewrite(command *syntax.Command, at syntax.Node, table *serde.Table, partitions []catalog.Partition) (*Job, error) {
 	query := &syntax.Select{Span: at.Place(), Items: storedItems(at.Place(), table.Name, table), From: standInAs(at.Place(), table.Name)}
 	return env.withOrigins(table.Table, partitions).bindJob(command, func(b *binder) *Job {
-		return b.store(at, b.bindQuery(nil, &syntax.Query{Body: query}), table)
+		files, err := table.Reading()
+		if b.check(RejectedAtCompiling, at, err); files.Spec.Text != nil && files.Spec.Text.SkipHeader+files.Spec.Text.SkipFooter > 0 {
+			b.fail(RejectedAtCompiling, at, "the rows of %s cannot be written again, since some would then be skipped as headers or footers", table.FullName())
+		}
+		return b.store(at, b.bindQuery(nil, &syntax.Query{Body: query}), unconstrained(table))
 	})
+}
+
+// unconstrained is a table as the target of its own old rows, which may date from before a constraint.
+func unconstrained(table *serde.Table) *serde.Table {
+	free := *table
+	free.Table = table.Clone()
+	free.Constraints = nil
+	return &free
 }

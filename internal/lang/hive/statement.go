@@ -77,9 +77,19 @@ func (b *binder) heading(c column) string {
 // Print binds a query whose rows go to the screen.
 func (env *Environment) Print(command *syntax.Command, query *syntax.Query) (*Job, error) {
 	return env.bindJob(command, func(b *binder) *Job {
-		return b.job(b.bindQuery(nil, query), formats.Spec{Text: &format.Text{Delimiter: '\t', Null: "NULL"}}, b.printed)
+		return b.job(b.bindQuery(nil, query), formats.Spec{Text: &format.Text{Delimiter: '\t', Null: "NULL"}}, func(v value) value {
+			printed := b.printed(v)
+			if b.flag(EscapeLineEnds) {
+				printed = text("hive.replace", printed, literal(types.String, "\r"), literal(types.String, `\r`))
+				printed = text("hive.replace", printed, literal(types.String, "\n"), literal(types.String, `\n`))
+			}
+			return printed
+		})
 	})
 }
+
+// EscapeLineEnds is the property that makes the shell print CR and LF in a value as \r and \n.
+const EscapeLineEnds = "hive.cli.print.escape.crlf"
 
 // printed follows DelimitedJSONSerDe. A job's rows reach it through a text file, which
 // gives constant decimals their declared scale, turns [""] into [] and drops null keys.

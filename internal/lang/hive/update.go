@@ -139,7 +139,7 @@ func (e *Edit) Write(partitions []catalog.Partition) (*Job, error) {
 	return e.env.withOrigins(e.table.Table, partitions).bindJob(e.command, func(b *binder) *Job {
 		var parts []*Job
 		if e.ChangesRows() {
-			parts = append(parts, b.store(e.name, e.survivors(b), e.table))
+			parts = append(parts, b.store(e.name, e.survivors(b), unconstrained(e.table)))
 		}
 		if e.merge != nil && e.merge.NotMatched != nil {
 			parts = append(parts, b.insert(e.insertion(), e.table))
@@ -224,6 +224,12 @@ func (e *Edit) survivors(b *binder) relation {
 		}
 	}
 	rows.columns = rows.columns[:stored]
+	// Constraints hold only for the rows that are updated. The first column carries their checks.
+	if place := slices.IndexFunc(e.clauses, func(clause syntax.MergeClause) bool { return clause.Set != nil }); place >= 0 && len(e.table.Constraints) > 0 {
+		unchecked := rows.columns[0].value
+		b.enforce(e.table, rows.columns)
+		rows.columns[0].value = choice(takes[place], rows.columns[0].value, unchecked)
+	}
 	return rows
 }
 

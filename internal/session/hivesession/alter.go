@@ -77,15 +77,6 @@ func (s *statement) onePartition(at syntax.Node, table *serde.Table, spec syntax
 	return named[0], nil
 }
 
-// openForChange locks a table against other writers, and opens it.
-func (s *statement) openForChange(name syntax.TableName) (*serde.Table, error) {
-	table, err := s.tableForChange(name)
-	if err != nil {
-		return nil, err
-	}
-	return s.open(name, table)
-}
-
 // apply changes a table while nobody reads it.
 func (s *statement) apply(change catalog.Change) error {
 	return s.exclusively(change.Table, func() error { return s.catalog.Apply(s.ctx, change) })
@@ -220,11 +211,8 @@ func (s *statement) alterDatabase(node *syntax.AlterDatabase) error {
 		if database.Location, err = s.absoluteLocation(node.Location); err != nil {
 			return err
 		}
-	case database.Properties == nil:
-		database.Properties = map[string]string{}
-	}
-	for _, property := range node.Properties {
-		database.Properties[property.Key] = property.Value
+	default:
+		database.Properties = withProperties(database.Properties, node.Properties)
 	}
 	return s.catalog.UpdateDatabase(s.ctx, database)
 }
@@ -234,7 +222,7 @@ func (s *statement) archive(node *syntax.Archive) error {
 	if !s.flag(archivesEnabled) {
 		return s.failed(hive.RejectedAtCompiling, node.Table, diag.Errorf("archives are turned off").WithHint("SET %s=true;", archivesEnabled))
 	}
-	table, err := s.openForChange(node.Table)
+	table, err := s.target(node.Table)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -153,17 +154,50 @@ func (c *change) folder(table *catalog.Table, partition string, overwrite bool) 
 // one whose partition is about to take another format, and one that holds the folders of Hive's transactions.
 func (c *change) prepareToAdd(table *changedTable) error {
 	var stale []catalog.Partition
-	transactional := serde.IsTransactional(table.Table)
+	at, transactional := syntax.Span{End: len(c.command.Text)}, serde.IsTransactional(table.Table)
 	for _, name := range slices.Sorted(maps.Keys(table.folders)) {
 		folder := table.folders[name]
-		if !folder.replaced && (folder.reshaped && !sameFormat(folder.Shape, table.Table) || transactional && c.holdsFolders(folder.Location)) {
-			stale = append(stale, folder.Partition)
+		converted := folder.reshaped && !sameFormat(folder.Shape, table.Table)
+		if folder.replaced || !converted && (!transactional || !c.holdsFolders(folder.Location)) {
+			continue
+		}
+		if stale = append(stale, folder.Partition); converted || table.Kind == catalog.External {
+			if err := c.keepOriginals(at, folder.Location); err != nil {
+				return err
+			}
 		}
 	}
 	if len(stale) == 0 {
 		return nil
 	}
-	return c.rewrite(syntax.Span{End: len(c.command.Text)}, table.Table, stale)
+	return c.rewrite(at, table.Table, stale)
+}
+
+// originalsFolder is hidden from readers.
+const originalsFolder = "_originals"
+
+// keepOriginals carries a folder's files through its rewriting. A statement that only adds rows must destroy
+// nothing, and a definition that reads the files wrongly, or only in part, would write nulls in place of their values.
+func (c *change) keepOriginals(at syntax.Node, uri string) error {
+	files, err := c.dataFiles(uri)
+	if len(files) == 0 || err != nil {
+		return err
+	}
+	kept := storage.Join(uri, originalsFolder)
+	earlier, errEarlier := c.dataFiles(kept)
+	commit, err := c.commitTo(uri, true)
+	if err := errors.Join(errEarlier, err); err != nil {
+		return err
+	}
+	for _, file := range slices.Concat(earlier, files) {
+		name := strings.TrimPrefix(strings.TrimPrefix(file.URI, uri+"/"), originalsFolder+"/")
+		if err := commit.Move(file.URI, originalsFolder+"/"+name); err != nil {
+			return err
+		}
+	}
+	c.warn(at, diag.New(diag.Warning, "the old rows in %s are being written again, so that they can be read with the new ones", uri).
+		WithHint("Their files are kept in %s. Delete that once you have checked the rows.", kept))
+	return nil
 }
 
 func sameFormat(shape *catalog.Shape, table *catalog.Table) bool {

@@ -1,8 +1,6 @@
 package hivesession
 
 import (
-	"errors"
-
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
@@ -31,12 +29,9 @@ func (s *statement) createDatabase(node *syntax.CreateDatabase) error {
 	if existing != nil {
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the database %s already exists", existing.Name).WithHint("Write CREATE DATABASE IF NOT EXISTS."))
 	}
-	database := &catalog.Database{Name: node.Name.Text, Owner: s.Settings.User, Properties: map[string]string{}}
+	database := &catalog.Database{Name: node.Name.Text, Owner: s.Settings.User, Properties: withProperties(nil, node.Properties)}
 	if node.Comment != nil {
 		database.Comment = node.Comment.Value
-	}
-	for _, property := range node.Properties {
-		database.Properties[property.Key] = property.Value
 	}
 	if database.Location, err = s.location(node.Location, "", database.Name+".db"); err != nil {
 		return err
@@ -55,7 +50,7 @@ func (s *statement) dropDatabase(node *syntax.DropDatabase) error {
 		return err
 	}
 	database, err := s.requireDatabase(node.Name)
-	if failure, ok := errors.AsType[*hive.Failure](err); ok && failure.Code == hive.DatabaseNotFound && node.IfExists {
+	if node.IfExists && hasCode(err, hive.DatabaseNotFound) {
 		return nil
 	} else if err != nil {
 		return err

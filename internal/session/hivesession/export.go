@@ -180,6 +180,8 @@ func (s *statement) importTable(node *syntax.Import) error {
 func (s *statement) importDifference(exported *serde.Table, definition *catalog.Table, location string) string {
 	existing, err := serde.Open(definition, s)
 	switch {
+	case definition.View != nil:
+		return "is a view"
 	case err != nil:
 		return err.Error()
 	case exported.Kind == catalog.External && (len(existing.Keys) == 0 || existing.Kind != catalog.External):
@@ -233,9 +235,7 @@ func (s *statement) importFiles(at syntax.Node, table *catalog.Table, create boo
 				err = s.catalog.Apply(s.ctx, change)
 			}
 			for i := 0; err == nil && i < len(sources); i++ {
-				if mark := storage.Join(location, sources[i].Name, unclaimedMark); s.exists(mark) {
-					err = s.Storage.Remove(mark)
-				}
+				err = s.removeMark(storage.Join(location, sources[i].Name))
 			}
 			return err
 		})

@@ -83,8 +83,10 @@ func (s *statement) gatheredColumns(table *catalog.Table) []string {
 	if !strings.EqualFold(setting, "true") && (setting != "" || !s.Has(release.ColumnStatistics)) {
 		return nil
 	}
-	names, primitive := s.dataColumns(table)
-	return map[bool][]string{true: names}[primitive]
+	if names, primitive := s.dataColumns(table); primitive {
+		return names
+	}
+	return nil
 }
 
 // noteWrite changes all statistics but those of files. Afresh says that the unit has only the rows that were counted.

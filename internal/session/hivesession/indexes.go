@@ -16,8 +16,10 @@ import (
 func (s *statement) alterIndex(node *syntax.AlterIndex) error {
 	lenient := node.Verb == "drop" && (node.IfExists || s.flag(dropMissing))
 	table, err := s.tableForChange(node.Table)
-	if err != nil {
-		return map[bool]error{false: err}[lenient && hasCode(err, hive.TableNotFound)]
+	if lenient && hasCode(err, hive.TableNotFound) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	table.Indexes = slices.Clone(table.Indexes)
 	switch place := slices.IndexFunc(table.Indexes, func(index catalog.Index) bool { return index.Name == node.Name.Text }); {

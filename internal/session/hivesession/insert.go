@@ -162,7 +162,14 @@ func (c *change) runParts(jobs []*hive.Job, outputs []session.Output) error {
 func (c *change) replacing(table *catalog.Table, partitions []catalog.Partition, job *hive.Job) (session.Output, error) {
 	output := c.tableOutput(table, job, true)
 	output.listed = partitions
+	owners := map[string]string{}
 	for _, partition := range partitions {
+		// Each would write all the folder's rows.
+		if other, shared := owners[partition.Location]; shared {
+			return nil, diag.Errorf("the partitions %s and %s share the folder %s, so their rows cannot be written again", other, partition.Name, partition.Location).
+				WithHint("Drop one of them first. The files stay for the other.")
+		}
+		owners[partition.Location] = partition.Name
 		if err := output.stage(partition.Name); err != nil {
 			return nil, err
 		}

@@ -116,7 +116,10 @@ func (s *statement) checkTable(node *syntax.CheckPartitions, table *catalog.Tabl
 				found.repairs = append(found.repairs, repair+table.Name+":"+partition.Name)
 			}
 		}
-		return map[bool][]catalog.Partition{true: partitions}[repaired]
+		if !repaired {
+			return nil
+		}
+		return partitions
 	}
 	add := note(&found.strayPartitions, stray, node.Add, "Repair: Added partition to metastore ")
 	drop := note(&found.gonePartitions, gone, node.Drop, "Repair: Dropped partition from metastore ")

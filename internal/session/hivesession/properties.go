@@ -51,7 +51,7 @@ func followedProperty(key string) (string, bool) {
 		return hive.TextRecordWriter, true
 	case hive.ScriptIDVariable:
 		return "HIVE_SCRIPT_OPERATOR_ID", true
-	case hive.EscapeScriptRows:
+	case hive.EscapeScriptRows, hive.EscapeLineEnds:
 		return "false", true
 	case hive.Reducers:
 		return "-1", true
@@ -82,6 +82,12 @@ func fixedProperty(key string) (string, bool) {
 	switch key {
 	case "hive.fetch.output.serde":
 		return "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe", true
+	case "hive.mapred.partitioner":
+		return "org.apache.hadoop.hive.ql.io.DefaultHivePartitioner", true
+	case "hive.outerjoin.supports.filters":
+		return "true", true
+	case "hive.default.nulls.last":
+		return "false", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
 		"serialization.null.format", "fs.defaultFS":
 		return "", true

@@ -63,7 +63,11 @@ func (s *statement) move(at syntax.Node, moves []catalog.Move, changes ...catalo
 		}
 	}
 	moves = slices.DeleteFunc(moves, func(move catalog.Move) bool { return !s.exists(move.From) })
-	return s.exclusively(table, func() error {
+	var tables []*catalog.Table
+	for _, change := range changes {
+		tables = append(tables, change.Table)
+	}
+	return s.exclusivelyAll(tables, func() error {
 		if len(moves) == 0 {
 			return s.catalog.Apply(s.ctx, changes...)
 		}
@@ -128,7 +132,7 @@ func (s *statement) renameTable(node *syntax.RenameTable) error {
 		return err
 	}
 	// As in HiveAlterHandler, a table that was given a LOCATION stays there.
-	if table.Kind != catalog.Managed || table.Storage.Location != home || home == newHome {
+	if table.Kind != catalog.Managed || table.Temporary || table.Storage.Location != home || home == newHome {
 		return s.apply(change)
 	}
 	if change.Drop, err = s.catalog.PartitionsIn(s.ctx, table, home); err != nil {

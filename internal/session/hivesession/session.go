@@ -1,5 +1,3 @@
-// Package hivesession runs HiveQL: it ties the binder to the catalog, to the
-// files of tables and to the engine, and keeps a shell's variables.
 package hivesession
 
 import (

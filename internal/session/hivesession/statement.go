@@ -78,6 +78,9 @@ func (s *statement) exclusivelyAll(tables []*catalog.Table, swap func() error) e
 	names := make([]string, len(tables))
 	for i, table := range tables {
 		names[i] = "the table " + table.FullName()
+		if err := s.userLocks.check(names[i], storage.Exclusive); err != nil {
+			return err
+		}
 	}
 	unlock, err := s.Storage.LockAll(s.ctx, names)
 	if err != nil {

@@ -74,7 +74,12 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	if err != nil {
 		return err
 	}
-	if err := s.clearUnclaimed(table.Storage.Location); err != nil {
+	// Files that a script points a table at are wanted, even if they were copied with the mark.
+	if job != nil || node.Location == nil {
+		if err := s.clearUnclaimed(table.Storage.Location); err != nil {
+			return err
+		}
+	} else if err := s.removeMark(table.Storage.Location); err != nil {
 		return err
 	}
 	if err := s.completeTable(node, table); err != nil {
@@ -119,10 +124,26 @@ func (s *statement) clearUnclaimed(uri string) error {
 	if _, err := s.Storage.Stat(storage.Join(uri, unclaimedMark)); err != nil {
 		return nil
 	}
-	if owners, err := s.catalog.TablesAt(s.ctx, uri); err != nil || len(owners) > 0 {
+	if owners, err := s.tablesIn(uri); err != nil || len(owners) > 0 {
 		return err
 	}
 	return s.Storage.Remove(uri)
+}
+
+// removeMark claims a folder, if it has unclaimedMark.
+func (s *statement) removeMark(uri string) error {
+	mark := storage.Join(uri, unclaimedMark)
+	if _, err := s.Storage.Stat(mark); err != nil {
+		return nil
+	}
+	return s.Storage.Remove(mark)
+}
+
+// tablesIn lists the permanent tables that have data in or below a folder.
+func (s *statement) tablesIn(uri string) ([]string, error) {
+	at, err := s.catalog.TablesAt(s.ctx, uri)
+	under, errUnder := s.catalog.TablesUnder(s.ctx, uri)
+	return append(at, under...), errors.Join(err, errUnder)
 }
 
 func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table, job *hive.Job) error {
@@ -149,7 +170,7 @@ func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table
 			if err := s.catalog.CreateTable(s.ctx, table); err != nil {
 				return err
 			}
-			return s.Storage.Remove(storage.Join(uri, unclaimedMark))
+			return s.removeMark(uri)
 		})
 	})
 }
@@ -189,14 +210,13 @@ func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
 
 // sharer names another table that has data in a folder, or is "".
 func (s *statement) sharer(table *catalog.Table, uri string) (string, error) {
-	sharing, err := s.catalog.TablesAt(s.ctx, uri)
-	inside, errInside := s.catalog.TablesUnder(s.ctx, uri)
-	for _, name := range append(sharing, inside...) {
+	names, err := s.tablesIn(uri)
+	for _, name := range names {
 		if name != table.FullName() || table.Temporary {
 			return name, nil
 		}
 	}
-	return "", errors.Join(err, errInside)
+	return "", err
 }
 
 // deleteData deletes one of a table's folders, unless another table has data in it.

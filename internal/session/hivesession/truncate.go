@@ -22,7 +22,7 @@ import (
 
 // managed locks and opens a table whose files are Hive's to change.
 func (s *statement) managed(name syntax.TableName, verb string) (*serde.Table, error) {
-	table, err := s.openForChange(name)
+	table, err := s.target(name)
 	if err == nil && table.Kind != catalog.Managed {
 		err = s.failed(hive.RejectedAtCompiling, name, diag.Errorf("%s is not a managed table, so it cannot be %s", table.FullName(), verb))
 	}
@@ -199,7 +199,7 @@ type namedParts struct {
 
 func (p namedParts) Create(task int) (io.WriteCloser, error) {
 	if task > 0 {
-		p.name = fmt.Sprintf("%s_copy_%d", p.name, task)
+		p.name = storage.CopyName(p.name, task)
 	}
 	return p.commit.Create(p.name)
 }

@@ -35,6 +35,10 @@ func (s *statement) editable(name syntax.TableName) (*serde.Table, error) {
 		return nil, s.failed(hive.NoTransactions, name, diag.Errorf("the script's %s allows no updates or deletes", hive.TransactionManager).
 			WithHint("SET %s=org.apache.hadoop.hive.ql.lockmgr.DbTxnManager.", hive.TransactionManager))
 	}
+	if s.flag(hive.TestMode) {
+		// The script counts on its real tables being left alone.
+		return nil, s.failed(hive.RejectedAtCompiling, name, syntax.Refusal("UPDATE, DELETE or MERGE under "+hive.TestMode))
+	}
 	table, err := s.target(name)
 	if err == nil && !table.HasEvents() {
 		err = s.failed(hive.NotTransactional, name, diag.Errorf("the rows of %s cannot be updated or deleted", table.FullName()).

@@ -114,9 +114,7 @@ func (s *statement) alterView(node *syntax.AlterView) error {
 			return s.failed(hive.TaskFailed, name, diag.Errorf("%s already exists", taken.FullName()))
 		}
 	}
-	for _, property := range node.Set {
-		view.Properties[property.Key] = property.Value
-	}
+	view.Properties = withProperties(view.Properties, node.Set)
 	for _, key := range node.Unset {
 		if _, has := view.Properties[key.Value]; !has && !node.Lenient {
 			return s.failed(hive.RejectedAtCompiling, key, diag.Errorf("%s has no property %s", old.FullName(), key.Value).WithHint("Write UNSET TBLPROPERTIES IF EXISTS."))

@@ -38,23 +38,14 @@ func (p parts) create(task int) (io.WriteCloser, error) {
 		create = func(name string) (io.WriteCloser, error) { return p.change.create(p.commit, name) }
 	}
 	file, err := create(fmt.Sprintf("%s%06d_0%s", p.folder, task, p.files.Suffix))
-	if err == nil && p.files.Codec != nil {
-		var compressor io.WriteCloser
-		compressor, err = p.files.Codec.NewWriter(file)
-		file = compressedPart{compressor, file}
+	if err == nil {
+		file, err = p.files.Codec.Wrap(file)
 	}
 	if err == nil && p.tally != nil {
 		file = talliedPart{file, p.tally}
 	}
 	return file, err
 }
-
-type compressedPart struct {
-	io.WriteCloser
-	file io.Closer
-}
-
-func (p compressedPart) Close() error { return errors.Join(p.WriteCloser.Close(), p.file.Close()) }
 
 // writeFolder stages what fill makes, and has publish commit it. Until then the old data is untouched.
 func (s *statement) writeFolder(uri string, overwrite bool, fill, publish func(*storage.Commit) error) error {
