@@ -32,7 +32,7 @@ type bridge struct {
 
 // Limits on a request, and on the wait for the secret.
 const (
-	maxWords       = 1 << 16
+	maxWords       = 1 << 20
 	maxWordBytes   = 1 << 20
 	secretPatience = time.Minute
 )

@@ -97,8 +97,9 @@ func (r *Runtime) options(work string, files *storage.Namespace) []string {
 	}
 	root, dir := files.Start()
 	options := []string{
-		// Java 8 has no modules to open.
-		"-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", "-javaagent:" + filepath.Join(work, "agent.jar"),
+		// Older Javas know nothing of modules, nor of the warnings that these two silence.
+		"-XX:+IgnoreUnrecognizedVMOptions", "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow",
+		"-XX:-UsePerfData", "-javaagent:" + filepath.Join(work, "agent.jar"),
 		"-Dfile.encoding=UTF-8", "-Djava.io.tmpdir=" + filepath.Join(work, "tmp"), "-Djava.awt.headless=true", "-Dhadoop.home.dir=" + work,
 		"-Dsengi.schemes=" + schemes, "-Dsengi.start=" + root + dir, "-Dsengi.user.dir=" + storage.PathOf(files.UserDir()),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -103,11 +104,14 @@ func (s fileService) rename(from string, args []string) ([]string, error) {
 		to = storage.Join(to, source.Name())
 	case target.URI == source.URI:
 		return done(nil)
-	case strings.HasPrefix(to, storage.LocalRoot) && !source.IsDir:
+	case storage.IsLocal(to) && storage.IsLocal(source.URI) && storage.IsLocal(target.URI) && !source.IsDir:
 		// RawLocalFileSystem replaces a file, where HDFS refuses.
-		if err := s.Remove(to); err != nil {
+		oldName, oldErr := s.Direct(from)
+		newName, newErr := s.Direct(to)
+		if err := errors.Join(oldErr, newErr); err != nil {
 			return nil, err
 		}
+		return done(os.Rename(oldName, newName))
 	}
 	return done(s.Rename(from, to))
 }

@@ -36,9 +36,25 @@ func Run(env mapreduce.Environment, args []string) (code int, err error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(env.Host.Dir, name)
 	}
-	class, err := mainClass(name, args[1:])
-	if err != nil {
-		return exitNoJar, err
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return exitNoJar, diag.Errorf("JAR does not exist or is not a normal file: %s", name)
+	}
+	archive, err := zip.OpenReader(name)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return exitFailed, diag.Errorf("Error opening job jar: %s: %w", name, err)
+	}
+	defer archive.Close()
+	// As in RunJar, the manifest's choice comes before the command line's.
+	class := attribute(archive, "Main-Class")
+	if class == "" && len(args) < 2 {
+		return exitNoJar, diag.Errorf("%s does not name its main class", args[0]).WithHint("Usage: hadoop jar JAR MAIN_CLASS [arguments]")
+	} else if class == "" {
+		class = args[1]
+	}
+	if env.Host.Env.Get("HADOOP_CLASSPATH") == "" {
+		if err := findClass(archive, args[0], class); err != nil {
+			return exitFailed, err
+		}
 	}
 	return launch(env, fmt.Sprintf("the class %s in %s", class, args[0]), filepath.Base(name), "org.apache.hadoop.util.RunJar", args)
 }
@@ -48,27 +64,40 @@ func RunClass(env mapreduce.Environment, args []string) (code int, err error) {
 	return launch(env, "the class "+args[0], args[0], args[0], args[1:])
 }
 
-// mainClass follows RunJar, in which the manifest's choice comes before the command line's.
-func mainClass(name string, args []string) (string, error) {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return "", diag.Errorf("JAR does not exist or is not a normal file: %s", name)
-	}
-	archive, err := zip.OpenReader(name)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return "", diag.Errorf("Error opening job jar: %s: %w", name, err)
-	}
-	defer archive.Close()
-	// A jar need not have one.
+// attribute reads a line of the manifest, which a jar need not have.
+func attribute(archive fs.FS, name string) string {
 	manifest, _ := fs.ReadFile(archive, "META-INF/MANIFEST.MF")
 	for line := range strings.Lines(strings.NewReplacer("\r\n ", "", "\n ", "").Replace(string(manifest))) {
-		if key, class, _ := strings.Cut(line, ":"); strings.EqualFold(key, "Main-Class") {
-			return strings.TrimSpace(class), nil
+		if key, value, _ := strings.Cut(line, ":"); strings.EqualFold(key, name) {
+			return strings.TrimSpace(value)
 		}
 	}
-	if len(args) == 0 {
-		return "", diag.Errorf("%s does not name its main class", name).WithHint("Usage: hadoop jar JAR MAIN_CLASS [arguments]")
+	return ""
+}
+
+// findClass fails if the main class is not in the jar, and could be nowhere else.
+func findClass(archive *zip.ReadCloser, jar, class string) error {
+	class = strings.ReplaceAll(class, "/", ".")
+	var classes []string
+	for _, file := range archive.File {
+		if strings.HasSuffix(file.Name, ".jar") {
+			return nil
+		} else if name, isClass := strings.CutSuffix(strings.TrimPrefix(file.Name, "classes/"), ".class"); isClass {
+			classes = append(classes, strings.ReplaceAll(name, "/", "."))
+		}
 	}
-	return args[0], nil
+	if slices.Contains(classes, class) || strings.HasPrefix(class, "org.apache.") || strings.HasPrefix(class, "classes.") || attribute(archive, "Class-Path") != "" {
+		return nil
+	}
+	missing, meant := diag.Errorf("ClassNotFoundException: %s has no class %s", jar, class), diag.Nearest(class, classes)
+	simple := func(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+	if i := slices.IndexFunc(classes, func(name string) bool { return simple(name) == simple(class) }); i >= 0 {
+		meant = classes[i]
+	}
+	if meant == "" {
+		return missing.WithHint("The main class comes after the jar, unless the jar's manifest names it.")
+	}
+	return missing.WithHint("Did you mean %s?", meant)
 }
 
 // leastHeap holds Hadoop and one task's sort buffer.

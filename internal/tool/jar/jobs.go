@@ -33,6 +33,7 @@ type jobs struct {
 
 type job struct {
 	entry *history.Entry
+	inputs []string
 	// submitted is false while Hadoop still checks the job.
 	submitted bool
 	// commit, if the job writes a new folder, holds it until undivert.
@@ -52,13 +53,13 @@ func (j *jobs) calls() map[string]jvm.Call {
 	return calls
 }
 
-// begin takes a job's name and gives its id.
+// begin takes a job's name and its inputs, and gives its id.
 func (j *jobs) begin(args []string) ([]string, error) {
 	entry, err := history.Begin(j.env.Context, j.env.Settings, j.env.Storage, cmp.Or(args[0], j.defaultName))
 	if err != nil {
 		return nil, err
 	}
-	j.running[entry.Job()] = &job{entry: entry}
+	j.running[entry.Job()] = &job{entry: entry, inputs: args[1:]}
 	context.AfterFunc(entry.Context, func() {
 		// Nothing less stops a task that is a thread.
 		if cause := context.Cause(entry.Context); errors.Is(cause, history.ErrKilled) {
@@ -136,12 +137,25 @@ func (j *jobs) close() (err error) {
 		if job.submitted || job.entry.Context.Err() != nil {
 			err = errors.Join(err, j.finish(id, diag.Errorf("Java ended before %s did", id), nil))
 		} else {
-			// Hadoop has said why.
-			_ = j.finish(id, diag.Errorf("it could not be submitted"), nil)
+			// Hadoop has said why, but it cannot know what to do about a missing input.
+			failure := j.whyNotSubmitted(job)
+			if diag.From(failure).Hint != "" {
+				diag.Print(j.env.Host.Stderr, failure)
+			}
+			_ = j.finish(id, failure, nil)
 		}
 	}
 	for _, name := range j.links {
 		j.removeDeadLink(name)
 	}
 	return err
+}
+
+func (j *jobs) whyNotSubmitted(job *job) error {
+	for _, input := range job.inputs {
+		if matches, err := j.env.Storage.Glob(jvm.Typed(input)); err == nil && len(matches) == 0 {
+			return j.env.Storage.Missing(jvm.Typed(input))
+		}
+	}
+	return diag.Errorf("it could not be submitted")
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.FileInputFormat;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.LocalJobRunner;
 import org.apache.hadoop.mapreduce.Counter;
@@ -33,8 +34,7 @@ public final class Runner extends LocalJobRunner {
   private static final Map<String, String> FAILURES = new ConcurrentHashMap<>();
 
   static {
-    // On a cluster, a job goes on after the program that submitted it.
-    ShutdownHookManager.get().addShutdownHook(() -> FINISHERS.values().forEach(Runner::await), 100);
+    ShutdownHookManager.get().addShutdownHook(Runner::awaitJobs, 100);
     // The local runner tells only its log why a job failed.
     Logger.getLogger(LocalJobRunner.class).addAppender(new AppenderSkeleton() {
       @Override public boolean requiresLayout() { return false; }
@@ -69,7 +69,9 @@ public final class Runner extends LocalJobRunner {
 
   @Override public synchronized JobID getNewJobID() {
     try {
-      return JobID.forName(Bridge.call("job-begin", conf.getJobName())[0]);
+      List<Object> words = new ArrayList<>(Arrays.asList("job-begin", conf.getJobName()));
+      words.addAll(Arrays.asList(FileInputFormat.getInputPaths(conf)));
+      return JobID.forName(Bridge.call(words.toArray())[0]);
     } catch (IOException e) {
       throw new IllegalStateException(e.getMessage(), e);
     }
@@ -110,18 +112,37 @@ public final class Runner extends LocalJobRunner {
     }
   }
 
-  private static void await(Thread thread) {
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        // Only sengi cuts a job short, by ending the JVM.
+  /** On a cluster, a job goes on after the program that submitted it. But one whose task has called System.exit would never end. */
+  private static void awaitJobs() {
+    for (Thread finisher : FINISHERS.values()) {
+      while (!ends(finisher)) {
+        for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+          String frames = Arrays.toString(stack);
+          if (frames.contains("java.lang.System.exit") && frames.contains("org.apache.hadoop.mapred")) {
+            Throwable exit = new Throwable("a task called System.exit");
+            exit.setStackTrace(stack);
+            exit.printStackTrace();
+            return;
+          }
+        }
       }
     }
   }
 
+  /** Waits a moment for a thread's end. */
+  private static boolean ends(Thread thread) {
+    try {
+      thread.join(200);
+    } catch (InterruptedException e) {
+      // Only sengi cuts a job short, by ending the JVM.
+    }
+    return !thread.isAlive();
+  }
+
   private void finish(JobID id, Thread job) {
-    await(job);
+    while (!ends(job)) {
+      // Its state is set before it has logged a failure and cleared up.
+    }
     org.apache.hadoop.mapred.JobStatus status = (org.apache.hadoop.mapred.JobStatus) super.getJobStatus(id);
     String failure = "";
     if (status.getState() != JobStatus.State.SUCCEEDED) {
