@@ -32,7 +32,7 @@ type jobs struct {
 }
 
 type job struct {
-	entry *history.Entry
+	entry  *history.Entry
 	inputs []string
 	// submitted is false while Hadoop still checks the job.
 	submitted bool
