@@ -22,6 +22,25 @@ type Database struct {
 	// OwnerType is "ROLE", or "" for a user.
 	OwnerType  string            `json:"ownerType,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
+	// Functions are the permanent ones, by name.
+	Functions map[string]*Function `json:"functions,omitempty"`
+}
+
+// Function is what CREATE FUNCTION defines.
+type Function struct {
+	Class string `json:"class"`
+	// Role is how Java runs the class, or is empty if sengi has it in Go.
+	Role      string     `json:"role,omitempty"`
+	Resources []Resource `json:"resources,omitempty"`
+	// Help and Details are the class's Description.
+	Help    string `json:"help,omitempty"`
+	Details string `json:"details,omitempty"`
+}
+
+// Resource is a "jar", a "file" or an "archive" that a function needs.
+type Resource struct {
+	Kind string `json:"kind"`
+	URI  string `json:"uri"`
 }
 
 // TableKind has the values of the metastore's TableType.

@@ -72,8 +72,7 @@ func (o *hiveOptions) flags() []hiveFlag {
 		{[]string{"H", "h", "help"}, false, func(string) { o.help = true }},
 		{[]string{"version"}, false, func(string) { o.version = true }},
 		{[]string{"config"}, true, func(dir string) { o.confDir = dir }},
-		// No jar is opened: see ADD JAR.
-		{[]string{"auxpath"}, true, func(string) {}},
+		{[]string{"auxpath"}, true, func(jars string) { assignment(&o.properties)("hive.aux.jars.path=" + jars) }},
 		{[]string{"skiphadoopversion", "skiphbasecp"}, false, func(string) {}},
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/pig"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/session/pigsession"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 func runPig(inv *Invocation) int {
@@ -51,6 +52,11 @@ func (o *pigOptions) run(inv *Invocation) (code int, err error) {
 			return pigsession.ExitUsage, err
 		}
 	}
+	config.RunJar = func(files *storage.Namespace, args []string) int {
+		within := *inv
+		within.Storage = files
+		return within.jar(args)
+	}
 	source := o.statements
 	if source == nil && o.file != "" {
 		if source, err = readPigScript(inv, o.file); err != nil {
@@ -68,6 +74,7 @@ func (o *pigOptions) run(inv *Invocation) (code int, err error) {
 	if err != nil {
 		return pigsession.ExitIO, err
 	}
+	defer shell.Close()
 	if o.statements == nil {
 		if code, err := o.bootUp(inv, shell); err != nil {
 			return code, err

@@ -50,10 +50,9 @@ func (p *Pool) Functions() function.Set {
 }
 
 func (p *Pool) newKernel(call function.Call) (function.Kernel, error) {
-	site, tagged := p.sites[call.Literals[1].(int32)], vector.Of(vector.Tagged)
-	cast := pigfn.NewCaster(tagged, call.Result, site.Zone)
+	site := p.sites[call.Literals[1].(int32)]
+	convert := NewConverter(site.Name, call.Result, site.Zone, " A tuple is a tuple, a list is a bag and a dict is a map.")
 	var rows []any
-	var values vector.Vector
 	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
 		if out.Len() == 0 {
 			return nil
@@ -73,14 +72,27 @@ func (p *Pool) newKernel(call function.Call) (function.Kernel, error) {
 		} else if err != nil {
 			return err
 		}
-		values.Reset(tagged, out.Len())
+		return convert(ctx, results, out)
+	}, nil
+}
+
+// Converter makes out a view of a function's boxed results, in the layout that the function declared.
+type Converter func(ctx function.Context, results []any, out *vector.Vector) error
+
+// NewConverter fails at a result that would lose its value. Advice ends the hint for that.
+func NewConverter(name string, layout *vector.Type, zone, advice string) Converter {
+	tagged := vector.Of(vector.Tagged)
+	cast := pigfn.NewCaster(tagged, layout, zone)
+	var values vector.Vector
+	return func(ctx function.Context, results []any, out *vector.Vector) error {
+		values.Reset(tagged, len(results))
 		for row, result := range results {
-			if call.Result.Kind == vector.String && vector.KindOf(result) >= vector.List {
+			if layout.Kind == vector.String && vector.KindOf(result) >= vector.List {
 				result = pigfn.Show(result)
 			}
-			if !fits(result, call.Result) {
-				return diag.New(diag.BadData, "%s returned %.200s, which does not fit its output schema", site.Name, pigfn.Show(result)).
-					WithHint("Return what the schema declares, or declare what is returned. A tuple is a tuple, a list is a bag and a dict is a map.")
+			if !fits(result, layout) {
+				return diag.New(diag.BadData, "%s returned %.200s, which does not fit its output schema", name, pigfn.Show(result)).
+					WithHint("Return what the schema declares, or declare what is returned.%s", advice)
 			}
 			values.SetValue(row, result)
 		}
@@ -89,7 +101,7 @@ func (p *Pool) newKernel(call function.Call) (function.Kernel, error) {
 			out.View(out.Type, cast)
 		}
 		return err
-	}, nil
+	}
 }
 
 // fits reports whether casting a result to a layout keeps its value. Pig casts nothing, and shows a result as it is.

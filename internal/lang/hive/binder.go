@@ -86,6 +86,8 @@ type Environment struct {
 	Functions *function.Registry
 	// Macros are the session's, by name.
 	Macros map[string]*Macro
+	// Java is nil where only builtins may be called.
+	Java Java
 	Warehouse
 	Settings     serde.Settings
 	Surroundings Surroundings
@@ -121,6 +123,8 @@ type binder struct {
 	subqueries   plan.Subqueries
 	// sums tells, for the column of each sum so far, whether the script asked for it before an average did.
 	sums map[expr.ColumnID]bool
+	// javaCalls holds the first call of each class with each kind of arguments.
+	javaCalls map[string]value
 	// relations and unions count those bound so far.
 	relations, unions int
 	// queryDepth counts the queries that are being bound.

@@ -28,8 +28,8 @@ type Builtin struct {
 	bind rule
 	// bindSyntax, if set, takes the place of bind, and checks the number of arguments itself.
 	bindSyntax func(b *binder, s *scope, node *syntax.Call) value
-	// aggregates marks an aggregate function, and windows one that needs a window.
-	aggregates, windows bool
+	// aggregates marks an aggregate function, and windows one that needs a window. tabulates marks a table function in Java.
+	aggregates, windows, tabulates bool
 }
 
 type rule func(b *binder, node *syntax.Call, args []value) value

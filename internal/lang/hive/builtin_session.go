@@ -8,6 +8,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/function/jdk"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -82,18 +83,18 @@ func (b *binder) javaArguments(node *syntax.Call, args []value) (all []*vector.T
 	return all
 }
 
-// reflect refuses at once a class that sengi lacks. A missing method, as in Hive, fails only if a row reaches it.
+// reflect leaves to Java what sengi lacks. Without Java, a missing method of a class that sengi has fails, as in Hive, only if a row reaches it.
 func (b *binder) reflect(node *syntax.Call, args []value) value {
 	arguments := b.javaArguments(node, args)[2:]
 	args[0], args[1] = b.passed(node.Args[0], args[0], "text"), b.passed(node.Args[1], args[1], "text")
 	class, isConstant := b.constant(args[0]).(string)
 	method, _ := b.constant(args[1]).(string)
-	inClass := func(signature string) bool {
-		return strings.HasPrefix(signature, strings.TrimPrefix(class, "java.lang.")+".")
-	}
-	if isConstant && !slices.ContainsFunc(jdk.Signatures(), inClass) {
-		_, err := hivefn.FindReflected(class+"."+method, arguments)
-		b.check(RejectedAtCompiling, node, err)
+	if isConstant && b.Java != nil {
+		_, missing := hivefn.FindReflected(class+"."+method, arguments)
+		if missing != nil && b.reflectsInJava(class, jdk.Signatures()) || javafn.IsForced(b.Settings.Property(javafn.ForcedClasses), class) {
+			b.check(RejectedAtCompiling, node, b.Java.Pool().Check(class))
+			return b.javaFunction(node, javafn.HiveScalar, ownFunctions+"generic.GenericUDFReflect", args)
+		}
 	}
 	return b.checked(node, text(hivefn.Reflect, args...))
 }

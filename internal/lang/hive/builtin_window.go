@@ -19,11 +19,6 @@ func declareWindow(name, signature, help, example string, rule func(*aggregateSi
 	return f
 }
 
-func takesWindow(name string) bool {
-	f := FindBuiltin(name)
-	return f != nil && (f.aggregates || f.windows)
-}
-
 func windowBuiltins() []*Builtin {
 	ranking := func(name, core string, result types.Kind, help, answer string) *Builtin {
 		takes := "any...?"

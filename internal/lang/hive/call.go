@@ -17,18 +17,20 @@ func isNotNull(v value) value { return test(function.Not, test(function.IsNull, 
 
 func (b *binder) bindCall(s *scope, node *syntax.Call) value {
 	name := node.Name.Text
-	switch {
-	case b.Macros[name] != nil:
+	if b.Macros[name] != nil {
 		return b.bindMacro(s, node, b.Macros[name])
+	}
+	node, f := b.resolveCall(node)
+	switch {
 	case name == groupingID:
 		return b.bindSetTest(s, node)
-	case node.Over != nil && !takesWindow(name):
+	case node.Over != nil && (f == nil || !f.aggregates && !f.windows):
 		b.fail(UnknownFunction, node.Name, "%s is not an aggregate or window function, so it takes no OVER", name)
-	case isTableFunction(name):
+	case f.isTableFunction():
 		b.check(MisplacedTableCall, node, diag.Errorf("%s must be the only item of a select list", name).
 			WithHint("To keep other columns beside it, write: FROM t LATERAL VIEW %s(...) v AS item.", name))
 	}
-	if f := FindBuiltin(name); f != nil {
+	if f != nil {
 		return b.bindBuiltin(s, node, f)
 	}
 	b.unknownFunction(node.Name)

@@ -160,7 +160,7 @@ func (b *binder) storage(node syntax.Format, otherwise catalog.Storage) catalog.
 		storage = b.storedAs(node.StoredAs)
 	}
 	if node.SerDe != nil {
-		b.check(RejectedAtCompiling, node.SerDe, serde.CheckSerDe(node.SerDe.Value))
+		b.check(RejectedAtCompiling, node.SerDe, serde.CheckSerDe(node.SerDe.Value, b.Settings))
 	}
 	storage.SerDe, storage.SerDeProperties = cmp.Or(node.SerDe, &syntax.Text{Value: storage.SerDe}).Value, map[string]string{}
 	maps.Copy(storage.SerDeProperties, otherwise.SerDeProperties)

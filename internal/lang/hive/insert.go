@@ -211,6 +211,8 @@ func (b *binder) store(at syntax.Node, result relation, table *serde.Table) *Job
 	}
 	if write := job.Plan.Sinks[0]; files.Packed {
 		write.Fields = append([]*expr.Expr{packedRow(result.columns).Expr}, write.Fields[len(table.Data):]...)
+	} else if table.InJava() {
+		write.Fields = append([]*expr.Expr{b.serialized(at, table, result.columns).Expr}, write.Fields[len(table.Data):]...)
 	}
 	if folder, ok := skewFolder(table, result.columns); ok {
 		write := job.Plan.Sinks[0]

@@ -57,7 +57,7 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 
 	var items []column
 	var unsorted []syntax.OrderKey
-	tableCall := selectedTableCall(node)
+	tableCall := b.selectedTableCall(node)
 	if tableCall != nil {
 		items, unsorted, orderBy = []column{{value: b.tableArgument(s, tableCall)}}, orderBy, nil
 	} else {
@@ -134,9 +134,11 @@ func (b *binder) project(input relation) relation {
 	return input
 }
 
-func selectedTableCall(node *syntax.Select) *syntax.Call {
-	if call, ok := node.Items[0].Expr.(*syntax.Call); ok && len(node.Items) == 1 && isTableFunction(call.Name.Text) {
-		return call
+func (b *binder) selectedTableCall(node *syntax.Select) *syntax.Call {
+	if call, ok := node.Items[0].Expr.(*syntax.Call); ok && len(node.Items) == 1 {
+		if _, f := b.resolveCall(call); f.isTableFunction() {
+			return call
+		}
 	}
 	return nil
 }

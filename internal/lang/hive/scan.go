@@ -58,7 +58,7 @@ func (b *binder) scanPortion(name syntax.TableName, sample *syntax.Sample, table
 	for i, c := range table.Data {
 		v := literalOf(c.Type, nil)
 		if i < len(stored.Data) {
-			v = b.evolve(name, b.scanField(scan, stored, files, i), c.Type)
+			v = b.evolve(name, b.scanField(name, scan, stored, files, i), c.Type)
 		}
 		if v.typ = c.Type; table.Container != serde.ORC && table.Container != serde.Parquet {
 			// Only those two show the names of fields in the letter case of the definition.
@@ -91,8 +91,10 @@ func (b *binder) scanPortion(name syntax.TableName, sample *syntax.Sample, table
 }
 
 // scanField has a scan read one of a table's columns.
-func (b *binder) scanField(scan *plan.Scan, table *serde.Table, files *serde.Files, index int) value {
-	if files.Packed {
+func (b *binder) scanField(at syntax.Node, scan *plan.Scan, table *serde.Table, files *serde.Files, index int) value {
+	if table.InJava() {
+		return field(b.deserialized(at, scan, table), index)
+	} else if files.Packed {
 		return field(b.unpackedRow(scan, table), index)
 	}
 	declared := table.Data[index].Type

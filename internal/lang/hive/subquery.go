@@ -41,7 +41,8 @@ func (b *binder) isOuter(s *scope, node syntax.Expr) bool {
 		return false
 	}
 	if call, ok := node.(*syntax.Call); ok {
-		return s.clause == "WHERE" && b.correlations[len(b.correlations)-1].around.grouping != nil && isAggregate(call.Name.Text)
+		_, f := b.resolveCall(call)
+		return s.clause == "WHERE" && b.correlations[len(b.correlations)-1].around.grouping != nil && f != nil && f.aggregates
 	}
 	return !s.knows(node) && slices.ContainsFunc(b.correlations, func(c *correlation) bool { return c.around.knows(node) })
 }

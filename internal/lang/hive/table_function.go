@@ -38,16 +38,18 @@ func tableBuiltins() []*Builtin {
 	}
 }
 
-func isTableFunction(name string) bool {
-	return slices.Contains([]string{"explode", "posexplode", "inline", "stack", "replicate_rows", "json_tuple", "parse_url_tuple"}, name)
+// isTableFunction takes nil.
+func (f *Builtin) isTableFunction() bool {
+	return f != nil && (f.tabulates || slices.Contains([]string{"explode", "posexplode", "inline", "stack", "replicate_rows", "json_tuple", "parse_url_tuple"}, f.Names))
 }
 
 func (b *binder) tableArgument(s *scope, node *syntax.Call) value {
-	if !isTableFunction(node.Name.Text) {
+	resolved, f := b.resolveCall(node)
+	if !f.isTableFunction() {
 		b.bindCall(s, node)
 		b.fail(RejectedAtCompiling, node.Name, "LATERAL VIEW needs a table function, such as explode")
 	}
-	return b.bindBuiltin(s, b.withStarsExpanded(s, node), FindBuiltin(node.Name.Text))
+	return b.bindBuiltin(s, b.withStarsExpanded(s, resolved), f)
 }
 
 func (b *binder) exploded(node *syntax.Call, args []value) value {
@@ -97,7 +99,7 @@ func (b *binder) namedParts(node *syntax.Call, args []value) value {
 
 // flatten applies a table function to the input, and returns the columns that it adds.
 func (b *binder) flatten(input *relation, node *syntax.Call, rows value, outer bool, table string, aliases []syntax.Name) (added []column) {
-	if rows.typ.Kind == types.Struct {
+	if node, _ = b.resolveCall(node); rows.typ.Kind == types.Struct {
 		added = b.spread(input, b.computed(input, rows)[0], table)
 	} else {
 		flatten := &plan.Flatten{Input: input.node, List: rows.Expr, Element: b.ids.New(rows.Type.Element), Outer: outer}

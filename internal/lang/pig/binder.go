@@ -32,6 +32,7 @@ type binder struct {
 	unconverted []*syntax.Call
 	// scripted holds the functions that REGISTER has loaded.
 	scripted map[string]scriptfn.Function
+	java     java
 	defines  map[string]*syntax.Function
 	programs map[string]*syntax.Program
 	// groupBags holds the columns of GROUP's bags, which are never null.

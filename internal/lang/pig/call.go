@@ -1,6 +1,7 @@
 package pig
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,12 @@ func (b *binder) call(s scope, e *syntax.Call) value {
 	if registered, ok := b.scripted[name]; ok {
 		return b.scriptCall(s, e, registered)
 	}
-	builtin, options := library.Find(name), each(words, func(word syntax.Word) string { return word.Text })
+	options := each(words, func(word syntax.Word) string { return word.Text })
+	name, inJava := b.javaFunction(e, name, options)
+	if inJava {
+		return b.javaCall(s, e, name, options)
+	}
+	builtin := library.Find(name)
 	var leading []value
 	switch {
 	case builtin == nil:
@@ -107,14 +113,10 @@ func (b *binder) unknownFunction(at syntax.Node, name string) {
 	}
 	problem := diag.New(diag.Unsupported, "sengi does not have the function %s", name)
 	switch nearest := diag.Nearest(name, known); {
-	case name == "InvokerGenerator" || name == "GenericInvoker":
-		problem = problem.WithHint("It calls a Java method.")
-	case strings.HasPrefix(name, "HiveUD"):
-		problem = problem.WithHint("It calls one of Hive's functions.")
 	case nearest != "":
 		problem = problem.WithHint("Did you mean %s?", nearest)
 	default:
-		problem = problem.WithHint("docs/pig-functions.md lists those that it has.")
+		problem = problem.WithHint("%s", cmp.Or(b.jarHint(at, name), "docs/pig-functions.md lists those that it has."))
 	}
 	b.fail(at, problem)
 }

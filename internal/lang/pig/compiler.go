@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
@@ -26,6 +27,9 @@ type Host struct {
 	Columns func(table string) ([]vector.Field, error)
 	// Scripts runs the files that REGISTER names.
 	Scripts *scriptfn.Pool
+	// Java, if set, runs the classes of jars. ClassPath names those that need no REGISTER.
+	Java      *javafn.Pool
+	ClassPath []string
 	// Run, if set, runs steps before their script is fully compiled. That happens only when a statement needs
 	// a file that does not exist yet, and after each statement if Interactive is set.
 	Run         func([]Step) error
@@ -65,6 +69,7 @@ func NewCompiler(host Host, parameters *syntax.Parameters, properties Properties
 		binder: newBinder(new(syntax.Script), properties), host: host, parameters: parameters,
 		graph: &graph{imported: map[string]bool{}}, twins: map[*relation]*relation{},
 	}
+	c.java = java{pool: host.Java, registered: host.ClassPath}
 	c.files, c.settle, c.columnsOf = host.Storage, c.runStepsFor, host.Columns
 	return c
 }

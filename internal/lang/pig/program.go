@@ -3,6 +3,7 @@ package pig
 
 import (
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/plan"
 )
 
@@ -26,6 +27,8 @@ type Input struct {
 	Path string
 	// Table makes Path the name of one.
 	Table bool
+	// Java, if set, is a LoadFunc that makes the files to scan.
+	Java *javafn.Site
 }
 
 // Output is where a STORE writes.
@@ -39,6 +42,8 @@ type Output struct {
 	Files map[string]string
 	// Table, if set, makes Path the name of one.
 	Table *TableOutput
+	// Java, if set, is a StoreFunc that takes the parts.
+	Java *javafn.Site
 }
 
 // Print is a line for standard output.
@@ -49,7 +54,7 @@ type Warning struct{ Message error }
 
 // FileCommand is a command that reads or changes files.
 type FileCommand struct {
-	// Name is Grunt's, in lower case, such as fs, sh or rmf.
+	// Name is Grunt's, in lower case, such as fs, sh or rmf, or is mapreduce for that operator's jar.
 	Name string
 	Args []string
 	// Dir is the folder that cd has chosen, as a URI, or empty.

@@ -15,7 +15,8 @@ func (c *Compiler) register(command *syntax.Command) {
 	c.countArguments(command, 1, 5)
 	args := command.Args
 	if len(args) == 1 {
-		// A jar matters only to the calls of its classes, and those are refused.
+		// A jar need not exist unless one of its classes is called, and sengi lacks that.
+		c.java.registered = append(c.java.registered, args[0].Text)
 		return
 	}
 	if len(args)%2 == 0 || !strings.EqualFold(args[1].Text, "using") || len(args) == 5 && !strings.EqualFold(args[3].Text, "as") {

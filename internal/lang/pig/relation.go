@@ -85,6 +85,8 @@ func (b *binder) operator(node syntax.Relation) *relation {
 		return b.rank(r)
 	case *syntax.Cube:
 		return b.cube(r)
+	case *syntax.MapReduce:
+		return b.mapReduce(r)
 	case *syntax.Stream:
 		return b.stream(r)
 	case *syntax.Group:

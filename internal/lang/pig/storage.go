@@ -1,6 +1,7 @@
 package pig
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/format/text"
+	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -78,11 +80,15 @@ func (b *binder) using(function *syntax.Function, path syntax.Word) (using, stor
 		u.class.Text, u.args = b.resolve(function)
 	}
 	classes := storageClasses()
-	for prefix := range strings.SplitSeq(":"+b.properties.Get("udf.import.list"), ":") {
-		if name := strings.TrimPrefix(strings.TrimSuffix(prefix, ".")+"."+u.class.Text, "."); classes[name].load != nil || classes[name].store != nil {
-			u.class.Text = name
-			return u, classes[name]
-		}
+	inGo := func(name string) bool { return classes[name].load != nil || classes[name].store != nil }
+	name, inJava := u.class.Text, false
+	if function != nil {
+		name, inJava = b.findClass(u.class, name, inGo)
+	}
+	if u.class.Text = name; inJava {
+		return u, storageClass{loadInJava, storeInJava}
+	} else if inGo(name) {
+		return u, classes[name]
 	}
 	for _, name := range slices.Sorted(maps.Keys(classes)) {
 		if strings.EqualFold(name, u.class.Text) {
@@ -91,7 +97,8 @@ func (b *binder) using(function *syntax.Function, path syntax.Word) (using, stor
 			b.fail(u.class, diag.Errorf("there is no function called %s", u.class.Text).WithHint("Write its full name: %s.", name))
 		}
 	}
-	b.fail(u.class, diag.New(diag.Unsupported, "sengi does not load or store with %s", u.class.Text).WithHint("docs/pig-storage.md lists the classes that it has."))
+	b.fail(u.class, diag.New(diag.Unsupported, "sengi does not load or store with %s", u.class.Text).
+		WithHint("%s", cmp.Or(b.jarHint(u.class, name), "docs/pig-storage.md lists the classes that it has.")))
 	return u, storageClass{}
 }
 
@@ -151,6 +158,8 @@ type loading struct {
 	ragged []value
 	// table is set if the path names one.
 	table bool
+	// loader is set if the class is in Java.
+	loader *javafn.Site
 }
 
 func newLoading(u using, as []syntax.Field) *loading {
@@ -188,7 +197,7 @@ func (b *binder) load(load *syntax.Load) *relation {
 	if l.scan.Format.Text != nil {
 		u.must(text.CheckReading(*l.scan.Format.Text))
 	}
-	b.inputs[l.scan] = Input{l.scan, l.path.Text, l.table}
+	b.inputs[l.scan] = Input{l.scan, l.path.Text, l.table, l.loader}
 	return l.rows(load, l.scan, row)
 }
 

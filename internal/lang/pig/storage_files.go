@@ -39,7 +39,7 @@ func (c *Compiler) runStepsFor(paths syntax.Word, level need) {
 			if slices.Contains([]string{"cat", "cd", "ls", "pwd"}, step.Name) || level == needNewSchema && slices.Contains([]string{"rm", "rmf", "mkdir"}, step.Name) {
 				return false
 			}
-			return step.Name == "sh" && level != needNewSchema || slices.ContainsFunc(step.Args, func(arg string) bool {
+			return (step.Name == "sh" || step.Name == "mapreduce") && level != needNewSchema || slices.ContainsFunc(step.Args, func(arg string) bool {
 				uri, err := files.WithDir(step.Dir).Resolve(arg)
 				return err == nil && files.MayOverlap(paths.Text, uri)
 			})

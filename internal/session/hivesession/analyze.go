@@ -162,7 +162,7 @@ func (s *statement) measure(at syntax.TableName, table *catalog.Table, columns [
 		return nil, err
 	}
 	var line strings.Builder
-	if err := s.engine.Execute(s.ctx, found.Plan, map[string]session.Output{hive.Target: session.Stream(&line)}); err != nil {
+	if err := s.java.Finish(s.engine.Execute(s.ctx, found.Plan, map[string]session.Output{hive.Target: session.Stream(&line)})); err != nil {
 		return nil, hive.Failed(hive.JobFailed, s.command.Whole(), err)
 	}
 	found.Read(line.String())

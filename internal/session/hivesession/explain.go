@@ -69,7 +69,7 @@ func (e *explanation) noteFolder(folder string) {
 // runPlan runs a job or, under EXPLAIN, shows it.
 func (s *statement) runPlan(p *plan.Plan, outputs map[string]session.Output) error {
 	if s.explaining == nil {
-		return s.engine.Execute(s.ctx, p, outputs)
+		return s.java.Finish(s.engine.Execute(s.ctx, p, outputs))
 	}
 	prepared, err := s.engine.Prepare(p)
 	if err != nil {
@@ -81,7 +81,7 @@ func (s *statement) runPlan(p *plan.Plan, outputs map[string]session.Output) err
 		for _, sink := range p.Sinks {
 			outputs[sink.Target] = discard{}
 		}
-		if err := s.engine.Run(s.ctx, prepared, outputs, profile); err != nil {
+		if err := s.java.Finish(s.engine.Run(s.ctx, prepared, outputs, profile)); err != nil {
 			return hive.Failed(hive.JobFailed, s.command.Whole(), err)
 		}
 	}

@@ -13,8 +13,12 @@ import (
 // describeFunction succeeds for a name that is unknown, as Hive does.
 func (s *statement) describeFunction(node *syntax.DescribeFunction) error {
 	lines := []string{"Function '" + node.Name + "' does not exist."}
-	if s.macros[node.Name] != nil {
+	if defined, err := s.describeDefined(node); err != nil {
+		return err
+	} else if s.macros[node.Name] != nil {
 		lines = []string{"There is no documentation for function '" + node.Name + "'"}
+	} else if defined != nil {
+		lines = defined
 	} else if f := hive.FindBuiltin(node.Name); f != nil {
 		lines = f.Describe(node.Name, node.Extended)
 	}
@@ -23,7 +27,11 @@ func (s *statement) describeFunction(node *syntax.DescribeFunction) error {
 
 // showFunctions lists nothing for a regular expression that is not valid, as Registry.getFunctionNames does.
 func (s *statement) showFunctions(node *syntax.ShowFunctions) error {
-	names := slices.AppendSeq(hive.BuiltinNames(), maps.Keys(s.macros))
+	names, err := s.definedNames()
+	if err != nil {
+		return err
+	}
+	names = slices.AppendSeq(append(names, hive.BuiltinNames()...), maps.Keys(s.macros))
 	slices.Sort(names)
 	if names = slices.Compact(names); node.Like || node.Pattern == nil {
 		names, err := s.matching(names, wildcards(node.Pattern))

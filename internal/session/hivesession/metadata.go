@@ -39,6 +39,8 @@ func (s *statement) runMetadata(node syntax.Statement) error {
 		return s.alterIndex(node)
 	case *syntax.CreateMacro:
 		return s.createMacro(node)
+	case *syntax.CreateFunction:
+		return s.createFunction(node)
 	case *syntax.DropFunction:
 		return s.dropFunction(node)
 	default:
@@ -86,8 +88,10 @@ func (s *statement) createMacro(node *syntax.CreateMacro) error {
 	return err
 }
 
-// dropFunction has only macros to drop.
 func (s *statement) dropFunction(node *syntax.DropFunction) error {
+	if dropped, err := s.dropDefined(node); dropped || err != nil {
+		return err
+	}
 	switch name := node.Name.Table; {
 	case node.Temporary && node.Name.Database == "" && s.macros[name] != nil:
 		delete(s.macros, name)

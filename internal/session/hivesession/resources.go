@@ -20,8 +20,8 @@ import (
 // resource is what ADD FILE, JAR or ARCHIVE named.
 type resource struct {
 	kind, written string
-	// placed is what a script finds in its working directory. A jar has none: the classes
-	// that sengi has need no jar, and others are refused where they are named.
+	// placed is what a script finds in its working directory. A jar has none, and
+	// need not exist, since the classes that sengi has need no jar.
 	placed plan.PlacedFile
 }
 

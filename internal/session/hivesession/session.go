@@ -12,6 +12,8 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/function/javafn"
+	"github.com/sengi-project/sengi/internal/jvm"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -44,8 +46,11 @@ type Session struct {
 	catalog *catalog.Catalog
 	engine  *session.Session
 	variables
-	database  string
-	macros    map[string]*hive.Macro
+	database string
+	macros   map[string]*hive.Macro
+	// functions are the temporary ones.
+	functions map[string]*catalog.Function
+	java      *javafn.Pool
 	userLocks userLocks
 	// sourcing counts the source commands under way.
 	sourcing  int
@@ -56,9 +61,13 @@ type Session struct {
 
 // New touches nothing on disk. The caller must Close the result.
 func New(config Config) *Session {
+	host := config.Host
+	host.Stderr = config.Stderr
+	java := javafn.NewPool(jvm.Hive, config.Settings, config.Storage, host)
 	s := &Session{
+		java:   java,
 		Config: config, catalog: catalog.New(config.Settings.Home),
-		engine:    session.New(config.Settings, config.Storage, config.Stderr, hivefn.Set()),
+		engine:    session.New(config.Settings, config.Storage, config.Stderr, hivefn.Set(), java.Functions()),
 		variables: newVariables(config), database: catalog.DefaultDatabase,
 	}
 	s.engine.Host = config.Host
@@ -68,6 +77,7 @@ func New(config Config) *Session {
 // Close releases the catalog.
 func (s *Session) Close() error {
 	s.userLocks.release()
+	defer s.java.Close()
 	return errors.Join(s.dropTemporaryTables(), s.catalog.Close())
 }
 
@@ -175,6 +185,7 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 
 // newStatement returns one that the caller must end.
 func (s *Session) newStatement(ctx context.Context, command *syntax.Command) *statement {
+	s.java.Begin(ctx)
 	return &statement{Session: s, ctx: ctx, command: command, started: time.Now(), listings: map[listing][]format.Input{}}
 }
 

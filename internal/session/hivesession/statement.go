@@ -200,7 +200,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 
 func (s *statement) environment() *hive.Environment {
 	return &hive.Environment{
-		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros,
+		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros, Java: s,
 		Started:          s.started,
 		Surroundings:     s.surroundings(),
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),

@@ -105,7 +105,7 @@ func (s *statement) search(edit *hive.Edit, all []catalog.Partition) ([]catalog.
 		return nil, err
 	}
 	var lines strings.Builder
-	if err := s.engine.Execute(s.ctx, job.Plan, map[string]session.Output{hive.Target: session.Stream(&lines)}); err != nil {
+	if err := s.java.Finish(s.engine.Execute(s.ctx, job.Plan, map[string]session.Output{hive.Target: session.Stream(&lines)})); err != nil {
 		return nil, hive.Failed(hive.JobFailed, s.command.Whole(), err)
 	}
 	var found []catalog.Partition

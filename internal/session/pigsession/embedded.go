@@ -44,7 +44,8 @@ type programOutput struct {
 
 // Run returns Pig's exit code, which also tells whether any of the program's scripts failed.
 func (p *Program) Run(ctx context.Context) (int, error) {
-	p.scripts = p.newPool()
+	p.scripts, p.java = p.newPool(), p.newJava()
+	defer p.java.Close()
 	p.scripts.Begin(ctx)
 	defer p.scripts.Reset()
 	status, err := p.scripts.RunMain(&scriptfn.Library{Language: scriptfn.Jython, Source: p.Source}, p.Args, func(request string, args []any) (any, error) {

@@ -24,6 +24,8 @@ func (r Runner) fileCommand(ctx context.Context, command *pig.FileCommand) (err 
 	switch command.Name {
 	case "fs":
 		return r.fileShell(ctx, "fs "+strings.Join(args, " "), args...)
+	case "mapreduce":
+		return r.mapReduce(command)
 	case "sh":
 		return r.runProgram(ctx, r.Stdout, "sh", strings.Join(args, " "))
 	case "cp", "mv", "copyfromlocal", "copytolocal":

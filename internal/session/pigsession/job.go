@@ -32,7 +32,15 @@ func (r Runner) checkPaths(steps []pig.Step) (int, error) {
 			continue
 		}
 		earlier := outputs
-		if job.Output != nil && job.Output.Table == nil {
+		if job.Output != nil && job.Output.Java != nil {
+			if _, err := r.java.Run(job.Output.Java); err != nil {
+				return ExitScript, err
+			}
+			// A location need not be a path.
+			if uri, err := r.Storage.Resolve(job.Output.Path); err == nil {
+				outputs = append(outputs, uri)
+			}
+		} else if job.Output != nil && job.Output.Table == nil {
 			uri, err := r.checkOutput(job.Output, outputs)
 			if err != nil {
 				return ExitScript, diag.Locate(err, job.Write.Position)
@@ -40,7 +48,7 @@ func (r Runner) checkPaths(steps []pig.Step) (int, error) {
 			outputs = append(outputs, uri)
 		}
 		for _, input := range job.Inputs {
-			if input.Table || r.mayBeWritten(input.Path, earlier) {
+			if input.Table || input.Java != nil || r.mayBeWritten(input.Path, earlier) {
 				continue
 			}
 			if _, err := r.files(input); err != nil {
@@ -72,6 +80,9 @@ func (r Runner) mayBeWritten(paths string, outputs []string) bool {
 }
 
 func (r Runner) files(input pig.Input) ([]format.Input, error) {
+	if input.Java != nil {
+		return r.loadInJava(input.Java)
+	}
 	var files []format.Input
 	for _, path := range storage.SplitList(input.Path) {
 		entries, err := pig.InputFiles(r.Storage, path)

@@ -7,7 +7,9 @@ import (
 	"io"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig"
@@ -40,8 +42,13 @@ type Runner struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// RunJar is `hadoop jar`.
+	RunJar func(files *storage.Namespace, args []string) int
 
 	scripts *scriptfn.Pool
+	java    *javafn.Pool
+	// loaded holds the files that LoadFuncs have made for the jobs under way.
+	loaded map[*javafn.Site][]format.Input
 }
 
 func (r Runner) newPool() *scriptfn.Pool {
@@ -49,7 +56,7 @@ func (r Runner) newPool() *scriptfn.Pool {
 }
 
 func (r Runner) newEngine(warnings io.Writer, sets ...function.Set) *session.Session {
-	engine := session.New(r.Settings, r.Storage, warnings, append(sets, library.Functions(), r.scripts.Functions())...)
+	engine := session.New(r.Settings, r.Storage, warnings, append(sets, library.Functions(), r.scripts.Functions(), r.java.Functions())...)
 	engine.Host = process.Command{Env: r.Env, Dir: r.Dir, Stderr: r.Stderr}
 	return engine
 }
@@ -71,7 +78,7 @@ func (r Runner) Run(ctx context.Context, steps []pig.Step) (int, error) {
 		case *pig.Explain:
 			err = r.explain(engine, step)
 		case *pig.Illustration:
-			err, code = diag.Locate(r.illustrate(ctx, step), step.Position), ExitScript
+			err, code = diag.Locate(r.java.Finish(r.illustrate(ctx, step)), step.Position), ExitScript
 			r.scripts.Reset()
 		case *pig.Job:
 			if !checked {

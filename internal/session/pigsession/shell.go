@@ -36,11 +36,12 @@ type Shell struct {
 // NewShell runs the backtick commands among the parameters.
 func NewShell(ctx context.Context, config Config) (*Shell, error) {
 	if config.scripts == nil {
-		config.scripts = config.newPool()
+		config.scripts, config.java = config.newPool(), config.newJava()
 	}
 	config.scripts.Begin(ctx)
 	s := &Shell{config: config, ctx: ctx}
 	host := pig.Host{Storage: config.Storage, ReadScript: config.ReadScript, Scripts: config.scripts, Interactive: config.Interactive}
+	host.Java, host.ClassPath = config.java, config.classPath()
 	host.Columns = func(table string) ([]vector.Field, error) { return config.tableColumns(s.ctx, table) }
 	if here, _ := config.Storage.Resolve("."); storage.IsLocal(here) && config.Settings.LoginDir != "" {
 		host.Home = storage.LocalURI(config.Settings.LoginDir)
@@ -55,6 +56,9 @@ func NewShell(ctx context.Context, config Config) (*Shell, error) {
 	s.Compiler = pig.NewCompiler(host, s.parameters, config.Properties)
 	return s, s.parameters.Define(config.Parameters...)
 }
+
+// Close ends the JVM, if there is one.
+func (s *Shell) Close() { s.config.java.Close() }
 
 // backticks follows PreprocessorContext, whose exec lets only the first of several commands run.
 func (s *Shell) backticks(command string) (string, error) {
@@ -76,6 +80,7 @@ func (s *Shell) Run(ctx context.Context, source *diag.Source) (int, error) {
 func (s *Shell) compile(ctx context.Context, source *diag.Source) ([]pig.Step, int, error) {
 	s.ctx, s.code = ctx, 0
 	s.config.scripts.Begin(ctx)
+	s.config.java.Begin(ctx)
 	script, err := s.Substitute(source)
 	if err != nil {
 		return nil, ExitIO, err

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/format"
+	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/lang/pig"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/session"
@@ -41,6 +43,8 @@ func (r Runner) together(steps []pig.Step) []*pig.Job {
 
 // runJobs runs one DUMP, or some STOREs, whose outputs are committed only once all are written.
 func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pig.Job) error {
+	r.loaded = map[*javafn.Site][]format.Input{}
+	defer r.removeLoaded()
 	whole, outputs := new(plan.Plan), map[string]session.Output{}
 	for i, job := range jobs {
 		if err := r.listSplits(job); err != nil {
@@ -54,9 +58,9 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 	var run func(unopened int) error
 	run = func(unopened int) error {
 		if unopened == 0 && (slices.ContainsFunc(jobs, readsTable) || slices.ContainsFunc(jobs, writesTable)) {
-			return diag.Locate(r.runWithTables(ctx, jobs, whole, outputs), jobs[0].Write.Position)
+			return diag.Locate(r.java.Finish(r.runWithTables(ctx, jobs, whole, outputs)), jobs[0].Write.Position)
 		} else if unopened == 0 {
-			return engine.Execute(ctx, whole, outputs)
+			return r.java.Finish(engine.Execute(ctx, whole, outputs))
 		}
 		job := jobs[unopened-1]
 		proceed := func(output session.Output) error {
@@ -67,6 +71,8 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 			return proceed(session.Stream(r.Stdout))
 		} else if writesTable(job) {
 			return run(unopened - 1)
+		} else if job.Output.Java != nil {
+			return r.storeInJava(job.Output.Java, proceed)
 		}
 		return diag.Locate(r.store(job, proceed), job.Write.Position)
 	}

@@ -38,6 +38,7 @@ const (
 	openxJSON
 	builtinRegex
 	contribRegex
+	javaRows
 	// The kinds above read text, from a text file or from the values of a SequenceFile.
 	lazyBinary
 	columnar
@@ -164,6 +165,9 @@ func unknownClass(role, name string, known []string) error {
 	if nearest := diag.Nearest(name, known); nearest != "" {
 		return refusal.WithHint("Did you mean %s?", nearest)
 	}
+	if role == "SerDe" {
+		return refusal.WithHint("ADD JAR the jar that has it. One of Hive's own needs `sengi java setup hive`.")
+	}
 	return refusal.WithHint("Classes from jars are not run.")
 }
 
@@ -193,8 +197,8 @@ func serDeOf(class string) (serDeClass, error) {
 	return serDeClass{}, unknownClass("SerDe", class, known)
 }
 
-// CheckSerDe refuses a SerDe that sengi lacks.
-func CheckSerDe(class string) error {
-	_, err := serDeOf(class)
+// CheckSerDe refuses a SerDe that neither sengi nor a jar has.
+func CheckSerDe(class string, settings Settings) error {
+	_, err := findSerDe(class, settings)
 	return err
 }

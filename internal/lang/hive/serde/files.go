@@ -125,6 +125,9 @@ func (t *Table) files() (files *Files, err error) {
 		spec.Avro = &avro.Format{Schema: t.avroSchema, Typing: avro.Hive, Zone: zone(), Hybrid: hybrid}
 	}
 	spec.Schema = t.rowType()
+	if t.InJava() {
+		spec.Schema = vector.StructOf(vector.Field{Type: vector.Of(vector.Bytes)})
+	}
 	for i := 0; files.Layout != nil && i < len(t.Data); i++ {
 		spec.Schema.Fields[i].Type = vector.Of(vector.Bytes)
 	}
@@ -185,7 +188,7 @@ func (t *Table) Writing() (*Files, error) {
 		return nil, err
 	}
 	files.Suffix = cmp.Or(t.settings.Property(outputFileSuffix), files.Suffix)
-	if files.Packed {
+	if files.Packed || t.InJava() {
 		files.Spec.Text = &format.Text{Delimiter: 1}
 	} else if files.Spec.Text != nil {
 		err = text.CheckWriting(*files.Spec.Text, len(t.Data))

@@ -47,7 +47,7 @@ func Open(table *catalog.Table, settings Settings) (*Table, error) {
 			return nil, err
 		}
 	}
-	class, err := serDeOf(table.Storage.SerDe)
+	class, err := findSerDe(table.Storage.SerDe, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +136,8 @@ func (t *Table) HasEvents() bool {
 func (t *Table) deriveColumns() error {
 	if t.kind == avroRows {
 		return t.deriveAvroColumns()
+	} else if t.kind == javaRows {
+		return t.deriveJavaColumns()
 	}
 	if len(t.Data) == 0 {
 		return diag.Errorf("the table has no columns").WithHint("List them after its name. Only an Avro schema can stand in for the list.")

@@ -99,6 +99,9 @@ func (t *Table) textOptions(layout *hivefn.Layout) (*format.Text, error) {
 		options.RecordDelimiter = t.option(recordDelimiter)
 	}
 	switch t.kind {
+	case javaRows:
+		options.Width, options.Whole = 0, true
+		return options, nil
 	case openCSV:
 		return options, t.csvOptions(options)
 	case hcatalogJSON, openxJSON:

@@ -212,7 +212,7 @@ func (p *parser) atom() Expr {
 	case !p.seesName() && !p.seesReservedFunction() && !p.seesOldName():
 		p.unexpected("an expression")
 	}
-	if p.ahead(1).kind == symbolToken && p.ahead(1).text == "(" {
+	if p.seesCall() {
 		return p.call()
 	}
 	return &Column{p.columnName()}
@@ -224,7 +224,7 @@ func (p *parser) seesReservedFunction() bool {
 }
 
 func (p *parser) call() *Call {
-	call := &Call{Name: p.name("a function name")}
+	call := &Call{Name: p.functionName()}
 	p.expect("(")
 	if call.Distinct = p.accept("distinct"); !call.Distinct {
 		p.accept("all")

@@ -31,6 +31,10 @@ func (p *parser) metadataStatement() Statement {
 		return p.analyze()
 	case p.accept("create temporary macro"):
 		return p.createMacro()
+	case p.accept("create temporary function"):
+		return p.createFunction(true)
+	case p.accept("create function"):
+		return p.createFunction(false)
 	case p.accept("drop temporary macro"), p.accept("drop temporary function"):
 		return &DropFunction{Temporary: true, IfExists: p.accept("if exists"), Name: p.tableName()}
 	case p.accept("drop function"):

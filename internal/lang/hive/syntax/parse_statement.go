@@ -51,7 +51,7 @@ func (p *parser) refuseObjects(verb string, objects ...string) {
 func (p *parser) acceptDatabase() bool { return p.accept("database") || p.accept("schema") }
 
 func (p *parser) create() Statement {
-	p.refuseObjects("create", "temporary function", "function", "role", "transactional")
+	p.refuseObjects("create", "role", "transactional")
 	if p.acceptDatabase() {
 		node := &CreateDatabase{IfNotExists: p.accept("if not exists"), Name: p.name("a database name")}
 		node.Comment, node.Location = p.textAfter("comment"), p.textAfter("location")

@@ -73,8 +73,8 @@ func (p *parser) operator() Relation {
 		relation = &Limit{keyword, p.input(), p.sum()}
 	case p.accept("union"):
 		relation = &Union{keyword, p.accept("onschema"), several(p, p.input)}
-	case p.next.is(strings.Fields(operators)...):
-		p.refuse(keyword, strings.ToUpper(p.next.Text))
+	case p.accept("mapreduce", "native"):
+		relation = p.mapReduce(keyword)
 	default:
 		p.misspelt("an operator such as LOAD, FILTER or FOREACH", operators)
 	}

@@ -106,3 +106,28 @@ func (p *parser) definedProgram() *Program {
 	}
 	return program
 }
+
+// MapReduce runs a jar between a STORE and a LOAD.
+type MapReduce struct {
+	Span
+	Jar, Arguments Word
+	Store          *Store
+	Load           *Load
+}
+
+func (p *parser) mapReduce(keyword Span) *MapReduce {
+	node := &MapReduce{Span: keyword, Jar: p.quoted("a jar")}
+	if p.accept("(") {
+		// Pig ignores these further jars.
+		enclosed(p, func() Word { return p.quoted("a jar") }, ")")
+	}
+	p.expect("store")
+	node.Store = &Store{Span: keyword, Input: p.input()}
+	p.expect("into")
+	node.Store.Path, node.Store.Using = p.quoted("a path"), p.using()
+	p.expect("load")
+	if node.Load = p.load(keyword); p.next.is("`") {
+		node.Arguments = p.backticks()
+	}
+	return node
+}

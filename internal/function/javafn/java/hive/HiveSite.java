@@ -1,0 +1,94 @@
+package sengi.udf;
+
+import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.Description;
+import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.exec.UDAF;
+import org.apache.hadoop.hive.ql.exec.UDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFResolver;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
+import org.apache.hadoop.hive.serde2.objectinspector.*;
+import org.apache.hadoop.hive.serde2.typeinfo.*;
+import org.apache.hadoop.mapred.JobConf;
+
+/** One of Hive's functions. Each of its args is a type's name and, for a constant, its value as a message of its own. */
+class HiveSite extends Site {
+    TypeInfo[] types;
+    ObjectInspector[] inspectors;
+
+    Object instantiate() throws Exception {
+        Constructor<?> constructor = load(className).getDeclaredConstructor();
+        constructor.setAccessible(true);
+        return constructor.newInstance();
+    }
+
+    /** Gives the role that suits the class, and its two descriptions. */
+    @Override
+    Object describe() throws Exception {
+        Class<?> found = load(className);
+        String role;
+        if (UDF.class.isAssignableFrom(found) || GenericUDF.class.isAssignableFrom(found)) {
+            role = "HiveScalar";
+        } else if (UDAF.class.isAssignableFrom(found) || GenericUDAFResolver.class.isAssignableFrom(found)) {
+            role = "HiveAggregate";
+        } else if (GenericUDTF.class.isAssignableFrom(found)) {
+            role = "HiveTable";
+        } else {
+            throw new Problem("it is no UDF, GenericUDF, UDAF or GenericUDTF");
+        }
+        Description description = found.getAnnotation(Description.class);
+        return Arrays.asList(role, description == null ? "" : description.value(), description == null ? "" : description.extended());
+    }
+
+    void inspectArguments() {
+        types = new TypeInfo[args.size()];
+        inspectors = new ObjectInspector[args.size()];
+        for (int i = 0; i < types.length; i++) {
+            List<Object> arg = list(args.get(i));
+            types[i] = TypeInfoUtils.getTypeInfoFromTypeString((String) arg.get(0));
+            inspectors[i] = TypeInfoUtils.getStandardWritableObjectInspectorFromTypeInfo(types[i]);
+            if (arg.get(1) != null && !(types[i] instanceof UnionTypeInfo)) {
+                inspectors[i] = ObjectInspectorUtils.getConstantObjectInspector(inspectors[i], HiveValues.read(new Wire((byte[]) arg.get(1)), types[i]));
+            }
+        }
+    }
+
+    /** Reads the struct of one row's arguments. One with no arguments has a stand-in. */
+    Object[] readArguments(Wire in) {
+        Object[] values = new Object[types.length];
+        if (values.length == 0) {
+            in.read();
+            return values;
+        }
+        in.skip(5);
+        for (int i = 0; i < values.length; i++) {
+            values[i] = HiveValues.read(in, types[i]);
+        }
+        return values;
+    }
+
+    /** Gives null unless the function has a configure of its own, because a JobConf is slow to make. */
+    MapredContext contextFor(Object function, Class<?> base) throws Exception {
+        if (function.getClass().getMethod("configure", MapredContext.class).getDeclaringClass() == base) {
+            return null;
+        }
+        JobConf conf = new JobConf();
+        properties.forEach(conf::set);
+        MapredContext context = MapredContext.init(true, conf);
+        context.setReporter(org.apache.hadoop.mapred.Reporter.NULL);
+        return context;
+    }
+
+    /** Gives the name, the type and the comment of each field. */
+    static List<Object> columns(StructObjectInspector row) {
+        List<Object> columns = new ArrayList<>();
+        for (StructField field : row.getAllStructFieldRefs()) {
+            columns.add(Arrays.asList(field.getFieldName(), field.getFieldObjectInspector().getTypeName(), field.getFieldComment()));
+        }
+        return columns;
+    }
+}
