@@ -121,7 +121,7 @@ func (b *binder) feed(script *syntax.Transform, pipe *plan.Pipe, given []column)
 	if script.Feed.Format == nil {
 		table.Storage.SerDe = serde.LazySimple
 	}
-	opened := b.open(script, table)
+	opened := b.openChannel(script, table)
 	files, err := opened.Writing()
 	b.check(RejectedAtCompiling, script, err)
 	pipe.Feed = files.Spec
@@ -158,7 +158,7 @@ func (b *binder) collect(script *syntax.Transform, pipe *plan.Pipe) (columns []c
 	if script.Columns == nil && script.Result.Format == nil {
 		table.Storage.SerDeProperties["serialization.last.column.takes.rest"] = "true"
 	}
-	opened := b.open(script, table)
+	opened := b.openChannel(script, table)
 	files, err := opened.Reading()
 	b.check(RejectedAtCompiling, script, err)
 	// The session's delimiter of records is for tables only.
@@ -175,4 +175,12 @@ func (b *binder) collect(script *syntax.Transform, pipe *plan.Pipe) (columns []c
 		columns = append(columns, column{name: names[i], value: readField(files.Layout, field, c.Type)})
 	}
 	return columns
+}
+
+func (b *binder) openChannel(script *syntax.Transform, table *catalog.Table) *serde.Table {
+	opened := b.open(script, table)
+	if opened.InJava() {
+		b.refuse(script, "TRANSFORM with a SerDe from a jar")
+	}
+	return opened
 }

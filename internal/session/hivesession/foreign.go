@@ -79,7 +79,7 @@ func (s *Session) Columns(ctx context.Context, table string) (fields []vector.Fi
 
 // RunForeign runs a job under the locks of a statement, and publishes what it adds to tables as one change.
 func (s *Session) RunForeign(ctx context.Context, job ForeignJob) error {
-	s.engine = job.Engine
+	s.engine, s.isForeign = job.Engine, true
 	return s.foreign(ctx, func(s *statement) error {
 		writes, err := s.foreignWrites(job)
 		if err != nil {

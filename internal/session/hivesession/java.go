@@ -58,8 +58,8 @@ func (s *statement) Site(role javafn.Role, class string) (*javafn.Site, error) {
 
 // RunsInJava is for serde.JavaSettings.
 func (s *statement) RunsInJava(class string, inGo bool) bool {
-	if inGo {
-		return javafn.IsForced(s.Property(javafn.ForcedClasses), class)
+	if inGo || s.isForeign {
+		return !s.isForeign && javafn.IsForced(s.Property(javafn.ForcedClasses), class)
 	}
 	jars, _ := s.classPath()
 	return s.java.Has(jars, class) || s.java.InApacheJars(class)

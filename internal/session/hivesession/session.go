@@ -53,7 +53,9 @@ type Session struct {
 	java      *javafn.Pool
 	userLocks userLocks
 	// sourcing counts the source commands under way.
-	sourcing  int
+	sourcing int
+	// isForeign is set if the engine is another tool's, and cannot call this session's Java.
+	isForeign bool
 	quit      bool
 	resources []resource
 	result    result

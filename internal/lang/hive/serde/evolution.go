@@ -122,7 +122,7 @@ func (t *Table) SameFormat(other *Table) bool {
 		// The schemas name their tables.
 		mine.Spec.Avro.Schema = other.avroSchema
 	}
-	return reflect.DeepEqual(mine, theirs)
+	return reflect.DeepEqual(mine, theirs) && (!t.InJava() && !other.InJava() || t.Storage.SerDe == other.Storage.SerDe)
 }
 
 // Verbatim is how one ORC file or RCFile is read, and written back with its values unchanged.

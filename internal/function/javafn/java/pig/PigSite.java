@@ -31,10 +31,11 @@ abstract class PigSite extends Site implements PigLogger, PigProgressable {
     private final Set<Object> warned = new HashSet<>();
 
     /** Starts a context in which isFrontend is true. */
-    void enterClient() {
-        UDFContext.setUdfContext(null);
-        context = UDFContext.getUDFContext();
-        context.reset();
+    void enterClient() throws Exception {
+        // Pig's own ways to a fresh context affect other threads, or share its properties.
+        Constructor<UDFContext> fresh = UDFContext.class.getDeclaredConstructor();
+        fresh.setAccessible(true);
+        UDFContext.setUdfContext(context = fresh.newInstance());
         Properties system = (Properties) System.getProperties().clone();
         system.putAll(properties);
         context.setClientSystemProps(system);
