@@ -65,13 +65,17 @@ func (t test) exclusion() string {
 	if t.Ignore != nil {
 		return "the suite ignores it"
 	}
+	text := t.Pig + strings.Join(t.JavaParams, " ")
+	// FUNCPATH is the folder of testudf.jar, which is built from the suite's udfs/java.
+	if os.Getenv("FUNCPATH") == "" && regexp.MustCompile(`:FUNCPATH:|org\.apache\.pig\.test\.`).MatchString(text) {
+		return "it brings its own Java"
+	}
 	for _, rule := range [][2]string{
-		{`:FUNCPATH:|org\.apache\.pig\.test\.`, "it brings its own Java"},
 		{`(?i)\bmapreduce\s+'|\bnative\s+'|\bHiveUD(A|T)?F\b|hcat|^sql `, "it needs MAPREDUCE, HiveUDF or HCatalog"},
 		{`(?i)using\s+\S*(ruby|groovy)`, "it needs JRuby or Groovy"},
 		{`studenttab20m`, "its input of 20 million rows is made only for clusters"},
 	} {
-		if regexp.MustCompile(rule[0]).MatchString(t.Pig + strings.Join(t.JavaParams, " ")) {
+		if regexp.MustCompile(rule[0]).MatchString(text) {
 			return rule[1]
 		}
 	}

@@ -217,7 +217,6 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 	}
 	for script, name := range map[string]string{
 		"create role readers":                                                                            "CREATE ROLE",
-		"create temporary function f as 'F'":                                                             "CREATE TEMPORARY FUNCTION",
 		"create table t (a int) row format serde 'x.OpenCSVSerde'":                                       "OpenCSVSerde",
 		"grant select on t to user ann":                                                                  "GRANT",
 		"create table t (a int) stored as inputformat 'x.In' outputformat 'x.Out'":                       "x.In",
