@@ -41,7 +41,7 @@ func main() {
 	if err == nil {
 		chosen := slices.DeleteFunc(h.jobs(), func(j job) bool { return !pattern.MatchString(j.String()) })
 		if *generateOnly {
-			err = h.generate(*scale, chosen)
+			err = errors.Join(h.generate(*scale, chosen), h.buildUDF(chosen))
 		} else {
 			err = h.report(chosen)
 		}

@@ -42,13 +42,15 @@ type step struct {
 	selects bool
 }
 
+const bringsJava = "it brings Java classes"
+
 var (
 	isExplain  = regexp.MustCompile(`(?i)^explain\b`)
 	exclusions = []struct {
 		reason  string
 		pattern *regexp.Regexp
 	}{
-		{"it brings Java classes", regexp.MustCompile(`(?i)\b(add jars?|maven.local.repository|create (temporary )?function|compile ` + "`" + `|qtest_get_java)|'java -cp`)},
+		{bringsJava, regexp.MustCompile(`(?i)\b(add jars?|maven.local.repository|create (temporary )?function|compile ` + "`" + `|qtest_get_java)|'java -cp`)},
 		{"it uses a storage handler", regexp.MustCompile(`(?i)\bstored by\b`)},
 		{"it uses hooks or the suite's own classes", regexp.MustCompile(`(?i)\.hooks?\s*=|\.listeners\s*=|org\.apache\.[\w.]*\.(\w*(dummy|custom|fortest|rot13)\w*|test\w+)|` +
 			`assert_true_oom|stored as customtextserde|from (testdataset|tbl_created_by_init)`)},
@@ -112,6 +114,10 @@ func readTest(path string, engines map[string]string) (*test, error) {
 		return t, nil
 	}
 	for _, rule := range slices.Backward(exclusions) {
+		// That variable names a jar of the suite's own functions, which is built from itests/util.
+		if rule.reason == bringsJava && os.Getenv("HIVE_AUX_JARS_PATH") != "" {
+			continue
+		}
 		if rule.pattern.MatchString(strings.Join(flat, "; ")) {
 			t.exclusion = rule.reason
 		}
