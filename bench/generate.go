@@ -116,10 +116,15 @@ func writeSale(w *bufio.Writer, r *rand.Rand, id, customers int, common func(*ra
 
 // generate writes DATA/TABLE/data.txt for each table that is missing, and then the other formats.
 func (h *harness) generate(scale float64, chosen []job) error {
-	if err := h.generateSamples(scale); err != nil || !slices.ContainsFunc(chosen, func(j job) bool { return j.function == nil }) {
-		return err
+	var wanted []table
+	needsText := slices.ContainsFunc(chosen, func(j job) bool { return j.function == nil && j.set != mapReduceSet })
+	if needsText {
+		wanted = tables(scale)
 	}
-	for _, t := range tables(scale) {
+	if slices.ContainsFunc(chosen, func(j job) bool { return j.set == mapReduceSet }) {
+		wanted = append(wanted, mapReduceTables(scale)...)
+	}
+	for _, t := range wanted {
 		path := filepath.Join(h.data, t.name, "data.txt")
 		if _, err := os.Stat(path); err == nil {
 			continue
@@ -128,6 +133,9 @@ func (h *harness) generate(scale float64, chosen []job) error {
 		if err := t.write(path); err != nil {
 			return err
 		}
+	}
+	if err := h.generateSamples(scale); err != nil || !needsText {
+		return err
 	}
 	return h.generateFormats()
 }

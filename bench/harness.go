@@ -16,7 +16,9 @@ type harness struct {
 	// interpreter is a Python that has the peers' libraries, or "".
 	sengi, duckdb, interpreter, data, scratch string
 	// pigJars is the folder of the real Pig's libraries, or "".
-	pigJars       string
+	pigJars string
+	// streamingJars is a class path with the real Hadoop and its Streaming, or "".
+	streamingJars string
 	threads, runs int
 	// cpu counts processor time in the place of the clock's.
 	cpu bool
@@ -74,6 +76,9 @@ func (h *harness) contenders(j job) []contender {
 	}
 	if j.function != nil {
 		return h.functionContenders(j.function, "SELECT count(x), min(x), max(x) FROM t")
+	}
+	if j.set == mapReduceSet {
+		return h.mapReduceContenders(j)
 	}
 	if j.set == pigSet {
 		return h.pigContenders(j)

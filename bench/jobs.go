@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -26,7 +27,7 @@ func (j job) String() string {
 	if j.format != nil {
 		return j.format.name + "-" + j.name
 	}
-	if j.set == pigSet || j.set == functionsSet {
+	if j.set == pigSet || j.set == functionsSet || j.set == mapReduceSet {
 		return j.set + "-" + j.name
 	}
 	return j.name
@@ -49,7 +50,7 @@ func (h *harness) jobs() []job {
 			}
 		}
 	}
-	return append(all, functionJobs()...)
+	return slices.Concat(all, h.mapReduceJobs(), functionJobs())
 }
 
 // script returns a file of the archive, or "".

@@ -24,6 +24,7 @@ func main() {
 	flag.StringVar(&h.duckdb, "duckdb", "duckdb", "the DuckDB binary")
 	flag.StringVar(&h.interpreter, "python", "", "a Python with pyarrow, Polars and fastavro; without one, ORC and Avro are left out")
 	flag.StringVar(&h.pigJars, "pig", "", "a folder with the real Pig's libraries; without one, the pigmix jobs are left out")
+	flag.StringVar(&h.streamingJars, "streaming", "", "a class path with the real Hadoop and its Streaming; without one, the job beside it is left out")
 	flag.StringVar(&h.data, "data", ".cache/bench", "the folder for generated inputs")
 	flag.IntVar(&h.threads, "threads", runtime.GOMAXPROCS(0), "threads for every program")
 	flag.IntVar(&h.runs, "runs", 5, "timed runs of each job, after one that warms the cache")
