@@ -96,6 +96,9 @@ func (p *programs) Create(task int) (io.WriteCloser, error) {
 	}
 	p.tasks++
 	file, err := os.Create(p.path(task, "in"))
+	if err == nil && p.Runner != "" {
+		return p.startRunner(task, file), nil
+	}
 	return taskInput{file, p, task}, err
 }
 
@@ -119,9 +122,7 @@ func (p *programs) runTask(task int, input *os.File) error {
 	}
 	defer output.Close()
 	size, err := input.Seek(0, io.SeekCurrent)
-	if err == nil && p.Runner != "" {
-		return p.callRunner(task, io.NewSectionReader(input, 0, size), output)
-	} else if err != nil || size == 0 {
+	if err != nil || size == 0 {
 		return err
 	}
 	command := p.Host

@@ -112,7 +112,10 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	}
 	err := child.Run()
 	exit, failed := errors.AsType[*exec.ExitError](err)
-	if !failed {
+	if c.Group && errors.Is(err, exec.ErrWaitDelay) {
+		// The program has succeeded, and only what it left behind holds its streams.
+		return 0, nil
+	} else if !failed {
 		return 0, err
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {

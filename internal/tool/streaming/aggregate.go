@@ -58,7 +58,7 @@ func (j *job) reduceWith(r mapreduce.Records, choose chooser) mapreduce.Records 
 }
 
 func reduceLines(ctx context.Context, task session.Task, choose chooser) error {
-	lines, out := bufio.NewScanner(task.Input), bufio.NewWriter(task.Output)
+	lines, out := bufio.NewScanner(task.Input()), bufio.NewWriter(task.Output)
 	lines.Buffer(nil, typedbytes.MaxBytes)
 	var digits []byte
 	var name string

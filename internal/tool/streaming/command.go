@@ -79,8 +79,8 @@ func splitWords(text string) (words []string) {
 }
 
 func (c *command) runTask(ctx context.Context, task session.Task) error {
-	if task.Input.Size() == 0 && !c.isMapper() || len(c.Splits) == 0 {
-		// Hadoop drops whatever a reducer prints that has had no input.
+	// Hadoop drops whatever a reducer prints that has had no input.
+	if _, err := task.Input().Read(make([]byte, 1)); errors.Is(err, io.EOF) && (!c.isMapper() || len(c.Splits) == 0) {
 		return nil
 	}
 	for attempt := 0; ; attempt++ {
@@ -165,7 +165,7 @@ func (a *attemptAt) run(ctx context.Context) error {
 	reports := &reportReader{attemptAt: a, prefix: a.Get("stream.stderr.reporter.prefix", "reporter:"), watch: watch}
 	program := a.program
 	program.Args, program.Stdout, program.Stderr = a.args, a.Output, reports
-	program.Stdin = watch.reading(a.wire(a.stage, "input").fromLines(io.NewSectionReader(a.Input, 0, a.Input.Size())))
+	program.Stdin = watch.reading(a.wire(a.stage, "input").fromLines(a.Input()))
 	converted := func() error { return nil }
 	if form := a.wire(a.stage, "output"); form.isBinary() {
 		program.Stdout, converted = convertThrough(func(from io.Reader) error { return form.toLines(a.Output, from) })

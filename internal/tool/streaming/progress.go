@@ -16,7 +16,11 @@ import (
 )
 
 // progress notices a program that has stopped reading, writing and reporting.
-type progress struct{ events atomic.Int64 }
+type progress struct {
+	events atomic.Int64
+	// waiting is set while its input is not ready.
+	waiting atomic.Bool
+}
 
 // looksPerTimeout is how often within one time-out a program is looked at.
 const looksPerTimeout = 10
@@ -36,7 +40,7 @@ func watchProgress(ctx context.Context, output *os.File, timeout time.Duration, 
 			if info, err := output.Stat(); err == nil {
 				done += info.Size()
 			}
-			if done != last {
+			if done != last || p.waiting.Load() {
 				last, idle = done, -1
 			}
 		}
@@ -54,6 +58,8 @@ type watchedReader struct {
 
 func (r watchedReader) Read(data []byte) (int, error) {
 	r.events.Add(1)
+	r.waiting.Store(true)
+	defer r.waiting.Store(false)
 	return r.Reader.Read(data)
 }
 
