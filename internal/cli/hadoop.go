@@ -10,36 +10,76 @@ import (
 )
 
 func runHadoop(inv *Invocation) int {
-	return runLauncher(inv, []string{"fs", "dfs"}, `archive checknative conftest credential daemonlog dfsadmin distch distcp
-		dtutil envvars fsck gridmix jnipath job kdiag kerbname key kms namenode datanode pipes queue s3guard trace`)
+	return runLauncher(inv, "fs dfs jar distcp job dfsadmin fsck", `archive checknative conftest credential daemonlog distch
+		dtutil envvars gridmix jnipath kdiag kerbname key kms pipes queue s3guard trace`)
 }
 
 func runHDFS(inv *Invocation) int {
-	return runLauncher(inv, []string{"dfs"}, `balancer cacheadmin crypto datanode debug dfsadmin diskbalancer ec envvars fetchdt
-		fsck getconf groups haadmin jmxget journalnode lsSnapshottableDir mover namenode oev oiv secondarynamenode snapshotDiff
-		storagepolicies zkfc`)
+	return runLauncher(inv, "dfs dfsadmin fsck getconf", `balancer cacheadmin crypto debug diskbalancer ec envvars fetchdt
+		groups haadmin jmxget journalnode lsSnapshottableDir mover oev oiv snapshotDiff storagepolicies zkfc`)
 }
 
 func runMapred(inv *Invocation) int {
-	return runLauncher(inv, []string{"fs"}, `archive distcp envvars historyserver job pipes queue`)
+	return runLauncher(inv, "streaming job jar distcp fs", `archive envvars pipes queue`)
 }
 
-// runLauncher is the bin/hadoop or bin/hdfs script. Refused lists the original's other commands.
-func runLauncher(inv *Invocation, shellNames []string, refused string) int {
-	usage := fmt.Sprintf("Usage: %[1]s %[2]s -COMMAND [arguments]    (`%[1]s %[2]s -help` lists them)\n       %[1]s version", inv.Name, shellNames[0])
-	options := []string{"--loglevel", "--config", "--help", "-help", "-h"}
+func runYARN(inv *Invocation) int {
+	return runLauncher(inv, "jar application app node", `applicationattempt cluster container daemonlog envvars logs queue rmadmin top`)
+}
+
+// subcommand runs one of a launcher's own commands.
+func (inv *Invocation) subcommand(command string, args []string) int {
+	shell := fsshell.Shell{Storage: inv.Storage, Stdin: inv.Stdin, Stdout: inv.Stdout, Stderr: inv.Stderr}
+	if dir := inv.Getenv("HADOOP_CONF_DIR"); dir != "" {
+		shell.SiteDir = inv.Path(dir)
+	}
+	var code int
+	switch command {
+	case "jar":
+		return inv.jar(args)
+	case "streaming":
+		return inv.streaming(args)
+	case "job":
+		return inv.mapredJob(args)
+	case "application", "app":
+		return inv.yarnApplication(args)
+	case "node":
+		return inv.yarnNode(args)
+	case "getconf":
+		return inv.getConf(args)
+	case "distcp":
+		code = shell.DistCp(inv.Context, inv.Settings.Threads, args)
+	case "dfsadmin":
+		code = shell.Admin(inv.Context, args)
+	case "fsck":
+		code = shell.Check(inv.Context, args)
+	default:
+		code = shell.Run(inv.Context, args)
+	}
+	if err := inv.Context.Err(); err != nil && code != 0 {
+		return inv.Fail(err, code)
+	}
+	return code
+}
+
+// runLauncher is a script such as bin/hadoop, with some commands of its own. Refused lists the original's others.
+func runLauncher(inv *Invocation, own, refused string) int {
+	usage := fmt.Sprintf("Usage: %s COMMAND [arguments]\nCommands: %s classpath version", inv.Name, own)
+	options := []string{"--loglevel", "--config", "--daemon", "--workers", "--help", "-help", "-h"}
 	args := inv.Args
 	for len(args) > 0 {
 		switch command := plainOption(args[0], func(option string) bool { return slices.Contains(options, option) }); {
-		case slices.Contains(shellNames, command):
+		case slices.Contains(strings.Fields(own), command):
 			if inv.Name == "hadoop" && command == "dfs" {
 				fmt.Fprintln(inv.Stderr, "WARNING: hadoop dfs is deprecated. Use hdfs dfs.")
 			}
-			return inv.fileShell(args[1:])
-		case command == "jar" && inv.Name != "hdfs":
-			return inv.jar(args[1:])
-		case command == "streaming" && inv.Name == "mapred":
-			return inv.streaming(args[1:])
+			return inv.subcommand(command, args[1:])
+		case command == "--daemon" && len(args) > 2:
+			return inv.daemon(args[1])
+		case command == "--workers":
+			args = args[1:]
+		case slices.Contains(strings.Fields(daemons), command):
+			return inv.foregroundDaemon(args[1:])
 		case command == "classpath":
 			return inv.classPath(args[1:])
 		case command == "version":
@@ -63,12 +103,4 @@ func runLauncher(inv *Invocation, shellNames []string, refused string) int {
 	}
 	fmt.Fprintln(inv.Stderr, usage)
 	return 1
-}
-
-func (inv *Invocation) fileShell(args []string) int {
-	code := fsshell.Shell{Storage: inv.Storage, Stdin: inv.Stdin, Stdout: inv.Stdout, Stderr: inv.Stderr}.Run(inv.Context, args)
-	if err := inv.Context.Err(); err != nil && code != 0 {
-		return inv.Fail(err, code)
-	}
-	return code
 }

@@ -93,13 +93,18 @@ func (inv *Invocation) orRealJar(builtIn mapReduceTool, name string) mapReduceTo
 
 // realJar gives the file of one of Hadoop's jars, or "". Under `sengi run`, $HADOOP_HOME is sengi, so the real install is tried too.
 func (inv *Invocation) realJar(name string) string {
-	if info, err := os.Stat(inv.Path(name)); err == nil && info.Mode().IsRegular() {
+	// `sengi run` puts empty jars under $HADOOP_HOME.
+	isReal := func(info os.FileInfo) bool { return info.Mode().IsRegular() && info.Size() != int64(len(emptyJar)) }
+	if info, err := os.Stat(inv.Path(name)); err == nil && isReal(info) {
 		return name
 	}
 	for _, root := range slices.Concat(inv.Settings.Jars, jvm.Installs(inv.Env)) {
 		for _, folder := range []string{".", "share/hadoop/tools/lib", "share/hadoop/mapreduce"} {
-			if found, _ := filepath.Glob(filepath.Join(root, filepath.FromSlash(folder), filepath.Base(name))); len(found) > 0 {
-				return found[0]
+			found, _ := filepath.Glob(filepath.Join(root, filepath.FromSlash(folder), filepath.Base(name)))
+			for _, file := range found {
+				if info, err := os.Stat(file); err == nil && isReal(info) {
+					return file
+				}
 			}
 		}
 	}

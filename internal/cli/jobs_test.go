@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -17,6 +18,10 @@ func TestMain(m *testing.M) {
 	programs := map[string]func(){}
 	for _, name := range append(toolNames(), "sengi") {
 		programs[name] = func() { os.Exit(Main()) }
+	}
+	// These must not be on the tests' PATH, where they would pass for the system's own.
+	if slices.Contains(shimNames(), filepath.Base(os.Args[0])) {
+		os.Exit(Main())
 	}
 	testscript.Main(m, programs)
 }

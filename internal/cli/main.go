@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -92,6 +93,9 @@ func Run(inv *Invocation) (code int) {
 	}()
 	if named, ok := findTool(inv.Name); ok {
 		return named.start(inv, inv.Args)
+	}
+	if slices.Contains(shimNames(), inv.Name) {
+		return runShim(inv)
 	}
 	if len(inv.Args) > 0 {
 		if named, ok := findTool(inv.Args[0]); ok {

@@ -96,10 +96,34 @@ func prepareInstall(home settings.Home) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := makeLinks(filepath.Join(install, "bin"), program, append(toolNames(), "sengi")); err != nil {
+	if err := makeLinks(filepath.Join(install, "bin"), program, slices.Concat(toolNames(), shimNames(), []string{"sengi"})); err != nil {
+		return "", home.Unusable(err)
+	}
+	if err := layOutHadoop(install); err != nil {
 		return "", home.Unusable(err)
 	}
 	return install, nil
+}
+
+// emptyJar is a zip file with no entries.
+const emptyJar = "PK\x05\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+
+// layOutHadoop adds what scripts look for under $HADOOP_HOME. The jars are empty, since sengi knows them by their names.
+func layOutHadoop(install string) error {
+	if _, err := os.Lstat(filepath.Join(install, "sbin")); err == nil {
+		return nil
+	}
+	const tools = "share/hadoop/tools/lib"
+	for _, jar := range []string{tools + "/hadoop-streaming-3.3.6.jar", "share/hadoop/mapreduce/hadoop-mapreduce-examples-3.3.6.jar"} {
+		name := filepath.Join(install, jar)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(emptyJar), 0o666)); err != nil {
+			return err
+		}
+	}
+	if err := makeLinks(filepath.Join(install, "contrib"), filepath.Join("..", tools), []string{"streaming"}); err != nil {
+		return err
+	}
+	return makeLinks(install, "bin", []string{"sbin"})
 }
 
 // maxInlineScript is a little under Linux's limit on one environment variable.

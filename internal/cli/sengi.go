@@ -60,7 +60,7 @@ func runSengi(inv *Invocation) (code int) {
 	root.AddGroup(&cobra.Group{ID: "tools", Title: "Tools, with the originals' options:"}, &cobra.Group{ID: "own", Title: "Commands:"})
 	root.SetHelpCommandGroupID("own")
 	for _, t := range tools() {
-		add("tools", &cobra.Command{Use: t.name, Short: t.summary, Hidden: t.run == nil, DisableFlagParsing: true},
+		add("tools", &cobra.Command{Use: t.name, Short: t.summary, Hidden: t.summary == "", DisableFlagParsing: true},
 			func(inv *Invocation) int { return t.start(inv, inv.Args) })
 	}
 	for _, declare := range []func() (*cobra.Command, func(*Invocation) int){runCommand, linkCommand, inspectCommand, doctorCommand, javaCommand, resetCommand, versionCommand} {

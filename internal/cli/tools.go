@@ -1,9 +1,14 @@
 package cli
 
-import "github.com/sengi-project/sengi/internal/diag"
+import (
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/diag"
+)
 
 // tool is one of the Hadoop ecosystem's programs.
 type tool struct {
+	// A tool without a summary is left out of the help.
 	name, summary string
 	// run returns the exit code. A tool without it is refused by name, and is
 	// listed so that a script never reaches a real cluster's client instead.
@@ -12,10 +17,11 @@ type tool struct {
 
 // tools is the dispatch table.
 func tools() []tool {
-	return []tool{
+	all := []tool{
 		{name: "hadoop", summary: "The file shell: hadoop fs -ls, -put, -cat, ...", run: runHadoop},
 		{name: "hdfs", summary: "The file shell: hdfs dfs -ls, -put, -cat, ...", run: runHDFS},
 		{name: "mapred", summary: "MapReduce jobs: mapred streaming ...", run: runMapred},
+		{name: "yarn", summary: "Jobs: yarn jar, yarn application -list, ...", run: runYARN},
 
 		{name: "pig", summary: "Run a Pig Latin script", run: runPig},
 
@@ -32,8 +38,12 @@ func tools() []tool {
 		{name: "oozie"},
 		{name: "shadoop"},
 		{name: "sqoop"},
-		{name: "yarn"},
+		{name: "schematool", run: runSchemaTool},
 	}
+	for name := range strings.FieldsSeq(daemonScripts) {
+		all = append(all, tool{name: name, run: runDaemonScript})
+	}
+	return all
 }
 
 func findTool(name string) (tool, bool) {

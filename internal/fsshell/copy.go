@@ -1,6 +1,10 @@
 package fsshell
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -33,13 +37,22 @@ func (c *call) destination(pattern string) (item, error) {
 	return matches[0], nil
 }
 
+func meansStdin(name string) bool { return name == "-" || name == "/dev/stdin" }
+
+// moving is a flag that cannot be typed. It makes a copy delete each source that has arrived whole.
+const moving = " moving"
+
+func moveToLocal(*call, []string) error {
+	return diag.Errorf("Option '-moveToLocal' is not implemented yet.").WithHint("Nor is it in Hadoop. Use -get, then -rm.")
+}
+
 func put(c *call, args []string) error {
 	names, last := splitDestination(args)
 	destination, err := c.destination(last)
 	if err != nil {
 		return err
 	}
-	if len(names) == 1 && (names[0] == "-" || names[0] == "/dev/stdin") {
+	if len(names) == 1 && meansStdin(names[0]) {
 		return c.putStdin(destination, filepath.Base(names[0]))
 	}
 	sources := make([]item, len(names))
@@ -150,15 +163,53 @@ const maxDepth = 1000
 
 func (c *call) copy(source, target item) error {
 	var err error
+	if c.flags[moving] {
+		if err := c.mayMove(source, target); err != nil {
+			return err
+		}
+	}
 	if source.IsDir {
 		err = c.copyFolder(source, target)
 	} else if err = c.mayWrite(target); err == nil {
 		err = c.read(source, func(content io.Reader) error { return c.write(target, content) })
 	}
-	if err != nil {
+	if err == nil && c.flags["crc"] && !source.IsDir {
+		err = c.writeCRCFile(target)
+	}
+	if err == nil {
+		err = c.preserve(source, target, c.preserved())
+	}
+	if err != nil || !c.flags[moving] {
 		return err
 	}
-	return c.preserve(source, target)
+	if source.IsDir && c.exit != 0 {
+		// It holds what could not be copied.
+		return nil
+	}
+	return c.Storage.Remove(source.URI)
+}
+
+func (c *call) mayMove(source, target item) error {
+	if target.IsDir {
+		return pathError(target.shown, fileExists)
+	}
+	if c.Storage.SameFile(source.URI, target.URI) {
+		return diag.Errorf("%s to %s: are identical", quote(source.shown), quote(target.shown))
+	}
+	if info, err := os.Lstat(storage.HostPath(source.URI)); err == nil && source.IsDir && !info.IsDir() {
+		return pathError(source.shown, "Is a link to a folder, and was not moved")
+	}
+	return c.Storage.MayDelete(source.URI)
+}
+
+// writeCRCFile puts beside a local file the .NAME.crc of ChecksumFileSystem.
+func (c *call) writeCRCFile(file item) error {
+	sums := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte("crc\x00"), bytesPerChecksum))
+	return c.produced(func(w io.Writer) error {
+		return c.read(file, func(content io.Reader) error { _, err := writeChunkSums(w, content, crc32.IEEETable); return err })
+	}, func(content io.Reader) error {
+		return c.Storage.Put(storage.Join(file.URI, "..", "."+file.Name()+".crc"), io.MultiReader(sums, content), true)
+	})
 }
 
 func (c *call) copyFolder(source, target item) error {
@@ -193,42 +244,66 @@ func (c *call) write(target item, content io.Reader) error {
 	if err := c.Storage.Put(target.URI, content, target.exists); err != nil {
 		return err
 	}
-	// -l asks for one copy, which is the default.
-	if c.replication == 0 || c.flags["l"] || storage.IsLocal(target.URI) {
+	if c.replication == 0 && c.blockSize == 0 || storage.IsLocal(target.URI) {
 		return nil
 	}
-	return c.changeAttributes(target, func(a *storage.Attributes) { a.Replication = c.replication })
+	return c.changeAttributes(target, func(a *storage.Attributes) {
+		// -l asks for one copy, which is the default.
+		if a.BlockSize = c.blockSize; !c.flags["l"] {
+			a.Replication = cmp.Or(c.replication, a.Replication)
+		}
+	})
 }
 
-// preserve applies -p, or cp's -p[topax]. No file here has ACLs or extended attributes.
-func (c *call) preserve(source, target item) error {
-	kept := ""
+// preserved spells -p, or cp's -p[topax], in distcp's letters.
+func (c *call) preserved() (kept string) {
 	for flag := range c.flags {
-		if letters, ok := strings.CutPrefix(flag, "p"); ok && letters == "" {
-			kept += "top"
-		} else if ok {
-			kept += letters
+		if letters, ok := strings.CutPrefix(flag, "p"); ok {
+			kept += strings.ReplaceAll(cmp.Or(letters, "top"), "o", "ug")
 		}
 	}
+	return kept
+}
+
+// preserve copies attributes: times, user, group, permissions, ACL, extended attributes, replication and block size, by first letter, or x.
+func (c *call) preserve(source, target item, kept string) error {
 	if kept == "" {
 		return nil
 	}
+	keeps := func(letter string) bool { return strings.Contains(kept, letter) }
 	from, err := c.Storage.Attributes(source.URI)
+	if err == nil && keeps("t") {
+		err = c.Storage.SetModTime(target.URI, source.ModTime)
+	}
 	if err != nil {
 		return err
 	}
-	if strings.Contains(kept, "t") {
-		if err := c.Storage.SetModTime(target.URI, source.ModTime); err != nil {
-			return err
-		}
-	}
+	toSandbox := !storage.IsLocal(target.URI)
 	return c.changeAttributes(target, func(a *storage.Attributes) {
 		// The sandbox's owners and groups need not exist on this machine.
-		if strings.Contains(kept, "o") && (storage.IsLocal(source.URI) || !storage.IsLocal(target.URI)) {
-			a.Owner, a.Group = from.Owner, from.Group
+		if owners := storage.IsLocal(source.URI) || toSandbox; owners && keeps("u") {
+			a.Owner = from.Owner
 		}
-		if strings.ContainsAny(kept, "pa") {
+		if owners := storage.IsLocal(source.URI) || toSandbox; owners && keeps("g") {
+			a.Group = from.Group
+		}
+		if keeps("p") || keeps("a") {
 			a.Mode = from.Mode
+		}
+		if keeps("a") && len(from.ACL) > 0 {
+			a.ACL = from.ACL
+		}
+		if keeps("x") && len(from.XAttrs) > 0 {
+			a.XAttrs = from.XAttrs
+		}
+		if keeps("t") {
+			a.Accessed = from.Accessed
+		}
+		if keeps("r") && toSandbox {
+			a.Replication = from.Replication
+		}
+		if keeps("b") && toSandbox {
+			a.BlockSize = from.BlockSize
 		}
 	})
 }

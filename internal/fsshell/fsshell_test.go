@@ -1,8 +1,10 @@
 package fsshell
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -87,5 +89,56 @@ func TestLostOutputIsAFailure(t *testing.T) {
 	shell.Stdout = fullDisk{}
 	if code := shell.Run(t.Context(), []string{"-ls", "/"}); code != 1 || !strings.HasPrefix(output.String(), "ls: Unable to write to output stream") {
 		t.Errorf("exit code %d, and %q", code, output)
+	}
+}
+
+func FuzzParseACL(f *testing.F) {
+	for _, seed := range []string{"user:bob:rw-,default:group::r-x", "mask::---", "default", "other:x:rwx", "user::rwx,,", ":"} {
+		f.Add(seed, uint16(0o640))
+	}
+	f.Fuzz(func(t *testing.T, text string, bits uint16) {
+		spec, err := parseACL(text, true)
+		if err != nil {
+			return
+		}
+		attributes := storage.Attributes{Mode: fs.FileMode(bits) & fs.ModePerm}
+		merged, err := attributes.FullACL().Merge(spec)
+		if err != nil {
+			return
+		}
+		attributes.SetFullACL(merged)
+		for _, entry := range spec {
+			again, err := parseACL(entry.String(), true)
+			if err != nil || again[0] != entry || !slices.Contains(attributes.FullACL(), entry) {
+				t.Errorf("%q lost %v: %v", text, entry, attributes.FullACL())
+			}
+		}
+	})
+}
+
+// watcher passes on each write.
+type watcher chan string
+
+func (w watcher) Write(data []byte) (int, error) { w <- string(data); return len(data), nil }
+
+func TestTailFollows(t *testing.T) {
+	shell, _ := newShell(t)
+	if err := shell.Storage.Put("log", strings.NewReader(strings.Repeat("x", 2000)), false); err != nil {
+		t.Fatal(err)
+	}
+	printed, ended := make(watcher), make(chan int)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	shell.Stdout = printed
+	go func() { ended <- shell.Run(ctx, strings.Fields("-tail -f -s 1 log")) }()
+	if first := <-printed; len(first) != 1024 {
+		t.Errorf("it began with %d bytes", len(first))
+	}
+	if err := shell.Storage.Append("log", strings.NewReader("!")); err != nil {
+		t.Fatal(err)
+	}
+	next := <-printed
+	if stop(); next != "!" || <-ended != exitInterrupted {
+		t.Errorf("it went on with %q", next)
 	}
 }

@@ -1,6 +1,10 @@
 package fsshell
 
 import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +14,8 @@ import (
 
 // genericOptions applies the options before the command and returns the rest.
 func (c *call) genericOptions(args []string) ([]string, error) {
-	var fromOption, fromProperty string
+	// Whatever their order, -D wins over -fs, and that over -conf.
+	fromOption, defined := map[string]string{}, map[string]string{}
 	for len(args) > 0 {
 		option, value, words, err := settings.GenericOption(args)
 		if err != nil {
@@ -21,32 +26,70 @@ func (c *call) genericOptions(args []string) ([]string, error) {
 		// The remaining options concern jobs, not files.
 		switch args = args[words:]; option {
 		case "fs":
-			fromOption = value
+			fromOption[defaultFS] = value
 		case "conf":
-			return nil, diag.New(diag.Unsupported, "the option -conf").WithHint("Give each property with -D.")
-		case "D":
-			name, value, _ := strings.Cut(value, "=")
-			if name == "fs.defaultFS" || name == "fs.default.name" {
-				fromProperty = value
-			} else if err := c.setProperty(name, value); err != nil {
+			if err := c.readSite(value); err != nil {
 				return nil, err
 			}
+		case "D":
+			name, value, _ := strings.Cut(value, "=")
+			defined[currentName(name)] = value
 		}
 	}
-	// A property wins over -fs, whatever their order.
-	for _, uri := range []string{fromProperty, fromOption} {
-		if uri != "" {
-			view, err := c.Storage.WithDefault(uri)
-			c.Storage = view
-			return args, err
+	maps.Copy(c.properties, fromOption)
+	maps.Copy(c.properties, defined)
+	for _, name := range slices.Sorted(maps.Keys(c.properties)) {
+		if err := c.setProperty(name, c.properties[name]); err != nil {
+			return nil, err
 		}
 	}
 	return args, nil
 }
 
+const defaultFS = "fs.defaultFS"
+
+func currentName(property string) string {
+	return cmp.Or(map[string]string{"fs.default.name": defaultFS, "dfs.block.size": "dfs.blocksize"}[property], property)
+}
+
+func (c *call) readSite(name string) error {
+	files, err := c.files([]string{name}, c.local)
+	if err != nil {
+		return err
+	}
+	return c.read(files[0], func(content io.Reader) error {
+		return settings.ReadSite(name, content, func(name, value string) { c.properties[currentName(name)] = strings.TrimSpace(value) })
+	})
+}
+
+// number reads a property as Configuration.getLongBytes does: 2k is 2048.
+func (c *call) number(property string, fallback int64) (int64, error) {
+	text, given := c.properties[property]
+	if !given {
+		return fallback, nil
+	}
+	digits, shift := strings.ToLower(strings.TrimSpace(text)), 0
+	if at := strings.IndexAny(digits, "kmgt"); at >= 0 && at == len(digits)-1 {
+		digits, shift = digits[:at], 10+10*strings.IndexByte("kmgt", digits[at])
+	}
+	number, err := strconv.ParseInt(digits, 10, 64-shift)
+	if err != nil {
+		return 0, diag.Errorf("%s must be a whole number, not %q", property, text)
+	}
+	return number << shift, nil
+}
+
 // setProperty honours or refuses the properties that change a result, and ignores the rest.
-func (c *call) setProperty(name, value string) error {
+func (c *call) setProperty(name, value string) (err error) {
 	switch name {
+	case defaultFS:
+		if value != "" {
+			c.Storage, err = c.Storage.WithDefault(value)
+		}
+	case "dfs.blocksize":
+		if c.blockSize, err = c.number(name, 0); err == nil && (c.blockSize <= 0 || c.blockSize%bytesPerChecksum != 0) {
+			return diag.Errorf("dfs.blocksize must be a multiple of %d, not %q", bytesPerChecksum, value)
+		}
 	case "dfs.replication":
 		copies, err := strconv.Atoi(strings.TrimSpace(value))
 		if err != nil || copies < 1 || copies > maxReplication {
@@ -57,12 +100,12 @@ func (c *call) setProperty(name, value string) error {
 		if strings.TrimLeft(value, "0") != "22" {
 			return diag.New(diag.Unsupported, "%s=%s", name, value).WithHint("Set permissions afterwards with -chmod.")
 		}
-	case "fs.trash.interval":
-		if value != "0" {
-			return diag.New(diag.Unsupported, "%s=%s", name, value).WithHint("There is no trash: -rm deletes for good.")
+	case "dfs.checksum.combine.mode", "dfs.checksum.type", "dfs.bytes-per-checksum":
+		if !slices.Contains([]string{"MD5MD5CRC", "CRC32C", "512"}, value) {
+			c.otherChecksum = name + "=" + value
 		}
 	}
-	return nil
+	return err
 }
 
 // maxReplication is the default of dfs.replication.max.

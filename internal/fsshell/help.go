@@ -11,6 +11,7 @@ const genericHelp = `
 Generic options come before the command:
   -fs <file:///|hdfs://host:port>   the file system of plain paths
   -D <property=value>               set a property
+  -conf <file>                      read properties from an XML file
 `
 
 func (cmd command) synopsis() string { return strings.TrimSpace("-" + cmd.name + " " + cmd.usage) }

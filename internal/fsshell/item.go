@@ -1,6 +1,7 @@
 package fsshell
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -120,6 +121,34 @@ func (c *call) forEach(items []item, action func(item) error) {
 func (c *call) forArguments(patterns []string, action func(item) error) error {
 	items, err := c.expandAll(patterns, false)
 	c.forEach(items, action)
+	return err
+}
+
+// forTrees runs action on each path and, if deep, on all below it. It reports each failure and goes on.
+func (c *call) forTrees(patterns []string, deep bool, action func(item) error) error {
+	var visit func(item) error
+	visit = func(i item) error {
+		if err := action(i); err != nil || !i.IsDir || !deep {
+			return err
+		}
+		children, err := c.children(i)
+		c.forEach(children, visit)
+		return err
+	}
+	return c.forArguments(patterns, existing(visit))
+}
+
+// walk visits a path and all below it, parents first, until something fails.
+func (c *call) walk(top item, visit func(item) error) error {
+	if err := cmp.Or(c.ctx.Err(), visit(top)); err != nil || !top.IsDir {
+		return err
+	}
+	children, err := c.children(top)
+	for _, child := range children {
+		if err == nil {
+			err = c.walk(child, visit)
+		}
+	}
 	return err
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"math/big"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,19 +19,16 @@ import (
 // folder at a time.
 type lister struct {
 	*call
-	recursive                         bool
-	sizeWidth, ownerWidth, groupWidth int
+	recursive                                      bool
+	sizeWidth, ownerWidth, groupWidth, policyWidth int
 }
 
 // listingGroup is how many entries of a recursive listing Ls measures at once.
 const listingGroup = 100
 
 func list(c *call, args []string) error {
-	if len(args) == 0 {
-		args = []string{"."}
-	}
 	l := &lister{call: c, recursive: c.flags["R"] && !c.flags["d"], sizeWidth: 10}
-	return c.forArguments(args, c.readable(func(i item) error {
+	return c.forArguments(orElse(args, "."), c.readable(func(i item) error {
 		if i.IsDir && !c.flags["d"] {
 			return l.folder(i)
 		}
@@ -54,9 +53,24 @@ func (l *lister) folder(dir item) error {
 	if !l.flags["C"] {
 		fmt.Fprintf(l.out, "Found %d items\n", len(items))
 	}
+	if err := l.useAccessTimes(items); err != nil {
+		return err
+	}
 	slices.SortFunc(items, byPath)
 	slices.SortStableFunc(items, l.compare)
 	return l.print(items)
+}
+
+// useAccessTimes makes -t sort by the time that -u shows.
+func (l *lister) useAccessTimes(items []item) error {
+	for at := 0; l.flags["u"] && at < len(items); at++ {
+		attributes, err := l.Storage.Attributes(items[at].URI)
+		if err != nil {
+			return err
+		}
+		items[at].ModTime = accessTime(items[at], attributes)
+	}
+	return nil
 }
 
 func (l *lister) compare(a, b item) int {
@@ -82,6 +96,7 @@ func (l *lister) print(items []item) error {
 			}
 			attributes[i.URI] = found
 			l.sizeWidth = max(l.sizeWidth, len(strconv.FormatInt(i.Size, 10)))
+			l.policyWidth = max(l.policyWidth, len(codingPolicy(i)))
 			l.ownerWidth = max(l.ownerWidth, utf8.RuneCountInString(found.Owner))
 			l.groupWidth = max(l.groupWidth, utf8.RuneCountInString(found.Group))
 		}
@@ -111,8 +126,26 @@ func (l *lister) line(i item, attributes storage.Attributes) {
 	if l.flags["q"] {
 		name = strings.Map(printable, name)
 	}
-	fmt.Fprintf(l.out, "%s%s %3s %-*s %-*s %*s %s %s\n", kind, permissions(attributes.Mode), replication,
-		l.ownerWidth, attributes.Owner, l.groupWidth, attributes.Group, l.sizeWidth, size, i.ModTime.Format("2006-01-02 15:04"), name)
+	aclMark, policy, shownTime := " ", "", i.ModTime
+	if len(attributes.ACL) > 0 {
+		aclMark = "+"
+	}
+	if l.flags["e"] && l.policyWidth > 0 {
+		policy = fmt.Sprintf("%*s ", l.policyWidth, codingPolicy(i))
+	}
+	if l.flags["u"] {
+		shownTime = accessTime(i, attributes)
+	}
+	fmt.Fprintf(l.out, "%s%s%s%3s %-*s %-*s %s%*s %s %s\n", kind, permissions(attributes.Mode), aclMark, replication,
+		l.ownerWidth, attributes.Owner, l.groupWidth, attributes.Group, policy, l.sizeWidth, size, shownTime.Format("2006-01-02 15:04"), name)
+}
+
+// codingPolicy is what HDFS says of a path without erasure coding.
+func codingPolicy(i item) string {
+	if i.IsDir {
+		return ""
+	}
+	return "Replicated"
 }
 
 func printable(r rune) rune {
@@ -133,23 +166,22 @@ func permissions(mode fs.FileMode) string {
 	return text[:8] + "t"
 }
 
-// shortSize follows TraditionalBinaryPrefix.long2String, which rounds halves up.
-func shortSize(size int64) string {
+func shortSize(size int64) string { return prefixedSize(size, "", 1) }
+
+// prefixedSize follows TraditionalBinaryPrefix.long2String, which rounds halves up.
+func prefixedSize(size int64, unit string, decimals int) string {
 	const prefixes = "KMGTPE"
 	if size < 1024 {
-		return strconv.FormatInt(size, 10)
+		return strings.TrimSpace(fmt.Sprint(size, " ", unit))
 	}
-	prefix, unit := 0, uint64(1024)
-	for uint64(size)/unit >= 1024 {
-		prefix, unit = prefix+1, unit*1024
+	prefix := (bits.Len64(uint64(size))-1)/10 - 1
+	scaled := big.NewRat(size, 1<<(10*prefix+10))
+	if scaled.IsInt() {
+		decimals = 0
 	}
-	whole, rest := uint64(size)/unit, uint64(size)%unit
-	if rest == 0 {
-		return fmt.Sprintf("%d %c", whole, prefixes[prefix])
+	digits := scaled.FloatString(decimals)
+	if rest, carried := strings.CutPrefix(digits, "1024"); carried {
+		prefix, digits = prefix+1, "1"+rest
 	}
-	tenths := whole*10 + (rest*10+unit/2)/unit
-	if tenths == 10240 {
-		prefix, tenths = prefix+1, 10
-	}
-	return fmt.Sprintf("%d.%d %c", tenths/10, tenths%10, prefixes[prefix])
+	return fmt.Sprintf("%s %c%s", digits, prefixes[prefix], unit)
 }

@@ -28,15 +28,19 @@ func makeDirs(c *call, args []string) error {
 	})
 }
 
-func remove(c *call, args []string) error {
+func remove(c *call, args []string) (err error) {
+	minutes := 0.0
+	if !c.flags["skipTrash"] {
+		if minutes, err = c.trashMinutes(); err != nil {
+			return err
+		}
+	}
 	items, err := c.expandAll(args, c.flags["f"])
 	c.forEach(items, func(i item) error {
 		if i.IsDir && !c.flags["r"] && !c.flags["R"] {
 			return pathError(i.shown, isDirectory)
 		}
-		switch err := c.Storage.Remove(i.URI); {
-		case err == nil:
-			fmt.Fprintln(c.out, "Deleted", i.shown)
+		switch err := c.discard(i, minutes > 0); {
 		case !errors.Is(err, fs.ErrNotExist):
 			return err
 		case !c.flags["f"]:
@@ -44,6 +48,24 @@ func remove(c *call, args []string) error {
 		}
 		return nil
 	})
+	return err
+}
+
+func (c *call) discard(i item, toTrash bool) error {
+	if toTrash && i.exists {
+		if moved, err := c.moveToTrash(i); moved || err != nil {
+			return err
+		}
+	}
+	if c.flags["safely"] && i.exists {
+		if agreed, err := c.confirmDelete(i); !agreed {
+			return err
+		}
+	}
+	err := c.Storage.Remove(i.URI)
+	if err == nil {
+		fmt.Fprintln(c.out, "Deleted", i.shown)
+	}
 	return err
 }
 

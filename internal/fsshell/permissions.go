@@ -3,6 +3,7 @@ package fsshell
 import (
 	"cmp"
 	"io/fs"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -13,7 +14,7 @@ import (
 func (c *call) changeAttributes(i item, change func(*storage.Attributes)) error {
 	before, err := c.Storage.Attributes(i.URI)
 	after := before
-	if change(&after); err != nil || after == before {
+	if change(&after); err != nil || reflect.DeepEqual(after, before) {
 		return err
 	}
 	return c.Storage.SetAttributes(i.URI, after)
@@ -21,17 +22,9 @@ func (c *call) changeAttributes(i item, change func(*storage.Attributes)) error 
 
 // changeAll changes each path and, with -R, all below it.
 func (c *call) changeAll(patterns []string, change func(a *storage.Attributes, isDir bool)) error {
-	var visit func(item) error
-	visit = func(i item) error {
-		err := c.changeAttributes(i, func(a *storage.Attributes) { change(a, i.IsDir) })
-		if err != nil || !i.IsDir || !c.flags["R"] {
-			return err
-		}
-		children, err := c.children(i)
-		c.forEach(children, visit)
-		return err
-	}
-	return c.forArguments(patterns, existing(visit))
+	return c.forTrees(patterns, c.flags["R"], func(i item) error {
+		return c.changeAttributes(i, func(a *storage.Attributes) { change(a, i.IsDir) })
+	})
 }
 
 func isAccountName(name string) bool {

@@ -20,6 +20,8 @@ type Shell struct {
 	Storage        *storage.Namespace
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// SiteDir, if set, may hold a core-site.xml. Only its fs.trash.interval counts.
+	SiteDir string
 }
 
 const (
@@ -33,14 +35,24 @@ const (
 // Run runs one command line, such as {"-ls", "/tmp"}, and returns its exit code.
 // It has already printed any errors.
 func (shell Shell) Run(ctx context.Context, args []string) int {
+	return shell.run(ctx, "fs", args, (*call).dispatch)
+}
+
+// run passes what follows the generic options to a program.
+func (shell Shell) run(ctx context.Context, name string, args []string, program func(*call, []string) error) int {
 	if shell.Stdin == nil {
 		shell.Stdin = strings.NewReader("")
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	c := &call{Shell: shell, ctx: ctx, name: "fs", out: bufio.NewWriterSize(stoppingWriter{shell.Stdout, stop}, 64<<10)}
-	err := c.dispatch(args)
+	c := &call{Shell: shell, ctx: ctx, name: name, out: bufio.NewWriterSize(stoppingWriter{shell.Stdout, stop}, 64<<10)}
+	c.flags, c.values, c.properties = map[string]bool{}, map[string]string{}, map[string]string{}
+	args, err := c.genericOptions(args)
+	if err == nil {
+		err = program(c, args)
+	}
 	if misuse, ok := errors.AsType[usageError](err); ok {
+		c.out.Flush()
 		fmt.Fprintln(c.Stderr, misuse)
 		return exitUsage
 	}
@@ -87,9 +99,23 @@ type call struct {
 	command command
 	// flags holds the flags given, without their dashes.
 	flags map[string]bool
-	// replication is dfs.replication, or 0.
+	// values holds the values of those flags that take one.
+	values     map[string]string
+	properties map[string]string
+	// replication is dfs.replication and blockSize dfs.blocksize, or 0.
 	replication int
-	exit        int
+	blockSize   int64
+	// otherChecksum is a property that asks for a checksum other than the default.
+	otherChecksum string
+	// answers reads replies to questions from Stdin.
+	answers *bufio.Scanner
+	exit    int
+}
+
+// notice prints a line on standard error.
+func (c *call) notice(format string, args ...any) {
+	c.out.Flush()
+	fmt.Fprintf(c.Stderr, format+"\n", args...)
 }
 
 // report prints an error, if any, and lets the command go on to its next path.

@@ -207,7 +207,7 @@ func (c *Commit) check() (sources []string, err error) {
 	// A source inside an overwritten target, under any name, goes with the old
 	// data. Its path then leads to the new file, which must stay.
 	for _, source := range c.moved {
-		if c.mode != Overwrite || !c.namespace.holds(c.target, source) {
+		if c.mode != Overwrite || !c.namespace.Holds(c.target, source) {
 			sources = append(sources, source)
 		}
 	}

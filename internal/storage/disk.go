@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -141,6 +142,23 @@ func (d *disk) Open(path string) (File, error) {
 	}
 	file.Close()
 	return nil, d.failed("open", path, err)
+}
+
+// edit changes a file in place.
+func (d *disk) edit(verb, path string, flag int, change func(*os.File) error) error {
+	file, err := d.tree.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK|flag)
+	if err == nil {
+		err = errors.Join(cause(change(file)), file.Close())
+	}
+	return d.failed(verb, path, err)
+}
+
+func (d *disk) Append(path string, content io.Reader) error {
+	return d.edit("append to", path, os.O_APPEND, func(file *os.File) error { _, err := io.Copy(file, content); return err })
+}
+
+func (d *disk) Truncate(path string, size int64) error {
+	return d.edit("truncate", path, 0, func(file *os.File) error { return file.Truncate(size) })
 }
 
 func (d *disk) MkdirAll(dir string) error {

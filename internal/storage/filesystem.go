@@ -30,6 +30,9 @@ type FileSystem interface {
 	SetModTime(path string, modified time.Time) error
 	// Put writes one file, whole or not at all, creating missing parents.
 	Put(path string, content io.Reader, replace bool) error
+	// Append adds to a file in place. A failure leaves the old content, and perhaps part of the new.
+	Append(path string, content io.Reader) error
+	Truncate(path string, size int64) error
 	// Begin starts writing the folder at path.
 	Begin(path string, mode Mode) (Staging, error)
 }
@@ -76,6 +79,18 @@ type Attributes struct {
 	Mode fs.FileMode
 	// Replication is 0 for a folder.
 	Replication int
+	Extras
+}
+
+// Extras are the attributes that most paths lack. Only the sandbox keeps them, as JSON.
+type Extras struct {
+	// ACL is empty if the mode says it all. Use FullACL and SetFullACL.
+	ACL    ACL               `json:",omitempty"`
+	XAttrs map[string][]byte `json:",omitempty"`
+	// BlockSize is 0 for the default.
+	BlockSize int64 `json:",omitempty"`
+	// Accessed is in milliseconds since 1970, or 0 if it was never set.
+	Accessed int64 `json:",omitempty"`
 }
 
 // Mode says what a commit does about data already at its target.

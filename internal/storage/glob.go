@@ -232,3 +232,15 @@ func Unescape(pattern string) (name string, ok bool) {
 	matcher, literal, err := compileGlob(pattern)
 	return literal, matcher == nil && err == nil
 }
+
+// NameMatcher tests single names against a glob.
+func NameMatcher(glob string) (func(name string) bool, error) {
+	matcher, literal, err := compileGlob(glob)
+	switch {
+	case err != nil:
+		return nil, illegalGlob(glob, err)
+	case matcher == nil:
+		return func(name string) bool { return name == literal }, nil
+	}
+	return matcher.MatchString, nil
+}

@@ -92,7 +92,7 @@ func (n *Namespace) UserDir() string { return SandboxRoot + "/user/" + n.setting
 
 // IsProvided reports whether the sandbox creates the folder at uri unasked.
 func (n *Namespace) IsProvided(uri string) bool {
-	return uri == SandboxRoot+"/tmp" || uri == SandboxRoot+"/user" || uri == n.UserDir()
+	return uri == SandboxRoot+"/tmp" || uri == SandboxRoot+"/user" || uri == n.UserDir() || uri == SandboxRoot+"/user/"+n.settings.Login
 }
 
 // Resolve returns the qualified URI of a path. Globs pass through unexpanded.
@@ -262,6 +262,38 @@ func (n *Namespace) MkdirAll(name string) error { return n.tell(name, FileSystem
 func (n *Namespace) Put(name string, content io.Reader, replace bool) error {
 	return n.tell(name, func(store FileSystem, path string) error { return store.Put(path, content, replace) })
 }
+
+// Append adds to a file that exists.
+func (n *Namespace) Append(name string, content io.Reader) error {
+	return n.tell(name, func(store FileSystem, path string) error { return store.Append(path, content) })
+}
+
+// Truncate shortens a file.
+func (n *Namespace) Truncate(name string, size int64) error {
+	return n.tell(name, func(store FileSystem, path string) error { return store.Truncate(path, size) })
+}
+
+// DiskSpace measures, in bytes, the disk that holds a qualified URI.
+func (n *Namespace) DiskSpace(uri string) (total, free int64, err error) {
+	if !IsLocal(uri) {
+		uri = SandboxRoot + "/"
+	}
+	return diskSpace(n.onHost(uri))
+}
+
+// TrashFor is the user's trash folder on the file system that holds name.
+func (n *Namespace) TrashFor(name string) (string, error) {
+	uri, err := n.Resolve(name)
+	if !IsLocal(uri) {
+		return Join(n.UserDir(), ".Trash"), err
+	} else if n.settings.LoginDir == "" {
+		return "", diag.Errorf("local files have no trash, since the home folder is unknown")
+	}
+	return Join(LocalURI(n.settings.LoginDir), ".Trash"), nil
+}
+
+// MayDelete gives the reason for which Remove would refuse a path, if any.
+func (n *Namespace) MayDelete(name string) error { return n.protect(name, "delete") }
 
 // Remove deletes a file, or a folder with all that it holds. A missing path
 // is an fs.ErrNotExist.

@@ -70,8 +70,15 @@ func (n *Namespace) IsOwnData(uri string) bool {
 	return os.SameFile(dir, sandbox) || os.SameFile(dir, system)
 }
 
-// holds reports whether the file at uri lies under dir, by whatever names.
-func (n *Namespace) holds(dir, uri string) bool {
+// SameFile reports whether two qualified URIs lead to one file or folder, by whatever names.
+func (n *Namespace) SameFile(a, b string) bool {
+	first, _ := os.Stat(n.onHost(a))
+	second, _ := os.Stat(n.onHost(b))
+	return os.SameFile(first, second)
+}
+
+// Holds reports whether the file at uri lies under dir, by whatever names.
+func (n *Namespace) Holds(dir, uri string) bool {
 	info, err := os.Stat(n.onHost(dir))
 	return Contains(dir, uri) || err == nil && isAncestor(info, n.onHost(Parent(uri)))
 }

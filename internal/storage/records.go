@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 )
 
 // records keeps a disk's Attributes, and hears of each change to its tree.
@@ -34,6 +35,7 @@ const (
 type sandboxRecords struct {
 	dir         string
 	user, login string
+	tree        tree
 }
 
 // record leaves out what is the default.
@@ -41,6 +43,7 @@ type record struct {
 	Owner, Group string       `json:",omitempty"`
 	Mode         *fs.FileMode `json:",omitempty"`
 	Replication  int          `json:",omitempty"`
+	Extras
 }
 
 func (r sandboxRecords) mirror(path string) string {
@@ -78,7 +81,7 @@ func (r sandboxRecords) write(path string, saved record) error {
 
 func (r sandboxRecords) get(path string, info fs.FileInfo) (Attributes, error) {
 	saved, err := r.read(path)
-	attributes := Attributes{Owner: cmp.Or(saved.Owner, r.login), Group: cmp.Or(saved.Group, defaultGroup), Mode: 0o755}
+	attributes := Attributes{Owner: cmp.Or(saved.Owner, r.login), Group: cmp.Or(saved.Group, defaultGroup), Mode: 0o755, Extras: saved.Extras}
 	if !info.IsDir() {
 		attributes.Mode, attributes.Replication = 0o644, cmp.Or(saved.Replication, defaultReplication)
 	}
@@ -89,24 +92,37 @@ func (r sandboxRecords) get(path string, info fs.FileInfo) (Attributes, error) {
 }
 
 func (r sandboxRecords) set(path string, _ fs.FileInfo, to Attributes) error {
-	return r.write(path, record{Owner: to.Owner, Group: to.Group, Mode: &to.Mode, Replication: to.Replication})
+	return r.write(path, record{Owner: to.Owner, Group: to.Group, Mode: &to.Mode, Replication: to.Replication, Extras: to.Extras})
 }
 
-// created gives a new path its creator and, as HDFS does, its parent's group.
+// created gives a new path its creator and, as HDFS does, its parent's group and default ACL.
 func (r sandboxRecords) created(name string) error {
 	if err := r.removed(name); err != nil {
 		return err
 	}
 	parent, err := r.read(path.Dir(name))
-	if err != nil || r.user == r.login && cmp.Or(parent.Group, defaultGroup) == defaultGroup {
+	if err != nil || !r.handsOn(parent) {
 		return err
 	}
-	return r.write(name, record{Owner: r.user, Group: parent.Group})
+	child := record{Owner: r.user, Group: parent.Group}
+	if defaults := parent.ACL.Scope(true); len(defaults) > 0 {
+		info, err := r.tree.Lstat(name)
+		if err != nil {
+			return err
+		}
+		inherited := defaults.inherited(info.IsDir())
+		child.Mode, child.ACL = &inherited.Mode, inherited.ACL
+	}
+	return r.write(name, child)
+}
+
+func (r sandboxRecords) handsOn(parent record) bool {
+	return r.user != r.login || cmp.Or(parent.Group, defaultGroup) != defaultGroup || len(parent.ACL.Scope(true)) > 0
 }
 
 func (r sandboxRecords) inherits(dir string) bool {
 	parent, err := r.read(dir)
-	return err != nil || r.user != r.login || cmp.Or(parent.Group, defaultGroup) != defaultGroup
+	return err != nil || r.handsOn(parent)
 }
 
 func (r sandboxRecords) renamed(from, to string) error {
@@ -137,6 +153,14 @@ func (hostRecords) get(_ string, info fs.FileInfo) (Attributes, error) {
 }
 
 func (r hostRecords) set(path string, info fs.FileInfo, to Attributes) error {
+	if len(to.ACL) > 0 || len(to.XAttrs) > 0 {
+		return errors.New("only the sandbox keeps ACLs and extended attributes")
+	}
+	if to.Accessed != 0 {
+		if err := os.Chtimes(HostPath(path), time.UnixMilli(to.Accessed), time.Time{}); err != nil {
+			return err
+		}
+	}
 	if owner, group := hostOwner(info); owner != to.Owner || group != to.Group {
 		if err := setHostOwner(HostPath(path), to.Owner, to.Group); err != nil {
 			return err

@@ -47,8 +47,8 @@ func (s *stores) openSandbox() (*disk, error) {
 	if err != nil {
 		return nil, home.Unusable(err)
 	}
-	records := sandboxRecords{dir: home.System("attributes"), user: s.settings.User, login: s.settings.Login}
-	sandbox := &disk{root: SandboxRoot, tree: confinedTree(root), records: records, run: &s.run}
+	records := sandboxRecords{dir: home.System("attributes"), user: s.settings.User, login: s.settings.Login, tree: confinedTree(root)}
+	sandbox := &disk{root: SandboxRoot, tree: records.tree, records: records, run: &s.run}
 	for _, dir := range []string{"/tmp", "/user/" + s.settings.User} {
 		// If a file is in the way, the command that removes it must still run.
 		_ = sandbox.MkdirAll(dir)

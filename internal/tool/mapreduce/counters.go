@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sengi-project/sengi/internal/history"
@@ -72,4 +73,23 @@ func (c *Counters) list() history.Counters {
 		}
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
 	})
+}
+
+// FindCounter takes a counter's names as they are printed or, for Hadoop's own, as its class and constant.
+func FindCounter(counters history.Counters, group, name string) (value int64, found bool) {
+	class := group[strings.LastIndex(group, ".")+1:]
+	printedGroup := map[string]string{
+		"TaskCounter": FrameworkCounters, "Task$Counter": FrameworkCounters, "JobCounter": JobCounters, "JobInProgress$Counter": JobCounters,
+		"FileInputFormatCounter": inputCounters, "FileOutputFormatCounter": outputCounters,
+	}[class]
+	printedName := cmp.Or(map[string]string{
+		"TOTAL_LAUNCHED_MAPS": launchedMappers, "TOTAL_LAUNCHED_REDUCES": launchedReducers,
+		"NUM_FAILED_MAPS": "Failed map tasks", "NUM_FAILED_REDUCES": "Failed reduce tasks",
+	}[name], strings.ReplaceAll(name, "_", " "))
+	for _, counter := range counters {
+		if counter.Group == group && counter.Name == name || counter.Group == printedGroup && strings.EqualFold(counter.Name, printedName) {
+			return counter.Value, true
+		}
+	}
+	return 0, false
 }

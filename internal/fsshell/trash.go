@@ -1,0 +1,172 @@
+package fsshell
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/storage"
+)
+
+const (
+	trashInterval = "fs.trash.interval"
+	// currentTrash takes what is deleted, until -expunge names it after the time, in checkpointLayout.
+	currentTrash     = "Current"
+	checkpointLayout = "060102150405"
+)
+
+// trashMinutes is how long the trash keeps things, or 0 for no trash.
+func (c *call) trashMinutes() (float64, error) {
+	text, given := c.properties[trashInterval]
+	if name := filepath.Join(c.SiteDir, "core-site.xml"); !given && c.SiteDir != "" {
+		site, err := os.Open(name)
+		if err == nil {
+			defer site.Close()
+			err = settings.ReadSite(name, site, func(name, value string) {
+				if name == trashInterval {
+					text, given = value, true
+				}
+			})
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return 0, err
+		}
+	}
+	if !given {
+		return 0, nil
+	}
+	minutes, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(minutes) {
+		return 0, diag.Errorf("%s must be a number of minutes, not %q", trashInterval, text)
+	}
+	return max(minutes, 0), nil
+}
+
+// moveToTrash follows TrashPolicyDefault. It leaves alone what is already there.
+func (c *call) moveToTrash(i item) (moved bool, err error) {
+	trash, err := c.Storage.TrashFor(i.URI)
+	switch {
+	case err != nil || storage.Contains(trash, i.URI):
+		return false, err
+	case storage.Contains(i.URI, trash):
+		return false, diag.Errorf("Cannot move %q to the trash, as it contains the trash. Consider using -skipTrash option", i.URI)
+	}
+	if err := c.Storage.MayDelete(i.URI); err != nil {
+		return false, err
+	}
+	// A name that is taken, by a file if a folder is needed, gets the time added.
+	target, parts := trash, strings.Split(currentTrash+storage.PathOf(i.URI), "/")
+	for place, part := range append([]string{""}, parts...) {
+		isLast := place == len(parts)
+		plain := storage.Join(target, part)
+		found, err := c.stat(item{Entry: storage.Entry{URI: plain}})
+		for now := time.Now().UnixMilli(); err == nil && found.exists && (isLast || !found.IsDir); now++ {
+			found, err = c.stat(item{Entry: storage.Entry{URI: fmt.Sprint(plain, now)}})
+		}
+		if target = found.URI; err == nil && !found.exists && !isLast {
+			if err = c.Storage.MkdirAll(target); err == nil {
+				err = c.changeAttributes(found, func(a *storage.Attributes) { a.Mode = 0o700 })
+			}
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	if err := c.Storage.Rename(i.URI, target); err != nil {
+		return false, diag.Errorf("Failed to move to trash: %w. Consider using -skipTrash option", err)
+	}
+	c.notice("Moved: '%s' to trash at: %s", i.URI, target)
+	return true, nil
+}
+
+// confirmDelete is -safely.
+func (c *call) confirmDelete(i item) (bool, error) {
+	limit, err := c.number("hadoop.shell.safely.delete.limit.num.files", 100)
+	if err != nil || limit <= 0 {
+		return err == nil, err
+	}
+	total, err := c.summarize(i)
+	if err != nil || total.files <= limit {
+		return err == nil, err
+	}
+	if c.answers == nil {
+		c.answers = bufio.NewScanner(c.Stdin)
+	}
+	for {
+		c.out.Flush()
+		fmt.Fprintf(c.Stderr, "Proceed deleting %d files? (Y or N) ", total.files)
+		answered := make(chan bool, 1)
+		go func() { answered <- c.answers.Scan() }()
+		select {
+		case <-c.ctx.Done():
+			return false, c.ctx.Err()
+		case ok := <-answered:
+			if !ok {
+				return false, pathError(i.shown, "Was kept, since no answer came")
+			}
+		}
+		switch strings.ToLower(strings.TrimSpace(c.answers.Text())) {
+		case "y", "yes":
+			return true, nil
+		case "n", "no":
+			c.notice("Delete aborted at user request.\n")
+			return false, nil
+		}
+		c.notice("Invalid input: %s", c.answers.Text())
+	}
+}
+
+// expunge deletes the checkpoints older than the interval, then makes one of the current trash.
+func expunge(c *call, _ []string) error {
+	minutes, err := c.trashMinutes()
+	if err == nil && c.values["fs"] != "" {
+		c.Storage, err = c.Storage.WithDefault(c.values["fs"])
+	}
+	if err != nil {
+		return err
+	}
+	trash, err := c.Storage.TrashFor("/")
+	if err != nil {
+		return err
+	}
+	entries, err := c.Storage.List(trash)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		stamp, _, _ := strings.Cut(entry.Name(), "-")
+		made, malformed := time.ParseInLocation(checkpointLayout, stamp, time.Local)
+		switch isCurrent := entry.Name() == currentTrash; {
+		case !isCurrent && malformed != nil:
+			c.notice("Unexpected item in trash: %s. Ignoring.", storage.PathOf(entry.URI))
+		case c.flags["immediate"] || !isCurrent && time.Since(made).Minutes() > minutes:
+			c.report(c.announce(c.Storage.Remove(entry.URI), "Deleted trash checkpoint: ", entry.URI))
+		case isCurrent:
+			// Digits sort first, so the old checkpoints have been dealt with.
+			plain := storage.Join(trash, time.Now().Format(checkpointLayout))
+			checkpoint, err := plain, c.Storage.Rename(entry.URI, plain)
+			for attempt := 1; errors.Is(err, fs.ErrExist); attempt++ {
+				checkpoint = fmt.Sprint(plain, "-", attempt)
+				err = c.Storage.Rename(entry.URI, checkpoint)
+			}
+			c.report(c.announce(err, "Created trash checkpoint: ", checkpoint))
+		}
+	}
+	return err
+}
+
+func (c *call) announce(failure error, success, uri string) error {
+	if failure == nil {
+		c.notice("%s%s", success, storage.PathOf(uri))
+	}
+	return failure
+}
