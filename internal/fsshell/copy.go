@@ -186,6 +186,9 @@ func (c *call) copy(source, target item) error {
 		// It holds what could not be copied.
 		return nil
 	}
+	if err := c.Storage.Sync(target.URI); err != nil {
+		return err
+	}
 	return c.Storage.Remove(source.URI)
 }
 
@@ -281,10 +284,11 @@ func (c *call) preserve(source, target item, kept string) error {
 	toSandbox := !storage.IsLocal(target.URI)
 	return c.changeAttributes(target, func(a *storage.Attributes) {
 		// The sandbox's owners and groups need not exist on this machine.
-		if owners := storage.IsLocal(source.URI) || toSandbox; owners && keeps("u") {
+		owners := storage.IsLocal(source.URI) || toSandbox
+		if owners && keeps("u") {
 			a.Owner = from.Owner
 		}
-		if owners := storage.IsLocal(source.URI) || toSandbox; owners && keeps("g") {
+		if owners && keeps("g") {
 			a.Group = from.Group
 		}
 		if keeps("p") || keeps("a") {

@@ -1,6 +1,7 @@
 package fsshell
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -197,7 +198,9 @@ func concat(c *call, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.report(c.Storage.SetAttributes(target.URI, attributes))
+	if err := cmp.Or(c.Storage.Sync(target.URI), c.Storage.SetAttributes(target.URI, attributes)); err != nil {
+		return err
+	}
 	c.forEach(files[1:], func(source item) error { return c.Storage.Remove(source.URI) })
 	return nil
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -159,6 +160,10 @@ func (d *disk) Append(path string, content io.Reader) error {
 
 func (d *disk) Truncate(path string, size int64) error {
 	return d.edit("truncate", path, 0, func(file *os.File) error { return file.Truncate(size) })
+}
+
+func (d *disk) Sync(name string) error {
+	return d.failed("write", name, cmp.Or(syncPath(d.tree, name), syncPath(d.tree, path.Dir(name))))
 }
 
 func (d *disk) MkdirAll(dir string) error {

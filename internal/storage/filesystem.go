@@ -33,6 +33,8 @@ type FileSystem interface {
 	// Append adds to a file in place. A failure leaves the old content, and perhaps part of the new.
 	Append(path string, content io.Reader) error
 	Truncate(path string, size int64) error
+	// Sync makes a file, and its name, survive a power cut.
+	Sync(path string) error
 	// Begin starts writing the folder at path.
 	Begin(path string, mode Mode) (Staging, error)
 }

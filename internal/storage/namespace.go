@@ -273,6 +273,9 @@ func (n *Namespace) Truncate(name string, size int64) error {
 	return n.tell(name, func(store FileSystem, path string) error { return store.Truncate(path, size) })
 }
 
+// Sync makes a file survive a power cut. Call it before deleting the only other copy.
+func (n *Namespace) Sync(name string) error { return n.tell(name, FileSystem.Sync) }
+
 // DiskSpace measures, in bytes, the disk that holds a qualified URI.
 func (n *Namespace) DiskSpace(uri string) (total, free int64, err error) {
 	if !IsLocal(uri) {

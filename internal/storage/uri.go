@@ -25,7 +25,8 @@ func parseLocation(text string) location {
 	parsed := location{scheme: strings.ToLower(scheme), path: rest}
 	if rest, found = strings.CutPrefix(rest, "//"); found {
 		parsed.authority, rest, _ = strings.Cut(rest, "/")
-		parsed.path = "/" + rest
+		// Scripts write hdfs:///$DIR with an absolute DIR.
+		parsed.path = "/" + strings.TrimLeft(rest, "/")
 	}
 	return parsed
 }
