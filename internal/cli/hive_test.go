@@ -48,7 +48,11 @@ func (h hiveHome) run(statements string) string {
 // Each statement is killed at moments spread over its running time. The table
 // must then hold all of the old rows or all of the new, and the rerun must work.
 func TestHiveSurvivesKills(t *testing.T) {
-	const rows, moments = 100_000, 12
+	const rows = 100_000
+	moments := time.Duration(12)
+	if testing.Short() {
+		moments = 3
+	}
 	h := hiveHome{t, t.TempDir()}
 	if err := os.WriteFile(filepath.Join(h.dir, "twos"), bytes.Repeat([]byte("2\n"), rows), 0o666); err != nil {
 		t.Fatal(err)
@@ -74,7 +78,7 @@ func TestHiveSurvivesKills(t *testing.T) {
 		started := time.Now()
 		h.run(c.statement)
 		duration := time.Since(started)
-		for moment := range time.Duration(moments) {
+		for moment := range moments {
 			h.run(c.prepare)
 			victim := h.command(c.statement)
 			if err := victim.Start(); err != nil {

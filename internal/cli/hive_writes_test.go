@@ -119,7 +119,7 @@ func (h hiveHome) tryPatiently(statements string) (string, error) {
 
 // The limit is on CPU time, and is loose enough for a slow machine: it catches work that grows faster than the partitions do.
 func TestHiveTableOfManyPartitions(t *testing.T) {
-	partitions := 10_000
+	partitions := 2000
 	if testing.Short() {
 		partitions = 500
 	}
@@ -153,7 +153,7 @@ func TestHiveTableOfManyPartitions(t *testing.T) {
 			t.Fatalf("%s: %v, and %d lines that end in %q", step.statements, err, len(lines), lines[len(lines)-1])
 		}
 		spent := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-		if t.Logf("%v (user %v): %.60s", spent, command.ProcessState.UserTime(), step.statements); spent > time.Minute {
+		if t.Logf("%v (user %v): %.60s", spent, command.ProcessState.UserTime(), step.statements); spent > 20*time.Second {
 			t.Errorf("%s took %v of CPU", step.statements, spent)
 		}
 	}

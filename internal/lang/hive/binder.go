@@ -125,8 +125,8 @@ type binder struct {
 	sums map[expr.ColumnID]bool
 	// javaCalls holds the first call of each class with each kind of arguments.
 	javaCalls map[string]value
-	// relations and unions count those bound so far.
-	relations, unions int
+	// relations, unions and rowSamples count those bound so far.
+	relations, unions, rowSamples int
 	// queryDepth counts the queries that are being bound.
 	queryDepth int
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.

@@ -54,9 +54,11 @@ func (b *binder) sampleRows(node *syntax.TableRef, table *serde.Table, rows rela
 		if !b.combinesFiles() {
 			b.fail(RejectedAtCompiling, sample, "a sample by size needs hive.input.format to be CombineHiveInputFormat")
 		}
-	case b.pruned || len(table.Keys) == 0:
+	default:
 		// Partitions are chosen first, which a limit below the filters would prevent.
-		rows.node = &plan.Limit{Input: rows.node, Count: int64(sample.Amount)}
+		if b.rowSamples++; b.pruned || len(table.Keys) == 0 {
+			rows.node = &plan.Limit{Input: rows.node, Count: int64(sample.Amount)}
+		}
 	}
 	return rows
 }

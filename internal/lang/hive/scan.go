@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/catalog"
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
@@ -192,6 +193,9 @@ func (b *binder) folders(name syntax.TableName, table *serde.Table) []portion {
 		keys := b.keyColumns(name, table, partitions)
 		b.partitioned = append(b.partitioned, &partitionedScan{name: name, partitions: partitions, keys: keys})
 		return []portion{{stored: table, constants: keys}}
+	}
+	if len(b.partitioned) == 0 || b.partitioned[0].name != name {
+		b.check(TaskFailed, name, diag.New(diag.Bug, "the scan of %s was not there when partitions were chosen", table.FullName()))
 	}
 	use := b.partitioned[0]
 	b.partitioned = b.partitioned[1:]

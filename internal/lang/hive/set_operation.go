@@ -26,7 +26,7 @@ func (b *binder) bindUnion(names with, node *syntax.Union, whole *syntax.Query) 
 	if b.needsJob = true; node.Operator != syntax.UnionOf {
 		return b.compareSets(node, inputs, common)
 	}
-	if sharesMapper(whole, node) && b.Settings.Property("hive.execution.engine") != "tez" {
+	if sharesMapper(whole, node) && !b.onTez() {
 		return b.interleave(inputs, common, whole.Limit.Offset+whole.Limit.Count)
 	}
 	result := b.concatenate(inputs, common)

@@ -55,12 +55,14 @@ func (b *binder) bindCommonTable(names with, name syntax.TableName) (relation, b
 		if table.shared != nil {
 			return b.project(*table.shared), true
 		}
-		correlations := b.correlations
+		correlations, rowSamples := b.correlations, b.rowSamples
 		if table.binding = true; table.depth != len(correlations) {
 			b.correlations = nil
 		}
 		result := b.renameColumns(b.bindDerived(table.names, named.Query), named.Columns)
-		if table.binding, b.correlations = false, correlations; table.depth == 0 && worthSharing(result.node) {
+		table.binding, b.correlations = false, correlations
+		// Both bindings of a job must make the same scans, and a sample of rows may add its limit only in the second.
+		if table.depth == 0 && b.rowSamples == rowSamples && worthSharing(result.node) {
 			table.shared = &result
 		}
 		return b.project(result), true
