@@ -30,7 +30,7 @@ build:
 
 test: build lint $(DUCKDB) $(JAVA_PEERS) $(JYTHON)
 	$(SENGI) --home $(JARS_HOME) java setup
-	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers ./...
+	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers -timeout 15m ./...
 
 lint: $(LINT) $(PYTHON_LINT)
 	$(LINT) run

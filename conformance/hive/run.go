@@ -240,7 +240,8 @@ func divide(stdout, stderr string, stepOfLine []int, steps int) []outcome {
 			at = finished
 		}
 		if outcomes[at].failure == "" {
-			outcomes[at].failure = match[0][strings.Index(match[0], match[2]+": "):]
+			_, message, _ := strings.Cut(match[0], match[2]+": ")
+			outcomes[at].failure = match[2] + ": " + message
 		}
 	}
 	for i := finished; i < steps; i++ {

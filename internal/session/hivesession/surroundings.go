@@ -12,12 +12,12 @@ import (
 const maxLocalFile = 256 << 20
 
 func (s *Session) surroundings() hive.Surroundings {
-	return hive.Surroundings{Database: s.database, User: s.Config.Settings.User, Groups: s.groups, ReadLocal: s.readLocal}
+	return hive.Surroundings{Database: s.database, User: s.Settings.User, Groups: s.groups, ReadLocal: s.readLocal}
 }
 
 // groups is empty for a user whom this machine does not know.
 func (s *Session) groups() (names []string) {
-	account, err := user.Lookup(s.Config.Settings.User)
+	account, err := user.Lookup(s.Settings.User)
 	if err != nil {
 		return nil
 	}
