@@ -51,7 +51,9 @@ func (c Command) python(ctx context.Context, args []string) ([]string, error) {
 }
 
 func (c Command) checkedPython(ctx context.Context, python3, script []string) ([]string, error) {
-	launch := func(mode string) []string { return slices.Concat(python3, []string{"-c", checkedLauncher, PythonAudit, mode}, script) }
+	launch := func(mode string) []string {
+		return slices.Concat(python3, []string{"-c", checkedLauncher, PythonAudit, mode}, script)
+	}
 	var said Tail
 	switch c.try(ctx, &said, launch("check")) {
 	case 0:

@@ -216,12 +216,12 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		fmt.Fprintf(&doubling, "t%d as (select * from t%d union all select * from t%[2]d), ", level+1, level)
 	}
 	for script, name := range map[string]string{
-		"create role readers":                                                                            "CREATE ROLE",
-		"create table t (a int) row format serde 'x.OpenCSVSerde'":                                       "OpenCSVSerde",
-		"grant select on t to user ann":                                                                  "GRANT",
-		"create table t (a int) stored as inputformat 'x.In' outputformat 'x.Out'":                       "x.In",
-		"start transaction":                                                                              "START TRANSACTION",
-		"select bloom_filter(i) from t":                                                                  "bloom_filter",
+		"create role readers": "CREATE ROLE",
+		"create table t (a int) row format serde 'x.OpenCSVSerde'":                 "OpenCSVSerde",
+		"grant select on t to user ann":                                            "GRANT",
+		"create table t (a int) stored as inputformat 'x.In' outputformat 'x.Out'": "x.In",
+		"start transaction":             "START TRANSACTION",
+		"select bloom_filter(i) from t": "bloom_filter",
 		"select i from t group by cube (i" + strings.Repeat(", i + 1", 16) + ")":                         "cubes of more than",
 		"select transform(i) using 'cat' as a recordreader 'x.Reader' from t":                            "x.Reader",
 		"select " + strings.Repeat("(", 100_000):                                                         "nested more than",
