@@ -9,10 +9,12 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.Path;
 
 /** A connection to the sengi that started this JVM. See bridge.go. */
 public final class Bridge {
@@ -56,6 +58,11 @@ public final class Bridge {
     }
     bridge.out.writeInt(words.length);
     for (Object word : words) {
+      if (word instanceof Path) {
+        // A fragment names a link in the distributed cache, and is no part of the file's name.
+        URI uri = ((Path) word).toUri();
+        word = new Path(uri.getScheme(), uri.getAuthority(), uri.getPath());
+      }
       byte[] bytes = (word == null ? "" : word.toString()).getBytes(StandardCharsets.UTF_8);
       bridge.out.writeInt(bytes.length);
       bridge.out.write(bytes);

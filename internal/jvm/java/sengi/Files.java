@@ -146,7 +146,17 @@ public class Files extends FileSystem {
   }
 
   @Override public FSDataInputStream open(Path path, int ignored) throws IOException {
-    return new FSDataInputStream(new BufferedFSInputStream(new Input(direct(path)), BUFFER));
+    return new FSDataInputStream(new BufferedFSInputStream(new Input(direct(path)), BUFFER) {
+      /** A closed stream of HDFS still tells its position, and record readers ask. */
+      private long closedAt = -1;
+
+      @Override public long getPos() throws IOException { return closedAt < 0 ? super.getPos() : closedAt; }
+
+      @Override public void close() throws IOException {
+        closedAt = getPos();
+        super.close();
+      }
+    });
   }
 
   @Override public FSDataOutputStream create(Path path, FsPermission permission, boolean overwrite, int buffer, short replication, long block,
