@@ -51,6 +51,33 @@ func TestMigrations(t *testing.T) {
 	}
 }
 
+func TestBothKindsOfFormatOneOpen(t *testing.T) {
+	for want, partitions := range map[string]string{
+		"sales": "",
+		"sales day=1 {}": `CREATE TABLE catalog_partitions (table_id INTEGER, name TEXT, location TEXT, PRIMARY KEY (table_id, name));
+			CREATE INDEX catalog_partitions_by_location ON catalog_partitions (location);
+			INSERT INTO catalog_partitions VALUES (1, 'day=1', '/sales/day=1');`,
+	} {
+		home := newHome(t)
+		old, err := open(t.Context(), home, schema, migrations()[:1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err = old.Exec("INSERT INTO catalog_tables VALUES (1, 'default', 'sales', '{}');" + partitions); err != nil || old.Close() != nil {
+			t.Fatal(err)
+		}
+		db, err := Open(t.Context(), home)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got string
+		err = db.QueryRow("SELECT concat_ws(' ', t.name, p.name, p.definition) FROM catalog_tables t LEFT JOIN catalog_partitions p").Scan(&got)
+		if db.Close(); got != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
+
 func TestManyOpenAndWriteAtOnce(t *testing.T) {
 	home, steps := newHome(t), []string{"1.sql"}
 	var group errgroup.Group

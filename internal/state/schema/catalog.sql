@@ -15,13 +15,3 @@ CREATE TABLE catalog_tables (
   definition TEXT NOT NULL,
   UNIQUE (database, name)
 ) STRICT;
-
--- A partition's name is its path below the table, such as year=2020/month=1.
-CREATE TABLE catalog_partitions (
-  table_id   INTEGER NOT NULL REFERENCES catalog_tables (id) ON DELETE CASCADE,
-  name       TEXT NOT NULL,
-  location   TEXT NOT NULL,
-  PRIMARY KEY (table_id, name)
-) STRICT, WITHOUT ROWID;
-
-CREATE INDEX catalog_partitions_by_location ON catalog_partitions (location);
