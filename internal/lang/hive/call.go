@@ -210,10 +210,31 @@ func (b *binder) unknownFunction(name syntax.Name) {
 	}
 	known = slices.Concat(known, BuiltinNames())
 	message := diag.Errorf("there is no function %s", name.Text)
-	if nearest := diag.Nearest(name.Text, known); nearest != "" {
+	if own := hiveSpelling(name.Text); own != "" {
+		message = message.WithHint("In Hive, write %s.", own)
+	} else if nearest := diag.Nearest(name.Text, known); nearest != "" {
 		message = message.WithHint("Did you mean %s?", nearest)
 	}
 	b.check(UnknownFunction, name, message)
+}
+
+// hiveSpelling gives Hive's way to write a common function of other databases, or "".
+func hiveSpelling(name string) string {
+	switch name {
+	case "now", "getdate", "sysdate":
+		return "current_timestamp"
+	case "curdate":
+		return "current_date"
+	case "ifnull":
+		return "nvl(value, fallback)"
+	case "len":
+		return "length(text)"
+	case "to_char":
+		return "date_format(time, pattern)"
+	case "group_concat", "string_agg", "listagg":
+		return "concat_ws(separator, collect_list(text))"
+	}
+	return ""
 }
 
 // otherBuiltins are the functions that Hive has and sengi does not. Nearly all serve Hive's own planner.

@@ -83,6 +83,21 @@ func columnNames(columns []serde.Column) (names []string) {
 	return names
 }
 
+// givenText is a key's value as text. Under a text key Hive evaluates a number first, so day=01 names day=1
+// (BaseSemanticAnalyzer.validatePartColumnType).
+func (b *binder) givenText(key syntax.PartitionKey, t types.Type) string {
+	if key.Number != nil && t.IsText() && b.checksKeyTypes() {
+		if text, ok := b.constant(b.keyText(b.bindLiteral(key.Number))).(string); ok {
+			return text
+		}
+	}
+	return key.Value.Value
+}
+
+func (b *binder) checksKeyTypes() bool {
+	return !strings.EqualFold(b.Settings.Property("hive.typecheck.on.insert"), "false")
+}
+
 // givenValue is the value of a key in its type.
 func (b *binder) givenValue(key syntax.PartitionKey, t types.Type) value {
 	if key.Value == nil {
@@ -91,7 +106,7 @@ func (b *binder) givenValue(key syntax.PartitionKey, t types.Type) value {
 	if key.Value.Value == b.Settings.Property(DefaultPartitionName) && !t.IsText() {
 		return literalOf(t, nil)
 	}
-	typed := b.keyValue(literal(types.String, key.Value.Value), t)
+	typed := b.keyValue(literal(types.String, b.givenText(key, t)), t)
 	if b.constant(typed) == nil {
 		b.fail(BadPartitionValue, key.Value, "the key %s is %s, and %q is not", key.Name.Text, t, key.Value.Value)
 	}
@@ -122,7 +137,7 @@ func (b *binder) staticValues(at syntax.Node, table *serde.Table, spec syntax.Pa
 
 // spelt is a given value in the usual form of its type, so that '01' and 1 name one partition.
 func (b *binder) spelt(key syntax.PartitionKey, t types.Type) string {
-	if strings.EqualFold(b.Settings.Property("hive.typecheck.on.insert"), "false") {
+	if !b.checksKeyTypes() {
 		// A number then keeps its suffix too.
 		if written := b.command.Text[key.Value.Start:key.Value.End]; strings.HasPrefix(written, key.Value.Value) && !strings.ContainsAny(written, `'"`) {
 			return written
@@ -151,7 +166,7 @@ func (env *Environment) PartitionName(command *syntax.Command, at syntax.Node, t
 	}
 	name = catalog.PartitionName(table.PartitionKeys, values)
 	for i, key := range b.keysOf(table, spec) {
-		values[i] = key.Value.Value
+		values[i] = b.givenText(*key, table.Keys[i].Type)
 	}
 	// A partition that was made before its key changed type, or by MSCK, keeps its spelling.
 	if written := catalog.PartitionName(table.PartitionKeys, values); written != name {
@@ -199,9 +214,10 @@ func (env *Environment) Named(command *syntax.Command, table *serde.Table, spec 
 	defer catch(&err)
 	var values []string
 	given := syntax.PartitionSpec{Span: spec.Span}
-	for _, key := range (&binder{Environment: env, command: command}).keysOf(table, spec) {
+	b := &binder{Environment: env, command: command}
+	for i, key := range b.keysOf(table, spec) {
 		if key != nil && key.Value != nil {
-			given.Keys, values = append(given.Keys, *key), append(values, key.Value.Value)
+			given.Keys, values = append(given.Keys, *key), append(values, b.givenText(*key, table.Keys[i].Type))
 		}
 	}
 	if len(values) < len(table.Keys) {

@@ -260,6 +260,8 @@ type PartitionKey struct {
 	Name   Name
 	Symbol string
 	Value  *Text
+	// Number is set if the value is a number with no quotes and no sign.
+	Number *Literal
 }
 
 // AddPartitions is ALTER TABLE ... ADD PARTITION. Each partition has a Location, or nil.

@@ -11,6 +11,10 @@ func (p *parser) alterations(table TableName) Statement {
 		if p.expect("to"); whole {
 			return &RenameTable{From: table, To: p.tableName()}
 		}
+		// Here alone, Hive takes a number as it is written.
+		for i := range spec.Keys {
+			spec.Keys[i].Number = nil
+		}
 		return &RenamePartition{Table: table, From: spec, To: p.requiredPartitionSpec("=")}
 	case p.accept("concatenate"):
 		return &Concatenate{Table: table, Partition: spec}
@@ -178,7 +182,10 @@ func (p *parser) skew() *Skew {
 }
 
 func (p *parser) skewedValues() []string {
-	constant := func() string { return p.partitionValue().Value }
+	constant := func() string {
+		value, _ := p.partitionValue()
+		return value.Value
+	}
 	if p.sees("(") {
 		return parenthesized(p, constant)
 	}

@@ -11,7 +11,7 @@ func (p *parser) partitionSpec(symbols ...string) (spec PartitionSpec) {
 	spec.Keys = parenthesized(p, func() PartitionKey {
 		key, hasValue := PartitionKey{Name: p.columnName()}, false
 		if key.Symbol, hasValue = p.acceptSymbol(append(symbols, "==")...); hasValue {
-			key.Value = p.partitionValue()
+			key.Value, key.Number = p.partitionValue()
 		}
 		return key
 	})
@@ -19,7 +19,7 @@ func (p *parser) partitionSpec(symbols ...string) (spec PartitionSpec) {
 	return spec
 }
 
-func (p *parser) partitionValue() *Text {
+func (p *parser) partitionValue() (value *Text, number *Literal) {
 	start, sign := p.peek().Span, ""
 	if p.accept("-") {
 		sign = "-"
@@ -28,10 +28,13 @@ func (p *parser) partitionValue() *Text {
 	if !ok || literal.Kind == NullLiteral || sign != "" && literal.Kind != NumberLiteral {
 		p.failWithHint(p.since(start), "Put text in quotes.", "a partition's value must be a literal")
 	}
+	value = &Text{p.since(start), sign + literal.Text}
 	if literal.Kind == NumberLiteral {
-		literal.Text = strings.TrimRight(literal.Text, "LSYBDlsybd")
+		if value.Value = strings.TrimRight(value.Value, "LSYBDlsybd"); sign == "" {
+			number = literal
+		}
 	}
-	return &Text{p.since(start), sign + literal.Text}
+	return value, number
 }
 
 func (p *parser) requiredPartitionSpec(symbols ...string) PartitionSpec {

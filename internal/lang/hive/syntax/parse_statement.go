@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 func (p *parser) statement() Statement {
 	if node := p.metadataStatement(); node != nil {
 		return node
@@ -71,6 +73,9 @@ func (p *parser) create() Statement {
 	node.Properties = p.propertiesAfter("tblproperties")
 	switch start := p.peek().Span; {
 	case node.Like != nil:
+	case slices.ContainsFunc([]string{"comment", "partitioned by", "clustered by", "skewed by", "row format", "stored as", "location"}, p.sees):
+		p.failWithHint(start, "The order is COMMENT, PARTITIONED BY, CLUSTERED BY, SKEWED BY, ROW FORMAT, STORED AS, LOCATION, TBLPROPERTIES.",
+			"this clause of CREATE TABLE comes too late")
 	case node.Columns != nil && p.sees("as"):
 		p.failWithHint(start, "Name the columns in the query, with AS.", "CREATE TABLE ... AS takes no list of columns")
 	case (node.PartitionKeys != nil || node.Buckets != nil) && p.sees("as"):
