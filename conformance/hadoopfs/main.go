@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dlclark/regexp2/v2"
 )
 
 const (
@@ -191,14 +193,18 @@ func compare(comparator, output, expected string) (bool, error) {
 	case "TokenComparator":
 		return !slices.ContainsFunc(split(expected, ",\r\n"), func(token string) bool { return !strings.Contains(output, token) }), nil
 	case "RegexpAcrossOutputComparator":
-		// Java's $ also matches before a last newline.
-		if start, ok := strings.CutSuffix(expected, "$"); ok {
-			expected = start + `\n?$`
-		}
-		return regexp.MatchString(expected, output)
+		return matchesAny(expected, output)
 	case "RegexpComparator":
-		pattern, err := regexp.Compile("^(?:" + expected + ")$")
-		return err == nil && slices.ContainsFunc(split(output, "\r\n"), pattern.MatchString), err
+		return matchesAny("^(?:"+expected+")$", split(output, "\r\n")...)
 	}
 	return false, fmt.Errorf("unknown comparator %s", comparator)
+}
+
+// matchesAny needs regexp2, since the tests use look-ahead.
+func matchesAny(expression string, texts ...string) (found bool, err error) {
+	pattern, err := regexp2.Compile(expression, regexp2.None)
+	for i := 0; err == nil && !found && i < len(texts); i++ {
+		found, err = pattern.MatchString(texts[i])
+	}
+	return found, err
 }
