@@ -13,7 +13,7 @@ const mapReduceSet = "mapreduce"
 func (h *harness) mapReduceJobs() []job {
 	jobs := []job{{set: mapReduceSet, name: "terasort"}, {set: mapReduceSet, name: "streaming"}}
 	if h.streamingJars != "" {
-		jobs = append(jobs, job{set: mapReduceSet, name: "streaming-hadoop"})
+		jobs = append(jobs, job{set: mapReduceSet, name: "streaming-hadoop"}, job{set: mapReduceSet, name: "fs-ls"})
 	}
 	return jobs
 }
@@ -47,6 +47,12 @@ func (h *harness) mapReduceContenders(j job) []contender {
 			h.duckDB(`COPY (FROM read_csv('DATA/records/data.txt', columns = {k: VARCHAR, v: VARCHAR}, delim = '\t', quote = '', header = false, auto_detect = false)
 				ORDER BY k) TO 'OUT' (DELIMITER '\t', HEADER false, QUOTE '')`),
 			{name: "terasort", own: true, command: []string{h.sengi, "hadoop", "jar", "hadoop-mapreduce-examples.jar", "terasort", filepath.Join(h.data, "records"), h.out(j)}},
+		}
+	}
+	if folder := filepath.Join(h.data, "hits"); j.name == "fs-ls" {
+		return []contender{
+			{name: "Hadoop", command: []string{"java", "-cp", h.streamingJars, "org.apache.hadoop.fs.FsShell", "-ls", folder}},
+			{name: "File shell", own: true, command: []string{h.sengi, "hadoop", "fs", "-ls", folder}},
 		}
 	}
 	const mapper = "cut -f2,4"
