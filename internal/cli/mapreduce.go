@@ -37,7 +37,7 @@ func (inv *Invocation) jar(args []string) int {
 		if file := inv.realJar(args[0]); file != "" {
 			return inv.mapReduce(inv.inJava(jar.Run), append([]string{file}, rest...))
 		}
-		return inv.Fail(diag.New(diag.Unsupported, "the example %s is not built in, and there is no file %s", rest[0], args[0]).
+		return inv.Fail(diag.New(diag.Unsupported, "the example %s is not built in, and there is no real jar at %s", rest[0], args[0]).
 			WithHint("Give the path of the real jar, or leave out the example's name to list those that are built in."), 255)
 	}
 	return inv.mapReduce(inv.inJava(jar.Run), args)
