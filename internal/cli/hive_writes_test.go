@@ -140,7 +140,8 @@ func TestHiveTableOfManyPartitions(t *testing.T) {
 	}{
 		{"create table numbers (n int); load data local inpath 'numbers' into table numbers; create table t" + shape +
 			"; insert into t select n, n div 100, n % 100 from numbers; select count(*) from t", 1, fmt.Sprint(partitions)},
-		{"show partitions t", partitions, fmt.Sprintf("a=%d/b=99", min(partitions/100-1, 99))},
+		// Names sort as text, so a=9 follows a=19.
+		{"show partitions t", partitions, fmt.Sprintf("a=%d/b=99", min(partitions/100-1, 9))},
 		{"select n from t where a = 3 and b > 97", 2, "399"},
 		{"insert overwrite table t select n + 1, a, b from t; select n from t where a = 4 and b = 2", 1, "403"},
 		{"create external table found" + shape + " location '/user/hive/warehouse/t'; msck repair table found; select min(n) from found", partitions + 2, "1"},
