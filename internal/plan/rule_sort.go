@@ -96,7 +96,7 @@ func limitSort(n Node) {
 		return
 	}
 	for below := limit.Input; ; below = Inputs(below)[0] {
-		if sort, ok := below.(*Sort); ok {
+		if sort, ok := below.(*Sort); ok && !sort.Shuffled {
 			sort.Limit = limit.Offset + limit.Count
 		}
 		if _, ok := below.(*Project); !ok {

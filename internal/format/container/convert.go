@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"math"
+	"strconv"
 
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -330,11 +331,10 @@ func (c *conversion) texts() func(row int) []byte {
 	return func(row int) []byte {
 		switch text := c.text[:0]; v.Type.Kind {
 		case vector.Bool:
-			word := "FALSE"
-			if vector.Cells[bool](v)[row] {
-				word = "TRUE"
+			c.text = strconv.AppendBool(text, vector.Cells[bool](v)[row])
+			for i := 0; c.orcRules && i < len(c.text); i++ {
+				c.text[i] -= 'a' - 'A'
 			}
-			c.text = append(c.text[:0], word...)
 		case vector.Bytes:
 			for i := range v.Bytes(row) {
 				text = append(hex.AppendEncode(text, v.Bytes(row)[i:i+1]), ' ')

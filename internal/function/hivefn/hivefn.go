@@ -33,6 +33,10 @@ const (
 	MakeMap = "hive.make_map"
 	// AvroMapOrder puts the entries of the maps inside a value in the order in which Hive reads them from Avro.
 	AvroMapOrder = "hive.avro_map_order"
+	// ORCMapOrder does the same for Hive 2's reader of ORC.
+	ORCMapOrder = "hive.orc_map_order"
+	// Replace is replace(text, old, new).
+	Replace = "hive.replace"
 	// MakeUnion takes an Int32 tag and every alternative.
 	MakeUnion = "hive.make_union"
 	// Hash gives the Int32 by which Hive 2 puts rows in buckets, for any number of arguments.

@@ -2,18 +2,16 @@ package hivefn
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
-	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
 func nestedFunctions() []function.Scalar {
 	return append(lazyBinaryFunctions(), []function.Scalar{
 		internal(ReadField, newReadField), internal(WriteField, newWriteField), internal(PrintJSON, newPrintJSON),
-		internal(MakeMap, newMakeMap), internal(AvroMapOrder, newAvroMapOrder),
+		internal(MakeMap, newMakeMap), internal(AvroMapOrder, mapOrder(avroEntries)), internal(ORCMapOrder, mapOrder(orcEntries)),
 		{Declaration: function.Declaration{Name: MakeUnion}, SeesNulls: true, Fallible: true, New: newMakeUnion},
 	}...)
 }
@@ -104,59 +102,4 @@ func newMakeUnion(call function.Call) (function.Kernel, error) {
 		}
 		return nil
 	}, nil
-}
-
-// reorder makes a view of a column in which maps, at any depth, have the order that AvroDeserializer leaves.
-type reorder struct {
-	out      vector.Vector
-	children []reorder
-	entries  vector.Vector
-	rows     vector.Selection
-	keys     []javalike.Hashed
-}
-
-func newAvroMapOrder(function.Call) (function.Kernel, error) {
-	r := new(reorder)
-	return func(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
-		out.View(out.Type, r.of(args[0]))
-		return nil
-	}, nil
-}
-
-func (r *reorder) of(v *vector.Vector) *vector.Vector {
-	count := len(v.Type.Fields)
-	if v.Type.Element != nil {
-		count = 1
-	}
-	r.children = slices.Grow(r.children[:0], count)[:count]
-	if v.Type.Kind == vector.Map {
-		r.sort(v)
-		r.out.BorrowChild(0, r.children[0].of(&r.entries))
-		return &r.out
-	}
-	r.out.View(v.Type, v)
-	for i := range r.children {
-		r.out.BorrowChild(i, r.children[i].of(v.Child(i)))
-	}
-	return &r.out
-}
-
-// sort passes each map through two HashMaps: Avro's own, which is made to size, and Hive's.
-func (r *reorder) sort(maps *vector.Vector) {
-	r.out.Reset(maps.Type, maps.Len())
-	r.out.AddNulls(maps)
-	r.rows = r.rows[:0]
-	for row, span := range maps.Spans() {
-		r.keys = r.keys[:0]
-		for entry := span.Offset; entry < span.End(); entry++ {
-			r.keys = append(r.keys, javalike.Hashed{Hash: javalike.HashString(maps.Child(0).Child(0).Bytes(int(entry))), Index: int32(entry)})
-		}
-		javalike.HashMapOrder(r.keys, len(r.keys))
-		javalike.HashMapOrder(r.keys, javalike.DefaultHashMapCapacity)
-		r.out.Spans()[row] = vector.Span{Offset: uint32(len(r.rows)), Length: span.Length}
-		for _, key := range r.keys {
-			r.rows = append(r.rows, key.Index)
-		}
-	}
-	r.entries.Take(maps.Child(0), r.rows)
 }

@@ -26,7 +26,7 @@ func stringFunctions() []function.Scalar {
 		internal("hive.rtrim", function.Always(trim(false, true))),
 		internal("hive.instr", rowwise(instr)), internal(Locate, rowwise(locate)),
 		internal("hive.reverse", function.Always(function.Format(appendReversed))),
-		internal("hive.replace", function.Always(eachRow(replace))),
+		internal(Replace, function.Always(eachRow(replace))),
 		internal(ByteLength, function.Always(function.Map1(func(data []byte) (int32, bool) { return int32(len(data)), true }))),
 		{Declaration: function.Declaration{Name: ConcatWS}, SeesNulls: true, New: function.Always(eachRow(concatWS))},
 	}

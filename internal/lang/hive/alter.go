@@ -215,9 +215,14 @@ func (a *alteration) setProperties(nodes []syntax.Property) {
 const externalProperty = "EXTERNAL"
 
 func (a *alteration) unsetProperties(change *syntax.UnsetProperties) {
-	wasTransactional := a.open(a.node, a.table).Transactional()
+	before, had := a.open(a.node, a.table), maps.Clone(a.table.Properties)
+	wasTransactional := before.Transactional()
 	for _, property := range change.Properties {
-		if _, ok := a.table.Properties[property.Key]; property.Key == externalProperty && a.table.Kind == catalog.External {
+		if len(a.table.Columns) == 0 && strings.HasPrefix(property.Key, "avro.schema.") {
+			// The metastore keeps the columns that the schema gave.
+			a.table.Columns = before.Declared()
+		}
+		if _, ok := had[property.Key]; property.Key == externalProperty && a.table.Kind == catalog.External {
 			a.table.Kind = catalog.Managed
 		} else if !ok && !change.IfExists {
 			a.check(RejectedAtCompiling, property, diag.Errorf("%s has no property %s", a.table.Name, property.Key).WithHint("Write UNSET TBLPROPERTIES IF EXISTS."))

@@ -93,6 +93,8 @@ type Environment struct {
 	Surroundings Surroundings
 	// Script, if set, gives the files and the environment of a TRANSFORM's program.
 	Script func() plan.Program
+	// Ask, if set, runs a small job for the binder, and returns what it wrote to Target.
+	Ask func(*plan.Plan) (string, error)
 	// GroupByPosition and OrderByPosition make a number in that clause mean a column.
 	GroupByPosition, OrderByPosition bool
 	// QualifiedHeaders puts the table before the names of columns that were selected through it.
@@ -132,6 +134,10 @@ type binder struct {
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.
 	partitioned []*partitionedScan
 	pruned      bool
+	// mayAsk lets subqueries run while the statement is first bound. answers has their values, or nil, and asked counts those used.
+	mayAsk  bool
+	answers []*value
+	asked   int
 	// shared is the FROM clause of a multi-insert, once sharedNode has been bound.
 	shared     relation
 	sharedNode *syntax.SharedFrom

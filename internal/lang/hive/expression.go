@@ -45,7 +45,7 @@ func (b *binder) bindForm(s *scope, node syntax.Expr) value {
 		b.requireTable(UnknownName, s.columns, table)
 		return b.lookUp(s, table, node.Name, node)
 	case *syntax.Operator:
-		return b.bindOperator(node, b.checkComparable(node, b.bindAll(s, node.Args)))
+		return b.bindOperator(node, b.checkComparable(node, b.bindOperands(s, node)))
 	case *syntax.Call:
 		return b.bindCall(s, b.withStarsExpanded(s, node))
 	case *syntax.Cast:

@@ -279,7 +279,6 @@ func (b *binder) bindOrder(s *scope, items []column, nodes []syntax.OrderKey) []
 	return keys
 }
 
-// order reverses ties, as MapReduce's sort does to an input that fits its buffer. Tez's keeps them.
 func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 	if len(keys) == 0 {
 		return
@@ -288,7 +287,7 @@ func (b *binder) order(input *relation, nodes []syntax.OrderKey, keys []value) {
 		b.shuffle(input, nodes, keys)
 		return
 	}
-	sort := &plan.Sort{Input: input.node, ReverseTies: !b.onTez()}
+	sort := b.shuffleSort(input.node)
 	for i, key := range keys {
 		sort.Keys = append(sort.Keys, plan.SortKey{Expr: key.Expr, KeyOrder: vector.KeyOrder{Descending: nodes[i].Descending, NullsLast: nodes[i].NullsLast}})
 	}

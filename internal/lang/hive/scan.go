@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/hivefn"
+	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
@@ -108,6 +109,8 @@ func (b *binder) scanField(at syntax.Node, scan *plan.Scan, table *serde.Table, 
 	v := readField(files.Layout, value{Expr: read.Column.Ref(), typ: stored}, declared)
 	if table.Container == serde.Avro && declared.Contains(types.Map) {
 		v = call(hivefn.AvroMapOrder, declared, v)
+	} else if table.Container == serde.ORC && declared.Contains(types.Map) && !b.has(release.OrderedORCMaps) {
+		v = call(hivefn.ORCMapOrder, declared, v)
 	}
 	return v
 }
@@ -172,6 +175,7 @@ func (b *binder) writeField(layout *hivefn.Layout, v value) value {
 // partitionedScan is one use of a partitioned table in a statement.
 type partitionedScan struct {
 	name       syntax.TableName
+	table      *serde.Table
 	partitions []catalog.Partition
 	// keys has a column for each partition key, and a row for each partition.
 	keys []*vector.Vector
@@ -191,7 +195,7 @@ func (b *binder) folders(name syntax.TableName, table *serde.Table) []portion {
 			b.NoteNoPartitions(name, table.Table)
 		}
 		keys := b.keyColumns(name, table, partitions)
-		b.partitioned = append(b.partitioned, &partitionedScan{name: name, partitions: partitions, keys: keys})
+		b.partitioned = append(b.partitioned, &partitionedScan{name: name, table: table, partitions: partitions, keys: keys})
 		return []portion{{stored: table, constants: keys}}
 	}
 	if len(b.partitioned) == 0 || b.partitioned[0].name != name {

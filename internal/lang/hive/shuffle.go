@@ -62,7 +62,7 @@ func (b *binder) shuffle(input *relation, nodes []syntax.OrderKey, keys []value)
 	b.needsJob = true
 	count := b.reducers(nodes[0].Expr, input.bytes)
 	if count == 1 {
-		input.node = &plan.Sort{Input: input.node, Keys: sortedBy, ReverseTies: true}
+		input.node = &plan.Sort{Input: input.node, Keys: sortedBy, ReverseTies: true, Shuffled: len(sortedBy) > 0}
 		return
 	}
 	var hash value
@@ -96,9 +96,9 @@ func gathered(node plan.Node, query *syntax.Query) plan.Node {
 	if dealt && slices.ContainsFunc(query.OrderBy, func(key syntax.OrderKey) bool { return key.Role == syntax.SortBy }) {
 		node = &plan.Sort{Input: exchange.Input, Keys: exchange.Keys, ReverseTies: true}
 	}
-	if sort, ok := node.(*plan.Sort); ok && len(query.OrderBy) > 0 && query.Limit.Offset == 0 && query.Limit.Count == 1 {
-		// TopNHash keeps the first of the rows that tie for one place.
-		node = &plan.Sort{Input: sort.Input, Keys: sort.Keys}
+	if sort, ok := node.(*plan.Sort); ok && len(query.OrderBy) > 0 {
+		// TopNHash stands before Hadoop's sort, and keeps the first of the rows that tie for one place.
+		node = &plan.Sort{Input: sort.Input, Keys: sort.Keys, ReverseTies: sort.ReverseTies && (query.Limit.Offset > 0 || query.Limit.Count != 1)}
 	}
 	return node
 }

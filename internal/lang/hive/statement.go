@@ -34,12 +34,12 @@ type Job struct {
 // first with no files, to see which partitions its filters leave, and then with the files of those.
 func (env *Environment) bindJob(command *syntax.Command, body func(*binder) *Job) (job *Job, err error) {
 	defer catch(&err)
-	b := &binder{Environment: env, command: command}
+	b := &binder{Environment: env, command: command, mayAsk: env.Ask != nil}
 	if job = b.finish(body(b)); len(b.partitioned) == 0 && !b.samplesBytes {
 		return job, nil
 	}
 	b.prune(job.Plan)
-	b = &binder{Environment: env, command: command, partitioned: b.partitioned, pruned: true, fetched: b.isFetched(job)}
+	b = &binder{Environment: env, command: command, partitioned: b.partitioned, pruned: true, mayAsk: b.mayAsk, answers: b.answers, fetched: b.isFetched(job)}
 	return b.finish(body(b)), nil
 }
 
@@ -80,8 +80,8 @@ func (env *Environment) Print(command *syntax.Command, query *syntax.Query) (*Jo
 		return b.job(b.bindQuery(nil, query), formats.Spec{Text: &format.Text{Delimiter: '\t', Null: "NULL"}}, func(v value) value {
 			printed := b.printed(v)
 			if b.flag(EscapeLineEnds) {
-				printed = text("hive.replace", printed, literal(types.String, "\r"), literal(types.String, `\r`))
-				printed = text("hive.replace", printed, literal(types.String, "\n"), literal(types.String, `\n`))
+				printed = text(hivefn.Replace, printed, literal(types.String, "\r"), literal(types.String, `\r`))
+				printed = text(hivefn.Replace, printed, literal(types.String, "\n"), literal(types.String, `\n`))
 			}
 			return printed
 		})

@@ -16,7 +16,6 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
-	"github.com/sengi-project/sengi/internal/session"
 )
 
 // units returns a table that has no keys, or the partitions that have the values in a spec.
@@ -96,6 +95,9 @@ func (s *statement) analyze(node *syntax.Analyze) error {
 	if s.explaining != nil {
 		return nil
 	}
+	if err := s.printHeader(s.analysisHeader(node, table, len(columns))...); err != nil {
+		return err
+	}
 	for _, u := range units {
 		if node.ForColumns {
 			err = s.analyzeColumns(node.Table, table.Table, u, columns)
@@ -108,6 +110,26 @@ func (s *statement) analyze(node *syntax.Analyze) error {
 		}
 	}
 	return s.save(table.Table, units)
+}
+
+// analysisHeader names the columns of the query that Hive runs for ANALYZE.
+func (s *statement) analysisHeader(node *syntax.Analyze, table *serde.Table, measured int) (names []string) {
+	if node.ForColumns {
+		for i := range measured {
+			names = append(names, "_c"+strconv.Itoa(i))
+		}
+		for _, key := range table.Keys {
+			names = append(names, key.Name)
+		}
+		return names
+	}
+	for _, c := range slices.Concat(table.Data, table.Keys) {
+		if s.flag(qualifiedHeaders) {
+			c.Name = table.Name + "." + c.Name
+		}
+		names = append(names, c.Name)
+	}
+	return names
 }
 
 func (s *statement) analyzeColumns(at syntax.TableName, table *catalog.Table, u unit, columns []serde.Column) error {
@@ -161,11 +183,11 @@ func (s *statement) measure(at syntax.TableName, table *catalog.Table, columns [
 	if err != nil {
 		return nil, err
 	}
-	var line strings.Builder
-	if err := s.java.Finish(s.engine.Execute(s.ctx, found.Plan, map[string]session.Output{hive.Target: session.Stream(&line)})); err != nil {
-		return nil, hive.Failed(hive.JobFailed, s.command.Whole(), err)
+	line, err := s.answer(found.Plan)
+	if err != nil {
+		return nil, err
 	}
-	found.Read(line.String())
+	found.Read(line)
 	return found, nil
 }
 

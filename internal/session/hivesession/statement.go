@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sengi-project/sengi/internal/catalog"
@@ -11,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -199,8 +201,12 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 }
 
 func (s *statement) environment() *hive.Environment {
+	ask := s.answer
+	if s.explaining != nil {
+		ask = nil
+	}
 	return &hive.Environment{
-		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros, Java: s,
+		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros, Java: s, Ask: ask,
 		Started:          s.started,
 		Surroundings:     s.surroundings(),
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),
@@ -218,6 +224,13 @@ func (s *statement) execute(job *hive.Job, output session.Output) error {
 		return err
 	}
 	return hive.Failed(hive.JobFailed, s.command.Whole(), s.runPlan(job.Plan, map[string]session.Output{hive.Target: output}))
+}
+
+// answer runs a job whose output is small, and returns that.
+func (s *statement) answer(p *plan.Plan) (string, error) {
+	var lines strings.Builder
+	err := s.java.Finish(s.engine.Execute(s.ctx, p, map[string]session.Output{hive.Target: session.Stream(&lines)}))
+	return lines.String(), hive.Failed(hive.JobFailed, s.command.Whole(), err)
 }
 
 func (s *statement) query(node *syntax.Query) error {

@@ -82,6 +82,13 @@ func (s *statement) createView(node *syntax.CreateView) error {
 	if err := s.environment().DefineView(s.command, node, view, s.database); err != nil {
 		return err
 	}
+	var names []string
+	for _, c := range slices.Concat(view.Columns, view.PartitionKeys) {
+		names = append(names, c.Name)
+	}
+	if err := s.printHeader(names...); err != nil {
+		return err
+	}
 	if touch(view.Properties); old == nil {
 		return s.catalog.CreateTable(s.ctx, view)
 	}

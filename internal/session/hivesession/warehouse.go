@@ -48,7 +48,8 @@ func (s *statement) NoteNoPartitions(at syntax.Node, table *catalog.Table) {
 // Files lists a folder once for each statement. As in Hive, one that is gone is empty.
 func (s *statement) Files(at syntax.Node, table *serde.Table, folder string) ([]format.Input, error) {
 	s.explaining.noteFolder(folder)
-	key := listing{folder, table.Nested() || s.flag(recursiveInput), table.HasLinks()}
+	// TezCompiler turns recursion on for every job.
+	key := listing{folder, table.Nested() || s.flag(recursiveInput) || s.Property("hive.execution.engine") == "tez", table.HasLinks()}
 	if files, ok := s.listings[key]; ok {
 		return files, nil
 	}
@@ -96,6 +97,9 @@ type listing struct {
 
 // Property is "" for one that is not set and has no default.
 func (s *statement) Property(key string) string {
+	if value, ok := s.metaconf[key]; ok && strings.HasPrefix(key, "hive.metastore.") {
+		return value
+	}
 	value, _ := s.property(key)
 	return value
 }

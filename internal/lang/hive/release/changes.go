@@ -3,6 +3,7 @@ package release
 // The differences, one to a line. The manual's table is made from this list.
 var (
 	CheckedParquet     = Change{"A Parquet integer that the column's type cannot hold", "Its low bits", "NULL"}
+	OrderedORCMaps     = Change{"Order of the entries of a map from ORC, if its keys are strings or integers", "That of their hashes", "That of the file"}
 	UpperCaseBooleans  = Change{"`concat(true, '')`", "`true`", "`TRUE`"}
 	FlooredSeconds     = Change{"`unix_timestamp` of a timestamp with a fraction, before 1970", "Rounds up", "Rounds down"}
 	ComparedLists      = Change{"Type in which `IN` and `BETWEEN` compare", "For `IN`, the common type, so a string with numbers is a string. For `BETWEEN`, one for each bound", "For `IN`, that of `=` with the first item. For `BETWEEN`, one for all three"}
