@@ -51,7 +51,9 @@ func (h *harness) mapReduceContenders(j job) []contender {
 	}
 	if folder := filepath.Join(h.data, "hits"); j.name == "fs-ls" {
 		return []contender{
-			{name: "Hadoop", command: []string{"java", "-cp", h.streamingJars, "org.apache.hadoop.fs.FsShell", "-ls", folder}},
+			// FsShell demands a core-site.xml on its class path.
+			{name: "Hadoop", command: []string{"sh", "-c",
+				`echo '<configuration/>' >"$0/core-site.xml" && exec java -cp "$0:$1" org.apache.hadoop.fs.FsShell -ls "$2"`, h.scratch, h.streamingJars, folder}},
 			{name: "File shell", own: true, command: []string{h.sengi, "hadoop", "fs", "-ls", folder}},
 		}
 	}
