@@ -138,6 +138,8 @@ type binder struct {
 	mayAsk  bool
 	answers []*value
 	asked   int
+	// rewrites says that the stand-in's partitions are replaced, so that each row left unread is lost.
+	rewrites bool
 	// shared is the FROM clause of a multi-insert, once sharedNode has been bound.
 	shared     relation
 	sharedNode *syntax.SharedFrom

@@ -225,7 +225,7 @@ func (b *binder) prune(p *plan.Plan) {
 		for _, scan := range scans {
 			if len(scan.Constants) > 0 && scan.Constants[0] == use.keys[0] {
 				b.checkKeysFiltered(use, scan, filters[scan])
-				use.wanted = append(use.wanted, b.passing(scan, filters[scan])...)
+				use.wanted = append(use.wanted, b.passing(use, scan, filters[scan])...)
 			}
 		}
 		slices.Sort(use.wanted)
@@ -247,7 +247,7 @@ func overScan(node plan.Node, condition *expr.Expr) (*plan.Scan, *expr.Expr) {
 }
 
 // passing lists the rows of a scan's constants for which some record could meet all conditions.
-func (b *binder) passing(scan *plan.Scan, conditions []*expr.Expr) vector.Selection {
+func (b *binder) passing(use *partitionedScan, scan *plan.Scan, conditions []*expr.Expr) vector.Selection {
 	var ids []expr.ColumnID
 	keys := &vector.Batch{Rows: scan.Constants[0].Len()}
 	for _, read := range scan.Fields {
@@ -264,6 +264,9 @@ func (b *binder) passing(scan *plan.Scan, conditions []*expr.Expr) vector.Select
 			for _, arg := range e.Args {
 				relaxed.Args = append(relaxed.Args, relax(arg))
 			}
+			if e.Op == expr.OpOr && slices.Contains(relaxed.Args, always) || !slices.ContainsFunc(relaxed.Args, func(e *expr.Expr) bool { return e != always }) {
+				return always
+			}
 			return relaxed
 		}
 		if slices.ContainsFunc(expr.Columns(e), func(id expr.ColumnID) bool { return !slices.Contains(ids, id) }) ||
@@ -272,10 +275,15 @@ func (b *binder) passing(scan *plan.Scan, conditions []*expr.Expr) vector.Select
 		}
 		return e
 	}
-	passes, err := b.evaluate(relax(expr.And(append(conditions, always)...)), ids, keys)
+	onKeys := relax(expr.And(append(conditions, always)...))
+	passes, err := b.evaluate(onKeys, ids, keys)
 	if err != nil {
 		// The job meets the failure itself, if a row gets that far.
 		return vector.Selection{}.Range(0, keys.Rows)
 	}
-	return vector.Selection{}.WhereTrue(passes)
+	wanted := vector.Selection{}.WhereTrue(passes)
+	if comparesKeys(onKeys) || b.rewrites && use.name.Table == standInName {
+		return wanted
+	}
+	return b.passingAsNull(onKeys, ids, keys, wanted)
 }

@@ -137,6 +137,7 @@ func (env *Environment) repeatable(p *plan.Plan) bool {
 // content of the partitions, as Rewrite does. If it inserts, its last part is that INSERT.
 func (e *Edit) Write(partitions []catalog.Partition) (*Job, error) {
 	return e.env.withOrigins(e.table.Table, partitions).bindJob(e.command, func(b *binder) *Job {
+		b.rewrites = true
 		var parts []*Job
 		if e.ChangesRows() {
 			parts = append(parts, b.store(e.name, e.survivors(b), unconstrained(e.table)))

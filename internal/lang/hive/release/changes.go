@@ -35,6 +35,7 @@ var (
 	TypedValues        = Change{"Plain literals in `INSERT ... VALUES`", "Are cast from their text, so `1.50` stays `1.50` in a string", "Have types, as in a query"}
 	LoadDealsRows      = Change{"`LOAD DATA` into a table with buckets, or from a folder of folders", "Takes the files as they are, and fails at a folder", "Reads the rows, and inserts them"}
 	SampleByFileName   = Change{"Files that a sample of buckets reads", "The nth for the nth bucket", "All of a managed table's; an external table's by their names"}
+	NamedDefault       = Change{"`key = '__HIVE_DEFAULT_PARTITION__'` in a filter that also calls a function on a key", "Finds no rows", "Finds the default partition"}
 	WriteIDs           = Change{"`ROW__ID`", "`transactionid`, and the bucket's number", "`writeid`, and an encoded `bucketid`"}
 	TransactionKind    = Change{"`transactional_properties` of a new transactional table", "Not set", "`default`"}
 	MurmurBuckets      = Change{"Bucket hash of new tables", "Java's `hashCode`", "Murmur3, with `bucketing_version=2`"}
