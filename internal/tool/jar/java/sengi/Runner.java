@@ -96,7 +96,7 @@ public final class Runner extends LocalJobRunner {
       Bridge.call("job-end", id, e);
       throw e;
     }
-    Thread finisher = new Thread(() -> finish(id, thread), "finisher of " + id);
+    Thread finisher = new Thread(() -> finish(id, job, thread), "finisher of " + id);
     FINISHERS.put(id.toString(), finisher);
     finisher.start();
     return getJobStatus(id);
@@ -139,8 +139,8 @@ public final class Runner extends LocalJobRunner {
     return !thread.isAlive();
   }
 
-  private void finish(JobID id, Thread job) {
-    while (!ends(job)) {
+  private void finish(JobID id, JobConf job, Thread thread) {
+    while (!ends(thread)) {
       // Its state is set before it has logged a failure and cleared up.
     }
     org.apache.hadoop.mapred.JobStatus status = (org.apache.hadoop.mapred.JobStatus) super.getJobStatus(id);
@@ -150,6 +150,8 @@ public final class Runner extends LocalJobRunner {
     }
     try {
       List<Object> words = new ArrayList<>(Arrays.asList("job-end", id, failure));
+      // The history reads the numbers of tasks from a cluster's counters, which the local runner lacks.
+      words.addAll(Arrays.asList("Job Counters ", "Launched map tasks", job.getNumMapTasks(), "Job Counters ", "Launched reduce tasks", job.getNumReduceTasks()));
       for (CounterGroup group : getJobCounters(id)) {
         for (Counter counter : group) {
           words.addAll(Arrays.asList(group.getDisplayName(), counter.getDisplayName(), counter.getValue()));
