@@ -75,7 +75,12 @@ func (b *binder) bindAll(s *scope, nodes []syntax.Expr) []value {
 }
 
 func (b *binder) bindCondition(s *scope, node syntax.Expr) value {
-	return b.boolean(node, b.bind(s, node))
+	v := b.bind(s, node)
+	if s.clause == "WHERE" && v.Op == expr.OpColumn && v.typ.IsPrimitive() && b.flag("hive.vectorized.execution.enabled") {
+		// VectorizationContext casts a column that stands alone. Without vectors, Hive fails.
+		v = b.cast(node, v, types.Of(types.Boolean))
+	}
+	return b.boolean(node, v)
 }
 
 func (b *binder) boolean(at syntax.Node, v value) value {

@@ -123,7 +123,7 @@ func (s *statement) alterView(node *syntax.AlterView) error {
 	}
 	view.Properties = withProperties(view.Properties, node.Set)
 	for _, key := range node.Unset {
-		if _, has := view.Properties[key.Value]; !has && !node.Lenient {
+		if _, has := old.Properties[key.Value]; !has && !node.Lenient {
 			return s.failed(hive.RejectedAtCompiling, key, diag.Errorf("%s has no property %s", old.FullName(), key.Value).WithHint("Write UNSET TBLPROPERTIES IF EXISTS."))
 		}
 		delete(view.Properties, key.Value)
