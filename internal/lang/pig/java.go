@@ -87,7 +87,9 @@ func (b *binder) javaFunction(e *syntax.Call, name string, options []string) (cl
 
 func (b *binder) javaSite(at syntax.Node, role javafn.Role, class string, options []string) *javafn.Site {
 	b.java.sites++
-	if strings.HasPrefix(class, builtinPackage+"HiveUD") {
+	if class == builtinPackage+"HiveUDAF" {
+		b.fail(at, diag.New(diag.Unsupported, "sengi does not run HiveUDAF").WithHint("Pig 0.17 built it for Hive 1, and it does not link with later jars."))
+	} else if strings.HasPrefix(class, builtinPackage+"HiveUD") {
 		check(diag.Locate(b.java.pool.AddHive(class), b.script.Position(at)))
 	}
 	return &javafn.Site{

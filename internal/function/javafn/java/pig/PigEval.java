@@ -7,6 +7,7 @@ import org.apache.pig.Accumulator;
 import org.apache.pig.Algebraic;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.FuncSpec;
+import org.apache.pig.builtin.MonitoredUDF;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DataType;
 import org.apache.pig.data.Tuple;
@@ -18,6 +19,7 @@ import org.apache.pig.impl.util.UDFContext;
 class PigEval extends PigSite {
     private EvalFunc<?> function, initial, intermediate, last;
     private boolean accumulates;
+    private PigMonitor monitor;
 
     EvalFunc<?> prepare(Object instance) throws Exception {
         EvalFunc<?> made = as(EvalFunc.class, instance);
@@ -62,7 +64,8 @@ class PigEval extends PigSite {
             // Pig 0.17 refuses several fields. Its earlier releases made a tuple of them.
             result = PigValues.field(null, DataType.TUPLE, output);
         }
-        return Arrays.asList(result, (int) returned, asked.getCacheFiles(), asked.getShipFiles());
+        // Pig's builtins ship only jars, and fail to find those of Hive 1.
+        return Arrays.asList(result, (int) returned, asked.getCacheFiles(), className.startsWith("org.apache.pig.builtin.") ? null : asked.getShipFiles());
     }
 
     @Override
@@ -70,8 +73,8 @@ class PigEval extends PigSite {
         describe();
         enterTask();
         function = prepare(instantiate(className, options));
-        if (function.needEndOfAllInputProcessing()) {
-            throw new Problem("sengi does not call a function again at the end of its input");
+        if (function.getClass().isAnnotationPresent(MonitoredUDF.class)) {
+            monitor = new PigMonitor(function);
         }
         boolean grouped = (Boolean) args.get(1);
         accumulates = grouped && function instanceof Accumulator;
@@ -99,7 +102,7 @@ class PigEval extends PigSite {
             PigValues.write(out, accumulator.getValue());
             accumulator.cleanup();
         } else {
-            PigValues.write(out, function.exec(input));
+            PigValues.write(out, monitor == null ? function.exec(input) : monitor.exec(input));
         }
     }
 
@@ -119,7 +122,17 @@ class PigEval extends PigSite {
     }
 
     @Override
-    void finish() {
+    void finish() throws Exception {
+        if (monitor != null) {
+            monitor.close();
+        }
+        if (function.needEndOfAllInputProcessing()) {
+            function.setEndOfAllInput(true);
+            Object late = function.exec(PigValues.TUPLES.newTuple(list(args.get(0)).size()));
+            if (late != null && !(late instanceof DataBag && ((DataBag) late).size() == 0)) {
+                throw new Problem("sengi does not take the rows that a function gives after the end of its input");
+            }
+        }
         function.finish();
     }
 }
