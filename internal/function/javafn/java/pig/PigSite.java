@@ -48,7 +48,7 @@ abstract class PigSite extends Site implements PigLogger, PigProgressable {
     void enterTask() {
         String attempt = "attempt_" + JOB + "_m_000000_0";
         context.addJobConf(configuration("mapreduce.task.attempt.id", attempt, "mapreduce.task.id", "task_" + JOB + "_m_000000",
-            "mapreduce.job.id", "job_" + JOB, "mapreduce.task.partition", "0", "mapreduce.job.application.attempt.id", "0"));
+            "mapreduce.job.id", "job_" + JOB, "mapreduce.task.partition", "0", "exectype", "LOCAL", "mapreduce.job.application.attempt.id", "0"));
     }
 
     @Override
