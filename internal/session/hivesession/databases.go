@@ -63,6 +63,10 @@ func (s *statement) dropDatabase(node *syntax.DropDatabase) error {
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the database %s still has tables, such as %s", database.Name, names[0]).
 			WithHint("Drop them first, or write DROP DATABASE %s CASCADE.", database.Name))
 	}
+	if len(database.Functions) > 0 && !node.Cascade {
+		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the database %s still has functions", database.Name).
+			WithHint("Drop them first, or write DROP DATABASE %s CASCADE.", database.Name))
+	}
 	for _, name := range names {
 		table, err := s.catalog.Table(s.ctx, database.Name, name)
 		// A temporary table may hide another.
