@@ -67,11 +67,12 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 			outputs[whole.Sinks[unopened-1].Target] = output
 			return run(unopened - 1)
 		}
-		if job.Output == nil {
+		switch {
+		case job.Output == nil:
 			return proceed(session.Stream(r.Stdout))
-		} else if writesTable(job) {
+		case writesTable(job):
 			return run(unopened - 1)
-		} else if job.Output.Java != nil {
+		case job.Output.Java != nil:
 			return r.storeInJava(job.Output.Java, proceed)
 		}
 		return diag.Locate(r.store(job, proceed), job.Write.Position)

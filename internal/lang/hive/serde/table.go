@@ -134,9 +134,10 @@ func (t *Table) HasEvents() bool {
 }
 
 func (t *Table) deriveColumns() error {
-	if t.kind == avroRows {
+	switch t.kind {
+	case avroRows:
 		return t.deriveAvroColumns()
-	} else if t.kind == javaRows {
+	case javaRows:
 		return t.deriveJavaColumns()
 	}
 	if len(t.Data) == 0 {
