@@ -75,7 +75,7 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Files become descriptors 3, 4 and so on.
 	Files []*os.File
-	// Tied has Linux kill the program even if this process is killed outright.
+	// Tied has Linux kill the program, and its Group, even if this process is killed outright.
 	Tied bool
 	// Group ends whatever the program has started when it ends itself. It cannot then read a terminal.
 	Group bool
@@ -110,7 +110,13 @@ func (c Command) Run(ctx context.Context) (int, error) {
 			}
 		}()
 	}
-	err := child.Run()
+	err := child.Start()
+	if err == nil {
+		if c.Tied && c.Group {
+			defer tieGroup(child.Process.Pid)()
+		}
+		err = child.Wait()
+	}
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	if c.Group && errors.Is(err, exec.ErrWaitDelay) {
 		// The program has succeeded, and only what it left behind holds its streams.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -16,7 +17,7 @@ const maxFirstLine = 512
 
 // Resolve turns the words of a command into Args, for a program that no shell starts. The
 // first word is looked for in Dir, and then on the PATH. A script is given to its interpreter,
-// so it needs no execute bit, and its #! line may end in CRLF.
+// so it needs no execute bit, and unless it is a shell's its #! line may end in CRLF.
 func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) {
 	if filepath.Base(words[0]) == "python" && (words[0] == "python" || c.Env.Find(words[0]) == "") {
 		return c.python(ctx, words[1:])
@@ -36,10 +37,12 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 	case interpreter != nil:
 	case bytes.IndexByte(start, 0) >= 0:
 		return args, nil
-	case strings.HasSuffix(program, ".py"):
-		interpreter = []string{"python"}
 	default:
-		interpreter = []string{"sh"}
+		interpreter = []string{interpreterByName(program)}
+	}
+	// A shell takes the CR for part of a line's last word, and often carries on with a wrong answer.
+	if line, _, _ := bytes.Cut(start, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) && isShell(interpreter[0]) {
+		return nil, diag.Errorf("%s has CRLF line ends, which a shell misreads", words[0]).WithHint("Save it with LF line ends, or give it a #! line and ship it with the job.")
 	}
 	if filepath.Base(interpreter[0]) == "python" && (interpreter[0] == "python" || c.Env.Find(interpreter[0]) == "") {
 		return c.python(ctx, append(interpreter[1:], args...))
@@ -49,6 +52,26 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 		return nil, diag.Errorf("%s is a script for %s, which is not installed", words[0], interpreter[0])
 	}
 	return append(append([]string{found}, interpreter[1:]...), args...), nil
+}
+
+// interpreterByName is for a script with no #! line.
+func interpreterByName(script string) string {
+	switch strings.ToLower(filepath.Ext(script)) {
+	case ".py":
+		return "python"
+	case ".rb":
+		return "ruby"
+	case ".pl":
+		return "perl"
+	case ".r":
+		return "Rscript"
+	default:
+		return "sh"
+	}
+}
+
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, filepath.Base(program))
 }
 
 // start returns the first bytes of a file, or nil if it is not one.
@@ -71,7 +94,7 @@ func (c Command) start(name string) []byte {
 // interpreterOf returns the words of a #! line, without env.
 func interpreterOf(start []byte) []string {
 	line, _, _ := strings.Cut(string(start), "\n")
-	line, ok := strings.CutPrefix(line, "#!")
+	line, ok := strings.CutPrefix(strings.TrimPrefix(line, "\ufeff"), "#!")
 	words := strings.Fields(line)
 	if len(words) > 1 && filepath.Base(words[0]) == "env" && !strings.HasPrefix(words[1], "-") && !strings.Contains(words[1], "=") {
 		words = words[1:]

@@ -5,3 +5,5 @@ package process
 import "syscall"
 
 func tied() *syscall.SysProcAttr { return nil }
+
+func tieGroup(int) (release func()) { return func() {} }

@@ -29,6 +29,7 @@ user.name mapreduce.job.user.name
 mapred.job.queue.name mapreduce.job.queuename
 mapred.input.dir mapreduce.input.fileinputformat.inputdir
 mapred.output.dir mapreduce.output.fileoutputformat.outputdir
+mapred.work.output.dir mapreduce.task.output.dir
 mapred.input.dir.recursive mapreduce.input.fileinputformat.input.dir.recursive
 mapred.input.pathFilter.class mapreduce.input.pathFilter.class
 mapred.min.split.size mapreduce.input.fileinputformat.split.minsize

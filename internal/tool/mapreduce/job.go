@@ -52,6 +52,7 @@ type Job struct {
 	ids     plan.IDs
 	runners map[string]session.Runner
 	probes  []*probe
+	side    sideFolders
 }
 
 // NewJob returns a job with no input yet.
@@ -157,7 +158,10 @@ func (j *Job) Run(output string, work func(*storage.Commit) error) (err error) {
 	j.Set("mapreduce.job.id", j.ID.Job())
 	j.Set("mapreduce.job.user.name", j.Settings.User)
 	j.Log("Running job: %s", j.ID.Job())
-	if err = work(commit); err == nil && commit != nil && j.Flag("mapreduce.fileoutputcommitter.marksuccessfuljobs", true) {
+	if err = work(commit); err == nil && commit != nil {
+		err = j.addSideFiles(commit)
+	}
+	if err == nil && commit != nil && j.Flag("mapreduce.fileoutputcommitter.marksuccessfuljobs", true) {
 		err = commit.MarkSuccess()
 	}
 	if err == nil && commit != nil {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -132,9 +133,10 @@ func (a *attemptAt) id(attempt int) string {
 	return a.ID.Task(a.phase() == "map", a.hadoopTask(), attempt)
 }
 
-func (a *attemptAt) environment(dir string) process.Env {
+func (a *attemptAt) environment(dir, sideURI string) process.Env {
 	conf := a.With("mapreduce.task.id", a.id(-1), "mapreduce.task.attempt.id", a.id(a.number), "mapreduce.task.partition", strconv.Itoa(a.hadoopTask()),
 		"mapreduce.task.ismap", strconv.FormatBool(a.phase() == "map"), mapreduce.Maps, strconv.Itoa(a.MapTasks()), mapreduce.Reducers, strconv.Itoa(a.ReduceTasks()))
+	conf.Set(mapreduce.WorkOutput, sideURI)
 	if a.phase() == "map" {
 		split := a.FirstSplit(a.hadoopTask())
 		conf = conf.With("mapreduce.map.input.file", split.File,
@@ -155,7 +157,11 @@ func (a *attemptAt) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.program = process.Command{Env: a.environment(dir), Dir: dir, Stderr: a.Host.Stderr, Tied: true, Group: true}
+	side, sideURI, err := a.NewSideFolder()
+	if err != nil {
+		return err
+	}
+	a.program = process.Command{Env: a.environment(dir, sideURI), Dir: dir, Stderr: a.Host.Stderr, Tied: true, Group: true}
 	if a.resolving.Do(func() { a.args, a.unresolved = a.program.Resolve(ctx, a.words) }); a.unresolved != nil {
 		return diag.Errorf("cannot run the %s `%s`: %s", a.name, a.text, diag.From(a.unresolved).Message).WithHint("%s", a.hintForMissing())
 	}
@@ -182,6 +188,7 @@ func (a *attemptAt) run(ctx context.Context) error {
 	case code != 0 && a.Flag("stream.non.zero.exit.is.failure", true):
 		return &taskFailure{fmt.Sprint("failed with exit status ", code)}
 	}
+	a.KeepSideFolder(side)
 	return errors.Join(err, reports.err)
 }
 
@@ -221,10 +228,17 @@ func (a *attemptAt) explain(ctx context.Context, failure *taskFailure) error {
 	} else {
 		hint += ".\nIt wrote nothing to standard error."
 	}
+	if i := slices.IndexFunc(a.words, isShellOperator); i >= 0 {
+		hint += fmt.Sprintf("\nNo shell reads the command, so %s was an argument of %s. Put the command in a script, or in bash -c '...'.", a.words[i], a.words[0])
+	}
 	if script := splitWords(a.options.first(a.phase()+"debug", "")); len(script) > 0 {
 		hint += "\nThe debug script said:\n" + a.debug(ctx, script)
 	}
 	return diag.Errorf("the %s `%s` %s", a.name, a.text, failure.what).WithHint("%s", hint)
+}
+
+func isShellOperator(word string) bool {
+	return slices.Contains([]string{"|", "||", "&&", ";", "<", ">", ">>", "2>&1"}, word)
 }
 
 // debug gives a script Hadoop's four arguments: files of the task's standard output, standard error, log and configuration.

@@ -47,7 +47,7 @@ func arity(word string) int {
 
 // parse takes generic options anywhere, though Hadoop wants them first.
 func parse(job *mapreduce.Job, args []string) (options, error) {
-	parsed, open := options{}, ""
+	parsed, open, previous := options{}, "", ""
 	for len(args) > 0 {
 		words, err := job.Option(args)
 		if err != nil {
@@ -68,17 +68,21 @@ func parse(job *mapreduce.Job, args []string) (options, error) {
 		case open != "" && !strings.HasPrefix(word, "-") && strings.TrimSpace(word) != "":
 			parsed[open], words = append(parsed[open], word), 1
 		default:
-			return nil, strayWord(word)
+			return nil, strayWord(previous, word)
 		}
-		args = args[words:]
+		previous, args = args[words-1], args[words:]
 	}
 	return parsed, job.ChooseFileSystem()
 }
 
-func strayWord(word string) error {
+func strayWord(previous, word string) error {
 	switch {
 	case strings.TrimSpace(word) == "" || word != strings.TrimSpace(word):
 		return diag.Errorf("the argument %q is not an option", word).WithHint("Look for a space after a backslash, or CRLF line ends in the script.")
+	case strings.HasSuffix(word, "\u2019") || strings.HasSuffix(word, "\u201d"):
+		return diag.Errorf("the argument %s ends in a curly quote", word).WithHint("Type straight ones.")
+	case strings.HasSuffix(previous, ","):
+		return diag.Errorf("the argument %s belongs to no option", word).WithHint("A list has no spaces after its commas: %s%s", previous, word)
 	case strings.HasPrefix(word, "-"):
 		return diag.Errorf("there is no option %s", word).WithHint("-help lists them.")
 	default:
