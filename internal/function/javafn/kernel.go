@@ -73,7 +73,7 @@ func (p *Pool) open(ctx function.Context, call *Call) (*instance, error) {
 	p.mutex.Lock()
 	opened.number, p.instances = int32(len(p.instances)), append(p.instances, opened)
 	p.mutex.Unlock()
-	return opened, opened.send(newRequest(nil, "open", opened.number, call.boxed()), ignore)
+	return opened, opened.send(newRequest("open", opened.number, call.boxed()), ignore)
 }
 
 func (p *Pool) newKernel(signature function.Call) (function.Kernel, error) {
@@ -91,7 +91,7 @@ func (p *Pool) newKernel(signature function.Call) (function.Kernel, error) {
 			if opened, err = p.open(ctx, call); err != nil {
 				return err
 			}
-			request = newRequest(nil, "call", opened.number)
+			request = newRequest("call", opened.number)
 			start = len(request)
 		}
 		request = request[:start]

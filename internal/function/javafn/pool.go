@@ -191,7 +191,7 @@ func (p *Pool) Run(site *Site, files ...string) (Answer, error) {
 func (p *Pool) ask(site *Site, words ...any) (answer Answer, err error) {
 	running, err := p.sidecar(site.Class)
 	if err == nil {
-		err = running.exchange(p.ctx, binderLane, site.Class, newRequest(nil, words...), func(reply []byte) error {
+		err = running.exchange(p.ctx, binderLane, site.Class, newRequest(words...), func(reply []byte) error {
 			values, err := boxed(reply, 1)
 			if err == nil {
 				answer.value = values[0]
@@ -210,7 +210,7 @@ func (p *Pool) Finish(failure error) error {
 		if failure != nil {
 			verb = "drop"
 		}
-		failure = cmp.Or(failure, opened.send(newRequest(nil, verb, opened.number), ignore))
+		failure = cmp.Or(failure, opened.send(newRequest(verb, opened.number), ignore))
 	}
 	p.instances = nil
 	return failure

@@ -137,10 +137,8 @@ func (s *sidecar) close() {
 	grace.Stop()
 }
 
-// newRequest reuses a buffer for the start of a message.
-func newRequest(buffer []byte, words ...any) []byte {
-	return appendBoxed(append(buffer[:0], make([]byte, headerBytes)...), words)
-}
+// newRequest starts a message. The rows of a call follow its words.
+func newRequest(words ...any) []byte { return appendBoxed(make([]byte, headerBytes), words) }
 
 // exchange sends a request, and lends what Java answers to read. An exception comes back as an error about the class.
 func (s *sidecar) exchange(ctx context.Context, number int, class string, request []byte, read func([]byte) error) error {
