@@ -182,7 +182,7 @@ func (p *programs) resolve(command process.Command) ([]string, error) {
 }
 
 // furnish makes a task's own working directory: the files that it was promised,
-// and links to all else in the job's, so that its own files overwrite none of those.
+// and but for a runner, links to all else in the job's, so that its own files overwrite none of those.
 func (p *programs) furnish(dir, input string) error {
 	err := os.Mkdir(dir, 0o700)
 	for _, file := range p.Files {
@@ -193,14 +193,13 @@ func (p *programs) furnish(dir, input string) error {
 	if err == nil && p.Input != "" {
 		err = os.Link(input, filepath.Join(dir, p.Input))
 	}
+	if p.Runner != "" {
+		return err
+	}
 	entries, listErr := os.ReadDir(p.Host.Dir)
-	names, copies := slices.Clone(p.Kept), 0
+	names := slices.Clone(p.Kept)
 	for _, entry := range entries {
-		if p.Runner != "" && copies < maxCopies && p.copySmall(entry, dir) {
-			copies++
-		} else {
-			names = append(names, entry.Name())
-		}
+		names = append(names, entry.Name())
 	}
 	for _, name := range names {
 		if err == nil && name != p.Output {
@@ -210,29 +209,6 @@ func (p *programs) furnish(dir, input string) error {
 		}
 	}
 	return errors.Join(err, listErr)
-}
-
-// How many of the working directory's files a runner's task has its own copy of, and how large.
-const (
-	maxCopies    = 200
-	maxCopyBytes = 128 << 10
-)
-
-// copySmall gives a task its own copy of a small file. A script that was tried by hand
-// leaves its scratch files there, and tasks that shared one would read each other's rows.
-func (p *programs) copySmall(entry fs.DirEntry, dir string) bool {
-	to := filepath.Join(dir, entry.Name())
-	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxCopyBytes {
-		return false
-	} else if _, err := os.Lstat(to); err == nil {
-		return false
-	}
-	if p.place(plan.PlacedFile{Path: entry.Name(), Name: entry.Name(), Local: true}, to) != nil {
-		// A link takes its place.
-		_ = os.Remove(to)
-		return false
-	}
-	return true
 }
 
 // place copies a file or a folder, since a cluster makes what it ships executable.

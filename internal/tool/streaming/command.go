@@ -54,11 +54,14 @@ func (j *job) command(s stage, text string) mapreduce.Step {
 	c.timeout = time.Duration(j.Number("mapreduce.task.timeout", 600_000, 0)) * time.Millisecond
 	if len(c.words) == 0 {
 		j.Fail(diag.Errorf("-%s is empty", s.name))
-	} else if c.words[0] = j.shippedName(c.words[0]); strings.ContainsAny(c.words[0], "\u2018\u201c") {
+	} else if strings.ContainsAny(c.words[0], "\u2018\u201c") {
 		j.Fail(diag.Errorf("-%s %s has curly quotes", s.name, text).WithHint("Type straight ones."))
 	}
+	for i, word := range c.words[:min(2, len(c.words))] {
+		c.words[i] = j.locate(word)
+	}
 	return func(r mapreduce.Records) mapreduce.Records {
-		node, line := j.Through(r.Node, j.spell(s, r), j.files, c.runTask)
+		node, line := j.Through(r.Node, j.spell(s, r), j.filesFor(c.words), c.runTask)
 		return j.understand(s, node, line)
 	}
 }

@@ -70,17 +70,56 @@ func (j *job) unpack(archive storage.Entry) (folder string, err error) {
 	return folder, errors.Join(storage.Unpack(io.NewSectionReader(file, 0, file.Size()), folder), file.Close())
 }
 
+// How many of the working directory's files a task is lent though its command does not name them, and how large.
+const (
+	maxLentFiles = 200
+	maxLentBytes = 128 << 10
+)
+
+// filesFor adds to the shipped files copies of those in the working directory, since a job that
+// was tried on the local runner finds them there. Links would let a task's scratch files replace them.
+func (j *job) filesFor(words []string) []plan.PlacedFile {
+	files := slices.Clone(j.files)
+	// A folder that cannot be listed lends nothing.
+	entries, _ := os.ReadDir(j.Host.Dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		info, err := os.Stat(filepath.Join(j.Host.Dir, name))
+		switch named := slices.Contains(words, name) || slices.Contains(words, "./"+name); {
+		case err != nil || !info.Mode().IsRegular() || j.isShipped(name):
+		case len(words) > 0 && name == words[0] && info.Mode()&0o111 == 0 && j.Host.Env.Find(name) != "":
+			// Data that is called sort does not hide the program.
+		case named || info.Size() <= maxLentBytes && len(files) < len(j.files)+maxLentFiles && isReadable(filepath.Join(j.Host.Dir, name)):
+			files = append(files, plan.PlacedFile{Path: name, Name: name, Local: true})
+		}
+	}
+	return files
+}
+
+func isReadable(path string) bool {
+	file, err := os.Open(path)
+	return err == nil && file.Close() == nil
+}
+
+func (j *job) isShipped(name string) bool {
+	return slices.ContainsFunc(j.files, func(file plan.PlacedFile) bool { return file.Name == name })
+}
+
 // isFile reports whether a task will find a file of that name.
 func (j *job) isFile(name string) bool {
 	_, err := j.Storage.Local().Stat(name)
-	return err == nil || slices.ContainsFunc(j.files, func(file plan.PlacedFile) bool { return file.Name == name })
+	return err == nil || j.isShipped(name)
 }
 
-// shippedName gives a task's name for a program that the command line also ships by that path.
-func (j *job) shippedName(program string) string {
+// locate gives a task's path for a program or its script: the shipped name, or for one in another folder, its own.
+func (j *job) locate(program string) string {
 	uri, _ := j.Storage.Local().Resolve(program)
 	if i := slices.IndexFunc(j.files, func(file plan.PlacedFile) bool { return file.Path == uri }); i >= 0 && path.Base(uri) == j.files[i].Name {
 		return j.files[i].Name
+	}
+	folder, _, isNested := strings.Cut(path.Clean(program), "/")
+	if info, err := os.Stat(filepath.Join(j.Host.Dir, program)); isNested && folder != "" && !j.isShipped(folder) && err == nil && info.Mode().IsRegular() {
+		return filepath.Join(j.Host.Dir, program)
 	}
 	return program
 }
