@@ -19,8 +19,8 @@ import (
 // teraGen writes the records of the sort benchmark's gensort. A count may end in k, m, b or t.
 func teraGen(job *mapreduce.Job, args []string) error {
 	digits := args[0]
-	if last := len(digits) - 1; last > 0 && strings.Contains("kmbt", digits[last:]) {
-		digits = digits[:last] + strings.Repeat("000", 1+strings.Index("kmbt", digits[last:]))
+	if last := len(digits) - 1; last > 0 && strings.ContainsAny(digits[last:], "kmbt") {
+		digits = digits[:last] + strings.Repeat("000", 1+strings.IndexByte("kmbt", digits[last]))
 	}
 	rows, err := count("the number of rows", digits, 0)
 	if err != nil {

@@ -50,7 +50,7 @@ func (j *Job) List(paths ...string) (files []format.Input) {
 				j.Counters.Add(inputCounters, "Bytes Read", entry.Size)
 			}
 			uri, _ := j.Storage.Resolve(path)
-			j.Conf.Add("mapreduce.input.fileinputformat.inputdir", uri)
+			j.Add("mapreduce.input.fileinputformat.inputdir", uri)
 		}
 	}
 	return files

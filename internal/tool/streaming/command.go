@@ -88,7 +88,7 @@ func (c *command) runTask(ctx context.Context, task session.Task) error {
 		return nil
 	}
 	for attempt := 0; ; attempt++ {
-		a := &attemptAt{command: c, Task: task, number: attempt}
+		a := &attemptAt{command: c, Task: task, attempt: attempt}
 		err := a.run(ctx)
 		var failure *taskFailure
 		switch {
@@ -118,7 +118,7 @@ func (f *taskFailure) Error() string { return f.what }
 type attemptAt struct {
 	*command
 	session.Task
-	number   int
+	attempt  int
 	program  process.Command
 	counters mapreduce.Counters
 	tail     process.Tail
@@ -127,9 +127,9 @@ type attemptAt struct {
 // hadoopTask is the task's own number, or a combiner's mapper's.
 func (a *attemptAt) hadoopTask() int {
 	if a.name == "combiner" {
-		return a.Task.Number / a.ReduceTasks()
+		return a.Number / a.ReduceTasks()
 	}
-	return a.Task.Number
+	return a.Number
 }
 
 func (a *attemptAt) id(attempt int) string {
@@ -137,7 +137,7 @@ func (a *attemptAt) id(attempt int) string {
 }
 
 func (a *attemptAt) environment(dir, sideURI string) process.Env {
-	conf := a.With("mapreduce.task.id", a.id(-1), "mapreduce.task.attempt.id", a.id(a.number), "mapreduce.task.partition", strconv.Itoa(a.hadoopTask()),
+	conf := a.With("mapreduce.task.id", a.id(-1), "mapreduce.task.attempt.id", a.id(a.attempt), "mapreduce.task.partition", strconv.Itoa(a.hadoopTask()),
 		"mapreduce.task.ismap", strconv.FormatBool(a.phase() == "map"), mapreduce.Maps, strconv.Itoa(a.MapTasks()), mapreduce.Reducers, strconv.Itoa(a.ReduceTasks()))
 	conf.Set(mapreduce.WorkOutput, sideURI)
 	if a.phase() == "map" {
@@ -221,7 +221,7 @@ func (a *attemptAt) hintForMissing() string {
 
 // explain says all that is known of a task that has failed for good.
 func (a *attemptAt) explain(ctx context.Context, failure *taskFailure) error {
-	hint := fmt.Sprintf("The task was %s, its last of %d attempts", a.id(a.number), a.attempts)
+	hint := fmt.Sprintf("The task was %s, its last of %d attempts", a.id(a.attempt), a.attempts)
 	if a.phase() == "map" {
 		split := a.FirstSplit(a.hadoopTask())
 		hint += fmt.Sprintf(", on bytes %d to %d of %s", split.Offset, split.Offset+split.Length, split.File)

@@ -121,7 +121,7 @@ func (o options) setProperties(job *mapreduce.Job) {
 	}
 	for option, property := range map[string]string{"file": mapreduce.Files, "cacheFile": cacheFiles, "cacheArchive": cacheArchives} {
 		for _, path := range o[option] {
-			job.Conf.Add(property, path)
+			job.Add(property, path)
 		}
 	}
 	if o.first("reducer", "") == "NONE" {

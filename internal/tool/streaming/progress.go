@@ -100,7 +100,7 @@ func (r *reportReader) flush() {
 	if status, ok := strings.CutPrefix(line, r.prefix+"status:"); ok {
 		if status != r.status && time.Since(r.reported) > statusPause {
 			r.status, r.reported = status, time.Now()
-			r.Log("%s: %s", r.id(r.number), strings.TrimSpace(status))
+			r.Log("%s: %s", r.id(r.attempt), strings.TrimSpace(status))
 		}
 		return
 	}
@@ -113,7 +113,7 @@ func (r *reportReader) flush() {
 			return
 		}
 	}
-	if fmt.Fprintln(&r.tail, line); r.number == 0 {
+	if fmt.Fprintln(&r.tail, line); r.attempt == 0 {
 		fmt.Fprintln(r.Host.Stderr, line)
 	}
 }
