@@ -18,6 +18,7 @@ import (
 
 // Spec names a format and its options in a plan. Exactly one format is set,
 // or Text and Sequence together for a SequenceFile whose values are text records.
+// Tera is written as text is, and so has an empty Text beside it in a write.
 type Spec struct {
 	Text *format.Text `json:",omitempty"`
 
@@ -45,7 +46,7 @@ func (s Spec) Container() container.Format {
 		return s.Parquet
 	case s.RCFile != nil:
 		return s.RCFile
-	case s.Tera != nil:
+	case s.Tera != nil && s.Text == nil:
 		return s.Tera
 	case s.Sequence != nil && s.Text != nil:
 		return textRows{s.Sequence, *s.Text}
@@ -91,6 +92,9 @@ func (s Spec) NewSource(request format.Request) (format.Source, error) {
 
 // NewEncoder returns one worker's encoder for a format that is not a container.
 func (s Spec) NewEncoder(columns int) (format.Encoder, error) {
+	if s.Tera != nil {
+		return tera.Encoder{}, nil
+	}
 	return text.NewEncoder(*s.Text, columns)
 }
 

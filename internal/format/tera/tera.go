@@ -42,7 +42,7 @@ func (table) Pieces(from, to int64, query container.Query) (pieces []container.P
 		pieces = append(pieces, func(file container.File, visit func(*vector.Batch) error) (err error) {
 			buffer, ok := buffers.Get().(*reading)
 			if !ok {
-				buffer = new(reading)
+				buffer = &reading{data: make([]byte, 0, min(size, end-from)+vector.Padding)}
 			}
 			defer buffers.Put(buffer)
 			if buffer.data, err = file.Read(buffer.data, start, min(size, end-start)); err != nil {
@@ -76,40 +76,20 @@ func (r *reading) batchOf(columns []container.Column) *vector.Batch {
 	return &r.batch
 }
 
-// Create is container.Format's. A record is a row's fields, side by side.
-func (Format) Create(to io.Writer, _ *vector.Type) (container.Writer, error) {
-	return &writer{to: to}, nil
+// Create is container.Format's, and always fails: records have no framing, so an Encoder writes them.
+func (Format) Create(io.Writer, *vector.Type) (container.Writer, error) {
+	return nil, diag.New(diag.Bug, "TeraSort's records are written by an encoder")
 }
 
-type writer struct {
-	to      io.Writer
-	buffers sync.Pool
-}
+// Encoder is a format.Encoder that puts each row's fields side by side.
+type Encoder struct{}
 
-func (*writer) GroupBytes() int { return 1 << 20 }
-func (*writer) Close() error    { return nil }
-
-func (w *writer) Encode(group []*vector.Batch) (func() error, error) {
-	buffer, ok := w.buffers.Get().(*[]byte)
-	if !ok {
-		buffer = new([]byte)
-	}
-	records := (*buffer)[:0]
-	for _, batch := range group {
-		for row := range batch.Rows {
-			start := len(records)
-			for _, column := range batch.Columns {
-				records = append(records, column.Bytes(row)...)
-			}
-			if size := len(records) - start; size != RecordBytes {
-				return nil, diag.New(diag.BadData, "a record has %d bytes, and not %d", size, RecordBytes)
-			}
+// Append is format.Encoder's.
+func (Encoder) Append(dst []byte, batch *vector.Batch) []byte {
+	for row := range batch.Rows {
+		for _, column := range batch.Columns {
+			dst = append(dst, column.Bytes(row)...)
 		}
 	}
-	*buffer = records
-	return func() error {
-		defer w.buffers.Put(buffer)
-		_, err := w.to.Write(records)
-		return err
-	}, nil
+	return dst
 }

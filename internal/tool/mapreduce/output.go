@@ -51,7 +51,10 @@ func (j *Job) Write(r Records, output Output) error {
 	case SequenceOutput:
 		write.Format.Sequence = j.sequenceOptions(r, compression)
 	case TeraOutput:
-		write.Format.Tera = new(tera.Format)
+		if write.Format.Tera, write.Format.Text = new(tera.Format), new(format.Text); !r.Key.Type.Kind.IsText() || !r.Value.Type.Kind.IsText() {
+			j.Fail(diag.Errorf("TeraOutputFormat takes only keys and values that are text"))
+		}
+		write.Fields = []*expr.Expr{r.Key.Expr, r.Value.Expr}
 	default:
 		j.NeedsJava("output format", output.Class)
 	}
