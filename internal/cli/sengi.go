@@ -13,7 +13,7 @@ import (
 
 const exitUsage = 2
 
-const introduction = `sengi runs Hadoop-era jobs unchanged, with no cluster and no Java.
+const introduction = `sengi runs Hadoop-era jobs unchanged, with no cluster.
 
   sengi run job.sh    runs a script that calls hadoop, hdfs, pig or hive
   sengi run           opens a shell that has those commands
