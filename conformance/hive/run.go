@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 // runner gives each file a fresh copy of a home that holds the suite's shared tables.
@@ -210,19 +210,12 @@ func (r *runner) options(engine string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var site struct {
-		Properties []struct {
-			Name  string `xml:"name"`
-			Value string `xml:"value"`
-		} `xml:"property"`
-	}
-	err = xml.Unmarshal(content, &site)
 	options := []string{"hive", "-S", "--hiveconf", "hive.cli.errors.ignore=true"}
-	for _, property := range site.Properties {
-		if setting := property.Name + "=" + property.Value; !needsHarness.MatchString(setting) {
+	err = settings.ReadSite("hive-site.xml", bytes.NewReader(content), func(name, value string) {
+		if setting := name + "=" + value; !needsHarness.MatchString(setting) {
 			options = append(options, "--hiveconf", setting)
 		}
-	}
+	})
 	return options, err
 }
 

@@ -15,6 +15,30 @@ import (
 // maxFirstLine is how much of a script is read for its #! line.
 const maxFirstLine = 512
 
+// Words cuts a command as splitArgs does in Hive's ScriptOperator and Streaming's PipeMapRed:
+// spaces and quotes both end a word, and nothing is escaped.
+func Words(command string) (words []string) {
+	for command != "" {
+		end := strings.IndexAny(command, ` '"`)
+		if end == 0 && command[0] != ' ' {
+			quote := command[0]
+			command = command[1:]
+			end = strings.IndexByte(command, quote)
+		} else if end > 0 {
+			words, command = append(words, command[:end]), command[end:]
+			continue
+		}
+		if end < 0 {
+			end = len(command)
+		}
+		if end > 0 {
+			words = append(words, command[:end])
+		}
+		command = command[min(end+1, len(command)):]
+	}
+	return words
+}
+
 // Resolve turns the words of a command into Args, for a program that no shell starts. The
 // first word is looked for in Dir, and then on the PATH. A script is given to its interpreter,
 // so it needs no execute bit, and unless it is a shell's its #! line may end in CRLF.

@@ -133,7 +133,12 @@ func newHash(call function.Call) (function.Kernel, error) {
 	case vector.String, vector.Bytes:
 		return hashOf(javalike.HashBytes), nil
 	case vector.Bool:
-		return hashOf(func(value bool) int32 { return map[bool]int32{false: 1}[value] }), nil
+		return hashOf(func(value bool) int32 {
+			if value {
+				return 0
+			}
+			return 1
+		}), nil
 	case vector.Int8:
 		return hashOf(func(value int8) int32 { return int32(value) }), nil
 	case vector.Int16:

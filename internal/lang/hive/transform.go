@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/process"
 )
 
 // The properties that TRANSFORM follows.
@@ -43,7 +44,7 @@ func (b *binder) bindTransform(names with, node *syntax.Select) relation {
 }
 
 func (b *binder) program(script *syntax.Transform) plan.Program {
-	words := commandWords(script.Command)
+	words := process.Words(script.Command)
 	if len(words) == 0 {
 		b.fail(RejectedAtCompiling, script, "the command is empty")
 	}
@@ -51,7 +52,7 @@ func (b *binder) program(script *syntax.Transform) plan.Program {
 	if b.Script != nil {
 		program = b.Script()
 	}
-	program.Command, program.Words = script.Command, append(commandWords(b.Settings.Property(scriptWrapper)), words...)
+	program.Command, program.Words = script.Command, append(process.Words(b.Settings.Property(scriptWrapper)), words...)
 	// A fresh column's number differs for each use of a script.
 	id := strconv.Itoa(int(b.ids.New(nil).ID))
 	program.Env = append(program.Env, VariableName(b.Settings.Property(ScriptIDVariable))+"=SCR_"+id)
@@ -66,29 +67,6 @@ func VariableName(key string) string {
 		}
 		return '_'
 	}, key)
-}
-
-// commandWords follows ScriptOperator.splitArgs: spaces and quotes both end a word, and nothing is escaped.
-func commandWords(command string) (words []string) {
-	for command != "" {
-		end := strings.IndexAny(command, ` '"`)
-		if end == 0 && command[0] != ' ' {
-			quote := command[0]
-			command = command[1:]
-			end = strings.IndexByte(command, quote)
-		} else if end > 0 {
-			words, command = append(words, command[:end]), command[end:]
-			continue
-		}
-		if end < 0 {
-			end = len(command)
-		}
-		if end > 0 {
-			words = append(words, command[:end])
-		}
-		command = command[min(end+1, len(command)):]
-	}
-	return words
 }
 
 // channelTable is the table whose files are like the rows that pass through a channel.

@@ -49,7 +49,7 @@ type command struct {
 }
 
 func (j *job) command(s stage, text string) mapreduce.Step {
-	c := &command{job: j, stage: s, text: text, words: splitWords(text)}
+	c := &command{job: j, stage: s, text: text, words: process.Words(text)}
 	c.attempts = j.Number("mapreduce."+s.phase()+".maxattempts", 4, 1)
 	c.timeout = time.Duration(j.Number("mapreduce.task.timeout", 600_000, 0)) * time.Millisecond
 	if len(c.words) == 0 {
@@ -64,22 +64,6 @@ func (j *job) command(s stage, text string) mapreduce.Step {
 		node, line := j.Through(r.Node, j.spell(s, r), j.filesFor(c.words), c.runTask)
 		return j.understand(s, node, line)
 	}
-}
-
-// splitWords follows PipeMapRed.splitArgs: a quote also ends the word before it, and nothing is escaped.
-func splitWords(text string) (words []string) {
-	var quote rune
-	return strings.FieldsFunc(text, func(char rune) bool {
-		switch {
-		case quote == 0 && (char == '\'' || char == '"'):
-			quote = char
-		case quote != 0 && char == quote:
-			quote = 0
-		default:
-			return quote == 0 && char == ' '
-		}
-		return true
-	})
 }
 
 func (c *command) runTask(ctx context.Context, task session.Task) error {
@@ -234,7 +218,7 @@ func (a *attemptAt) explain(ctx context.Context, failure *taskFailure) error {
 	if i := slices.IndexFunc(a.words, isShellOperator); i >= 0 {
 		hint += fmt.Sprintf("\nNo shell reads the command, so %s was an argument of %s. Put the command in a script, or in bash -c '...'.", a.words[i], a.words[0])
 	}
-	if script := splitWords(a.options.first(a.phase()+"debug", "")); len(script) > 0 {
+	if script := process.Words(a.options.first(a.phase()+"debug", "")); len(script) > 0 {
 		hint += "\nThe debug script said:\n" + a.debug(ctx, script)
 	}
 	return diag.Errorf("the %s `%s` %s", a.name, a.text, failure.what).WithHint("%s", hint)
