@@ -40,7 +40,7 @@ func runSengi(inv *Invocation) (code int) {
 	flags.String("fs", "", "the default file system's `URI`: hdfs:/// or file:/// (SENGI_FS)")
 	flags.String("threads", "", "the `number` of workers (SENGI_THREADS)")
 	flags.String("memory", "", "the memory budget, a `size` such as 512MB (SENGI_MEMORY)")
-	flags.String("engine", "", "the `name` of the engine: local (SENGI_ENGINE)")
+	flags.String("engine", "", "the `name` of the engine: local, spark or yarn (SENGI_ENGINE)")
 	flags.String("hive-version", "", "the Hive `release` to follow: 2.3 (SENGI_HIVE_VERSION)")
 	flags.String("user", "", "the Hadoop user's `name` (HADOOP_USER_NAME)")
 

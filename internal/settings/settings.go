@@ -39,6 +39,12 @@ type Settings struct {
 	HBaseCluster string
 	// HBaseClient is the major release of Apache's client for users' Java: "1", "2", or "" for whichever is set up.
 	HBaseClient string
+	// SparkMaster is spark-submit's --master, or "" for that of Spark's own configuration.
+	SparkMaster string
+	// SparkOptions and YarnOptions are further arguments of spark-submit and of Hadoop Streaming, quoted as in a shell.
+	SparkOptions, YarnOptions string
+	// TaskBinary is the sengi that a cluster's machines run, or "" for this one.
+	TaskBinary string
 	// ports holds the ports that are not the usual ones, by name.
 	ports map[string]int
 	// SMTP is the mail server of workflows' email actions, or nil.
@@ -83,6 +89,10 @@ func (s *Settings) declarations() []setting {
 		{"threads", "SENGI_THREADS", func() string { return strconv.Itoa(runtime.GOMAXPROCS(0)) }, s.setThreads},
 		{"memory", "SENGI_MEMORY", defaultMemory, s.setMemory},
 		{"engine", "SENGI_ENGINE", func() string { return "local" }, s.setEngine},
+		{"spark_master", "SENGI_SPARK_MASTER", func() string { return "" }, func(value string) error { s.SparkMaster = value; return nil }},
+		{"spark_options", "SENGI_SPARK_OPTIONS", func() string { return "" }, func(value string) error { s.SparkOptions = value; return nil }},
+		{"yarn_options", "SENGI_YARN_OPTIONS", func() string { return "" }, func(value string) error { s.YarnOptions = value; return nil }},
+		{"task_binary", "SENGI_TASK_BINARY", func() string { return "" }, s.setTaskBinary},
 		{"hive_version", "SENGI_HIVE_VERSION", func() string { return "2.3" }, s.setHiveVersion},
 		{"user", "HADOOP_USER_NAME", func() string { return s.Login }, s.setUser},
 		{"jars", "SENGI_JARS", s.Home.Jars, s.setJars},
@@ -177,11 +187,6 @@ func (s *Settings) setThreads(value string) (err error) {
 	return nil
 }
 
-func (s *Settings) setEngine(value string) error {
-	s.Engine = value
-	return checkChoice("engine", value, "local", "spark", "yarn")
-}
-
 func (s *Settings) setHiveVersion(value string) error {
 	s.HiveVersion = value
 	if value != "2.3" && value != "3.1" {
@@ -202,17 +207,6 @@ func (s *Settings) setHBaseClient(value string) error {
 		return diag.Errorf("unknown release %q of HBase's client", value).WithHint("Use 1 or 2.")
 	}
 	return nil
-}
-
-// checkChoice tells a value that sengi lacks from one that means nothing.
-func checkChoice(what, value, supported string, unsupported ...string) error {
-	switch {
-	case value == supported:
-		return nil
-	case slices.Contains(unsupported, value):
-		return diag.New(diag.Unsupported, "%s %s", what, value).WithHint("Use %s.", supported)
-	}
-	return diag.Errorf("unknown %s %q", what, value).WithHint("Use %s.", supported)
 }
 
 func (s *Settings) setUser(value string) error {
