@@ -19,3 +19,13 @@ func (s *Settings) setTaskBinary(value string) error {
 	}
 	return nil
 }
+
+func (s *Settings) setSharedFolders(value string) error {
+	s.SharedFolders = filepath.SplitList(value)
+	for _, dir := range s.SharedFolders {
+		if !filepath.IsAbs(dir) {
+			return diag.Errorf("a shared folder must be named by its full path, not as %q", dir)
+		}
+	}
+	return nil
+}

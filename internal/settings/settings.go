@@ -45,6 +45,8 @@ type Settings struct {
 	SparkOptions, YarnOptions string
 	// TaskBinary is the sengi that a cluster's machines run, or "" for this one.
 	TaskBinary string
+	// SharedFolders lists the local folders that every machine of a cluster has mounted at the same path.
+	SharedFolders []string
 	// ports holds the ports that are not the usual ones, by name.
 	ports map[string]int
 	// SMTP is the mail server of workflows' email actions, or nil.
@@ -93,6 +95,7 @@ func (s *Settings) declarations() []setting {
 		{"spark_options", "SENGI_SPARK_OPTIONS", func() string { return "" }, func(value string) error { s.SparkOptions = value; return nil }},
 		{"yarn_options", "SENGI_YARN_OPTIONS", func() string { return "" }, func(value string) error { s.YarnOptions = value; return nil }},
 		{"task_binary", "SENGI_TASK_BINARY", func() string { return "" }, s.setTaskBinary},
+		{"shared_folders", "SENGI_SHARED_FOLDERS", func() string { return "" }, s.setSharedFolders},
 		{"hive_version", "SENGI_HIVE_VERSION", func() string { return "2.3" }, s.setHiveVersion},
 		{"user", "HADOOP_USER_NAME", func() string { return s.Login }, s.setUser},
 		{"jars", "SENGI_JARS", s.Home.Jars, s.setJars},
