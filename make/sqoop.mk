@@ -6,7 +6,7 @@ MISSING_DATABASES ?= $(if $(wildcard /usr/sbin/mariadbd),,mariadb) $(if $(wildca
 peers: $(if $(shell command -v apt-get),$(DATABASES))
 
 $(DATABASES):
-	sh make/databases.sh $@ $(MISSING_DATABASES)
+	sh make/debian.sh $@ $(MISSING_DATABASES)
 
 # SQOOP_BENCH takes the program's flags, as in: make bench-sqoop SQOOP_BENCH='-rows 5000000'
 .PHONY: bench-sqoop

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: databases.sh FOLDER [mariadb] [postgresql]
-# Unpacks Debian's packages of those servers, and their clients, into FOLDER.
+# Usage: debian.sh FOLDER [mariadb] [postgresql] [chromium]
+# Unpacks Debian's packages of those programs, and of the servers' clients, into FOLDER. That takes no root.
 set -eu
 folder=$1
 shift
@@ -13,8 +13,9 @@ if [ $# -gt 0 ]; then
 	own="-o Dir::State::Lists=$PWD/lists -o Dir::Cache=$PWD -o Debug::NoLocking=1"
 	apt-get -qq $own update
 	wanted=
-	for server; do
-		case $server in
+	for program; do
+		case $program in
+		chromium) wanted="$wanted chromium-headless-shell chromium-common" ;;
 		mariadb) wanted="$wanted mariadb-server-core mariadb-client-core" ;;
 		postgresql)
 			version=$(apt-cache $own depends postgresql | sed -n 's/.*Depends: postgresql-\([0-9][0-9]*\)$/\1/p')
