@@ -47,6 +47,8 @@ type Settings struct {
 	TaskBinary string
 	// SharedFolders lists the local folders that every machine of a cluster has mounted at the same path.
 	SharedFolders []string
+	// Metastore is a Hive metastore whose tables can be read, or nil.
+	Metastore *Metastore
 	// ports holds the ports that are not the usual ones, by name.
 	ports map[string]int
 	// SMTP is the mail server of workflows' email actions, or nil.
@@ -105,6 +107,7 @@ func (s *Settings) declarations() []setting {
 		{"zookeeper", "SENGI_ZOOKEEPER", func() string { return "" }, func(value string) error { s.ZooKeeper = value; return nil }},
 		{"hbase_cluster", "SENGI_HBASE_CLUSTER", func() string { return "" }, s.setHBaseCluster},
 		{"hbase_client", "SENGI_HBASE_CLIENT", func() string { return "" }, s.setHBaseClient},
+		{"metastore", "SENGI_METASTORE", func() string { return "" }, s.setMetastore},
 	}
 }
 
