@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/memory"
 	"github.com/sengi-project/sengi/internal/settings"
 )
 
@@ -33,6 +34,8 @@ type Host struct {
 	Settings *settings.Settings
 	// Log takes whole lines, and never a password.
 	Log io.Writer
+	// Memory is the budget that the jobs of all the process's services share.
+	Memory *memory.Pool
 
 	ready     func() error
 	mutex     sync.Mutex
@@ -43,8 +46,13 @@ type Host struct {
 // Listen opens a port on loopback: the one that the setting `ports` gives for name, or else the usual one.
 // The listener is closed when the service ends, if not before.
 func (h *Host) Listen(name string, usual int) (net.Listener, error) {
+	return h.ListenOn("127.0.0.1", name, usual)
+}
+
+// ListenOn is Listen for any address of this machine. Off loopback, the service must have TLS and a login.
+func (h *Host) ListenOn(address, name string, usual int) (net.Listener, error) {
 	port := h.Settings.Port(name, usual)
-	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	listener, err := net.Listen("tcp", net.JoinHostPort(address, strconv.Itoa(port)))
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, diag.Errorf("another program has port %d, which is for %s", port, name).
 			WithHint("Stop it, or choose another port: SENGI_PORTS=%s=%d", name, port+1)

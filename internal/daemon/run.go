@@ -19,6 +19,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/memory"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/settings"
 )
@@ -38,6 +39,7 @@ type running struct {
 type group struct {
 	settings *settings.Settings
 	log      io.Writer
+	memory   *memory.Pool
 	known    []Service
 	fail     context.CancelCauseFunc
 	// started has nil for a service that another process runs.
@@ -62,6 +64,7 @@ func Run(ctx context.Context, s *settings.Settings, log io.Writer, known []Servi
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	g := &group{settings: s, log: process.Shared(log), known: known, fail: fail, started: map[string]*running{}, named: names, ended: make(chan struct{})}
+	g.memory = memory.NewPool(s.Memory)
 	defer close(g.ended)
 	g.awaited.Add(1)
 	err := g.start(ctx, names)
@@ -181,7 +184,7 @@ func (g *group) serve(ctx context.Context, service Service, owner *flock.Flock, 
 
 	ready := flock.New(g.settings.Home.System(Folder, service.Name+".ready"))
 	defer ready.Close()
-	host := &Host{Settings: g.settings, Log: g.log, addresses: map[string]string{}}
+	host := &Host{Settings: g.settings, Log: g.log, Memory: g.memory, addresses: map[string]string{}}
 	host.ready = sync.OnceValue(func() error {
 		host.mutex.Lock()
 		defer host.mutex.Unlock()

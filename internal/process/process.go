@@ -90,9 +90,19 @@ const stopGrace = 5 * time.Second
 // both processes in either order, so that callers see a cancellation and not a failure.
 const interruptGrace = time.Second
 
+type forbiddenKey struct{}
+
+// Forbid returns a context under which no program starts: Run fails with the given error.
+func Forbid(ctx context.Context, refusal error) context.Context {
+	return context.WithValue(ctx, forbiddenKey{}, refusal)
+}
+
 // Run waits for the program and returns its exit code, or 128 plus the signal
 // that ended it. If ctx ends first, the program gets SIGTERM.
 func (c Command) Run(ctx context.Context) (int, error) {
+	if refusal, forbidden := ctx.Value(forbiddenKey{}).(error); forbidden {
+		return 0, refusal
+	}
 	child := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	// A nil Env would mean this process's own.
 	child.Env = append([]string{}, c.Env...)

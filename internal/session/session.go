@@ -16,6 +16,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/memory"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/progress"
@@ -46,6 +47,7 @@ type Session struct {
 	storage   *storage.Namespace
 	functions *function.Registry
 	warnings  io.Writer
+	isNested  bool
 }
 
 // New returns a session whose plans may call the core functions and those of the given sets.
@@ -57,6 +59,7 @@ func New(config *settings.Settings, files *storage.Namespace, warnings io.Writer
 func (s *Session) Nested() *Session {
 	nested := *s
 	nested.warnings = struct{ io.Writer }{s.warnings}
+	nested.isNested = true
 	return &nested
 }
 
@@ -123,6 +126,11 @@ func (s *Session) Execute(ctx context.Context, p *plan.Plan, outputs map[string]
 
 // run gives a prepared plan to the engine. Profile may be nil.
 func (s *Session) run(ctx context.Context, prepared *plan.Plan, outputs map[string]Output, drivers connector.Drivers, profile *engine.Profile) error {
+	budget, release, err := memory.Lease(ctx, s.settings.Memory, plan.InputBytes(prepared) <= plan.SmallInput, s.isNested)
+	if err != nil {
+		return err
+	}
+	defer release()
 	bar := progress.Start(s.warnings)
 	defer bar.Close()
 	debug := s.settings.Debug
@@ -138,7 +146,7 @@ func (s *Session) run(ctx context.Context, prepared *plan.Plan, outputs map[stri
 		Workers:    s.settings.Threads,
 		BatchRows:  cmp.Or(debug.BatchRows, engine.DefaultBatchRows),
 		ChunkBytes: cmp.Or(debug.ChunkBytes, engine.DefaultChunkBytes),
-		Memory:     s.settings.Memory,
+		Memory:     budget,
 		ForceSpill: debug.ForceSpill,
 		Portable:   debug.NoAssembly,
 		Profile:    profile,

@@ -8,7 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 )
 
-const portNames = "oozie, zookeeper, hbase-master, hbase-regionserver, hbase-rest, hbase-thrift, voldemort, voldemort-http, health"
+const portNames = "hiveserver2, hiveserver2-http, console, oozie, zookeeper, hbase-master, hbase-regionserver, hbase-rest, hbase-thrift, voldemort, voldemort-http, health"
 
 // Port is the port for the listener called name. 0 means any free one.
 func (s *Settings) Port(name string, usual int) int {

@@ -55,6 +55,8 @@ type Settings struct {
 	SMTP *url.URL
 	// SSHHosts lists the hosts that workflows' ssh actions may reach. "*" is any.
 	SSHHosts []string
+	// HiveServer has the settings of HiveServer2.
+	HiveServer HiveServer
 	// Mounts are sorted longest prefix first.
 	Mounts []Mount
 	Debug  Debug
@@ -88,7 +90,7 @@ type setting struct {
 }
 
 func (s *Settings) declarations() []setting {
-	return []setting{
+	return append([]setting{
 		{"fs", "SENGI_FS", func() string { return "hdfs:///" }, s.setFS},
 		{"threads", "SENGI_THREADS", func() string { return strconv.Itoa(runtime.GOMAXPROCS(0)) }, s.setThreads},
 		{"memory", "SENGI_MEMORY", defaultMemory, s.setMemory},
@@ -108,7 +110,7 @@ func (s *Settings) declarations() []setting {
 		{"hbase_cluster", "SENGI_HBASE_CLUSTER", func() string { return "" }, s.setHBaseCluster},
 		{"hbase_client", "SENGI_HBASE_CLIENT", func() string { return "" }, s.setHBaseClient},
 		{"metastore", "SENGI_METASTORE", func() string { return "" }, s.setMetastore},
-	}
+	}, s.HiveServer.declarations()...)
 }
 
 // Load reads and checks the settings. It creates nothing.
