@@ -13,7 +13,7 @@ var layers = [][]string{
 	{"service"},
 	{"tool"},
 	{"session"},
-	{"lang", "fsshell"},
+	{"lang", "fsshell", "cluster"},
 	{"engine"},
 	{"plan"},
 	{"expr", "function"},
