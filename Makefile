@@ -28,23 +28,31 @@ export SENGI := $(CURDIR)/bin/sengi
 include $(wildcard make/*.mk)
 
 .DEFAULT_GOAL := build
-.PHONY: peers build test test-arm64 lint cross bench
+.PHONY: peers build test download compile test-arm64 lint lint-go lint-python cross bench
 
 build:
 	go build -o $(SENGI) ./cmd/sengi
 
 peers: $(DUCKDB) $(JAVA_PEERS) $(JYTHON)
-test: build lint peers
+# Downloads run beside the compiler, but one at a time, since Maven does not lock its repository. The linter includes go vet.
+test:
+	$(MAKE) --no-print-directory -j2 download compile
 	$(SENGI) --home $(JARS_HOME) java setup
-	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers -timeout 15m ./...
+	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers -vet=off -timeout 15m ./...
+download:
+	$(MAKE) --no-print-directory -j1 lint-python peers
+compile:
+	$(MAKE) --no-print-directory -j1 build lint-go
 
 # The NEON loops run under qemu wherever Debian's package of it can be fetched.
 test: $(if $(shell command -v apt-get),test-arm64)
 test-arm64: $(QEMU)
 	GOARCH=arm64 go test -exec $(QEMU) ./internal/simd
 
-lint: $(LINT) $(PYTHON_LINT)
+lint: lint-go lint-python
+lint-go: $(LINT)
 	$(LINT) run
+lint-python: $(PYTHON_LINT)
 	$(PYTHON_LINT)/bin/ruff check --no-cache --line-length 140 $(PYTHON_FILES)
 	$(PYTHON_LINT)/bin/ruff format --check --no-cache --line-length 140 $(PYTHON_FILES)
 	PYTHONPATH=$(PYTHON_LINT) python3 -m mypy --strict --ignore-missing-imports --cache-dir $(CACHE)/mypy $(PYTHON_FILES)
