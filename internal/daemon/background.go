@@ -17,9 +17,6 @@ import (
 	"github.com/sengi-project/sengi/internal/settings"
 )
 
-// maxLog is the size past which a log is set aside as NAME.log.1 at the next start.
-const maxLog = 8 << 20
-
 // Start returns once the service is ready. If no process runs it, one is started with `sengi serve NAME`,
 // which outlives this one. It gets env, and the settings that were given as flags.
 func Start(ctx context.Context, s *settings.Settings, env process.Env, name string) (Record, error) {
@@ -64,7 +61,8 @@ func spawn(s *settings.Settings, env process.Env, name string) (_ *os.Process, e
 		return nil, nil, err
 	}
 	path, before := LogPath(s.Home, name), int64(0)
-	if info, err := os.Stat(path); err == nil && (info.Size() <= maxLog || os.Rename(path, path+".1") != nil) {
+	trimLog(path)
+	if info, err := os.Stat(path); err == nil {
 		before = info.Size()
 	}
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)

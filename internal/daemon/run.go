@@ -26,7 +26,7 @@ import (
 
 const (
 	poll = 2 * time.Millisecond
-	// homeCheck is how often a service looks whether its home has been deleted.
+	// homeCheck is how often a service looks at its log, and whether its home has been deleted.
 	homeCheck = 2 * time.Second
 )
 
@@ -180,7 +180,7 @@ func (g *group) serve(ctx context.Context, service Service, owner *flock.Flock, 
 	defer control.Close()
 	record := Record{Name: service.Name, PID: os.Getpid(), Control: control.Addr().String(), Token: rand.Text()}
 	go g.obey(r, control, record.Token)
-	go r.followHome(owner.Path())
+	go r.tend(owner.Path(), LogPath(g.settings.Home, service.Name))
 
 	ready := flock.New(g.settings.Home.System(Folder, service.Name+".ready"))
 	defer ready.Close()
@@ -224,8 +224,8 @@ func (g *group) obey(r *running, control net.Listener, token string) {
 	}
 }
 
-// followHome stops a service whose home has been deleted, since nothing could find it again.
-func (r *running) followHome(lock string) {
+// tend keeps a service's log short, and stops it if its home has been deleted, since nothing could find it again.
+func (r *running) tend(lock, log string) {
 	first, _ := os.Stat(lock)
 	for {
 		select {
@@ -233,6 +233,7 @@ func (r *running) followHome(lock string) {
 			return
 		case <-time.After(homeCheck):
 		}
+		trimLog(log)
 		if now, err := os.Stat(lock); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(first, now) {
 			r.stop()
 		}
