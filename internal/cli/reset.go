@@ -65,19 +65,12 @@ func reset(inv *Invocation, yes bool) error {
 	if !yes && !confirm(inv, "Erase them? [y/N] ") {
 		return diag.Errorf("nothing was erased").WithHint("Answer y, or run `sengi reset --yes`.")
 	}
-	if storage.Busy(home) {
-		return diag.Errorf("a job is writing under %s, so nothing was erased", home).WithHint("Wait for it to end, or stop it.")
-	}
-	// An open shell would start its store again while that is being erased.
-	release, err := daemon.Hold(inv.Context, home, stoppingOrder(inv))
+	// Killed jobs may have left half-done commits among local files.
+	release, err := holdHome(inv)
 	if err != nil {
 		return err
 	}
 	defer release()
-	// Killed jobs may have left half-done commits among local files.
-	if err := inv.Storage.Repair(); err != nil {
-		return err
-	}
 	if err := erase(home, ownsSandbox); err != nil {
 		return err
 	}

@@ -24,8 +24,7 @@ func runSengi(inv *Invocation) (code int) {
 	root := &cobra.Command{
 		Use: "sengi", Long: introduction, Version: version(),
 		TraverseChildren: true, SilenceErrors: true, SilenceUsage: true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		Args:              cobra.ArbitraryArgs,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(root *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return unknownCommand(root, args[0])
@@ -59,11 +58,12 @@ func runSengi(inv *Invocation) (code int) {
 	}
 	root.AddGroup(&cobra.Group{ID: "tools", Title: "Tools, with the originals' options:"}, &cobra.Group{ID: "own", Title: "Commands:"})
 	root.SetHelpCommandGroupID("own")
+	root.SetCompletionCommandGroupID("own")
 	for _, t := range tools() {
 		add("tools", &cobra.Command{Use: t.name, Short: t.summary, Hidden: t.summary == "", DisableFlagParsing: true},
 			func(inv *Invocation) int { return t.start(inv, inv.Args) })
 	}
-	for _, declare := range []func() (*cobra.Command, func(*Invocation) int){runCommand, serveCommand, linkCommand, inspectCommand, searchCommand, mlCommand, doctorCommand, javaCommand, resetCommand, versionCommand} {
+	for _, declare := range []func() (*cobra.Command, func(*Invocation) int){runCommand, serveCommand, linkCommand, inspectCommand, searchCommand, mlCommand, doctorCommand, javaCommand, backupCommand, restoreCommand, resetCommand, versionCommand} {
 		command, run := declare()
 		add("own", command, run)
 	}
