@@ -20,6 +20,7 @@ import (
 	"github.com/sengi-project/sengi/internal/memory"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/drivers"
 )
 
 var errTerminated = errors.New("terminated")
@@ -130,7 +131,7 @@ func withSettings(inv *Invocation, command func(*Invocation) int) int {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	inv.Storage = storage.New(inv.Settings, inv.Dir, inv.Stderr)
+	inv.Storage = storage.New(inv.Settings, inv.Dir, inv.Stderr).Reach(drivers.All())
 	defer func() {
 		if err := inv.Storage.Close(); err != nil {
 			diag.Print(inv.Stderr, diag.New(diag.Warning, "%w", err))

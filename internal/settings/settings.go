@@ -59,6 +59,15 @@ type Settings struct {
 	HiveServer HiveServer
 	// Mounts are sorted longest prefix first.
 	Mounts []Mount
+	// Remotes are the real clusters and buckets.
+	Remotes []Remote
+	// HadoopConf is the folder of core-site.xml and hdfs-site.xml, or "". HADOOP_CONF_DIR is never read.
+	HadoopConf string
+	// S3Endpoint is the URL of an S3 server other than Amazon's, or "".
+	S3Endpoint string
+	getenv     func(string) string
+	// handed is set in a task.
+	handed Access
 	Debug  Debug
 	// Choices lists each setting's value and origin.
 	Choices []Choice
@@ -92,6 +101,10 @@ type setting struct {
 func (s *Settings) declarations() []setting {
 	return append([]setting{
 		{"fs", "SENGI_FS", func() string { return "hdfs:///" }, s.setFS},
+		{"remote", "SENGI_REMOTE", func() string { return "" }, func(value string) error { return s.addRemotes(value, false) }},
+		{"shadow", "SENGI_SHADOW", func() string { return "" }, func(value string) error { return s.addRemotes(value, true) }},
+		{"hadoop_conf", "SENGI_HADOOP_CONF", func() string { return "" }, s.setHadoopConf},
+		{"s3_endpoint", "SENGI_S3_ENDPOINT", func() string { return "" }, s.setS3Endpoint},
 		{"threads", "SENGI_THREADS", func() string { return strconv.Itoa(runtime.GOMAXPROCS(0)) }, s.setThreads},
 		{"memory", "SENGI_MEMORY", defaultMemory, s.setMemory},
 		{"engine", "SENGI_ENGINE", func() string { return "local" }, s.setEngine},
@@ -120,6 +133,7 @@ func Load(sources Sources) (*Settings, error) {
 		return nil, err
 	}
 	s := &Settings{Home: home, Login: login(sources.Getenv), Choices: []Choice{{"home", string(home), origin}}}
+	s.getenv = sources.Getenv
 	s.LoginDir = cmp.Or(sources.Getenv("HOME"), sources.Getenv("USERPROFILE"))
 	declarations := s.declarations()
 	file, err := readConfig(home.Config(), declarations)

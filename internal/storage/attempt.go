@@ -8,8 +8,9 @@ import (
 
 // attempt is one try at writing a file.
 type attempt struct {
-	staging         *diskStaging
-	file            *os.File
+	staging *diskStaging
+	file    *os.File
+	// temporary is empty for a task's attempt, which stays where it is until it is adopted.
 	temporary, name string
 	// Of the bytes claimed, the disk has been told of those before flushing.
 	written, flushing int64
@@ -53,7 +54,7 @@ func (a *attempt) Claim(data []byte) func() error {
 }
 
 func (a *attempt) Close() error {
-	if err := a.fail(a.file.Close()); err != nil {
+	if err := a.fail(a.file.Close()); err != nil || a.temporary == "" {
 		return err
 	}
 	staged, err := a.staging.place(a.name)

@@ -32,10 +32,10 @@ type Commit struct {
 // Begin starts writing the folder at target. With CreateNew, an existing target
 // is an error that matches fs.ErrExist. The caller must Commit or Abort.
 func (n *Namespace) Begin(target string, mode Mode) (*Commit, error) {
-	return n.begin(target, mode, func(store FileSystem, path string) (Staging, error) { return store.Begin(path, mode) })
+	return n.begin(target, mode, func(d *disk, path string) (Staging, error) { return d.begin(path, mode, d.stage) })
 }
 
-func (n *Namespace) begin(target string, mode Mode, stage func(store FileSystem, path string) (Staging, error)) (*Commit, error) {
+func (n *Namespace) begin(target string, mode Mode, onDisk func(d *disk, path string) (Staging, error)) (*Commit, error) {
 	uri, err := n.Resolve(target)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,13 @@ func (n *Namespace) begin(target string, mode Mode, stage func(store FileSystem,
 		return nil, err
 	}
 	c := &Commit{namespace: n, store: store, target: uri, mode: mode, finished: map[string]bool{}}
-	if c.staging, err = stage(store, path); err != nil {
+	switch store := store.(type) {
+	case *disk:
+		c.staging, err = onDisk(store, path)
+	case *openRemote:
+		c.staging, err = n.beginRemote(store, path, mode)
+	}
+	if err != nil {
 		return nil, c.explain(err)
 	}
 	return c, nil
@@ -72,6 +78,8 @@ func (c *Commit) explain(err error) error {
 	removal := "hadoop fs -rm -r " + PathOf(c.target)
 	if IsLocal(c.target) {
 		removal = "rm -r " + HostPath(c.target)
+	} else if IsRemote(c.target) {
+		removal = "hadoop fs -rm -r " + c.target
 	}
 	return explainedError{cause: err, message: diag.Errorf("Output directory %s already exists", c.target).
 		WithHint("Choose another name, or delete it first: %s", removal)}

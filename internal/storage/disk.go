@@ -172,6 +172,24 @@ func (d *disk) Append(path string, content io.Reader) error {
 	return d.edit("append to", path, os.O_APPEND, func(file *os.File) error { _, err := io.Copy(file, content); return err })
 }
 
+func (d *disk) Create(path string) (io.WriteCloser, error) {
+	file, err := d.tree.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
+	if err != nil {
+		return nil, d.failed("create", path, err)
+	}
+	return &attempt{staging: &diskStaging{disk: d}, file: file, name: path}, d.records.created(path)
+}
+
+func (d *disk) Replace(from, to string) error {
+	if err := d.tree.Rename(from, to); err != nil {
+		return d.failed("rename "+d.root+from+" to", to, err)
+	}
+	return d.records.renamed(from, to)
+}
+
+// Close does nothing: a disk is its Namespace's to close.
+func (d *disk) Close() error { return nil }
+
 func (d *disk) Truncate(path string, size int64) error {
 	return d.edit("truncate", path, 0, func(file *os.File) error { return file.Truncate(size) })
 }

@@ -1,6 +1,6 @@
 // Package storage reads and writes users' data. A Namespace turns their paths
 // into qualified URIs and sends each to a FileSystem: the sandbox that stands
-// in for HDFS, or local files. Writes go through commits, so that a failed or
+// in for HDFS, local files, or a Remote. Writes go through commits, so that a failed or
 // killed job leaves nothing half-written.
 package storage
 
@@ -15,28 +15,36 @@ import (
 // Errors match fs.ErrNotExist and fs.ErrExist where those apply.
 // Implementations are safe for concurrent use.
 type FileSystem interface {
+	Files
+	// Put writes one file, whole or not at all, creating missing parents.
+	Put(path string, content io.Reader, replace bool) error
+}
+
+// Reader is the part of a FileSystem that changes nothing.
+type Reader interface {
 	Stat(path string) (Entry, error)
-	// List returns a folder's entries sorted by name, without staged output.
+	// List returns a folder's entries sorted by name, without those that IsReserved. For a file it gives syscall.ENOTDIR.
 	List(path string) ([]Entry, error)
 	Open(path string) (File, error)
+	Attributes(path string) (Attributes, error)
+}
+
+// Files is the part of a FileSystem that needs no staging. What a remote cannot do matches errors.ErrUnsupported.
+type Files interface {
+	Reader
 	MkdirAll(path string) error
 	// Rename never replaces anything, and needs the new parent to exist.
 	Rename(from, to string) error
 	// Remove deletes a file, or a folder with all that it holds.
 	Remove(path string) error
 	RemoveEmpty(path string) error
-	Attributes(path string) (Attributes, error)
 	SetAttributes(path string, attributes Attributes) error
 	SetModTime(path string, modified time.Time) error
-	// Put writes one file, whole or not at all, creating missing parents.
-	Put(path string, content io.Reader, replace bool) error
 	// Append adds to a file in place. A failure leaves the old content, and perhaps part of the new.
 	Append(path string, content io.Reader) error
 	Truncate(path string, size int64) error
 	// Sync makes a file, and its name, survive a power cut.
 	Sync(path string) error
-	// Begin starts writing the folder at path.
-	Begin(path string, mode Mode) (Staging, error)
 }
 
 // Staging is a folder's new content, which nobody sees before Publish.

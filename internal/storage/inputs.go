@@ -144,7 +144,7 @@ func (n *Namespace) Missing(name string) error {
 // have, or "" if that is not the case.
 func (n *Namespace) LocalHint(name string) string {
 	uri, err := n.Resolve(name)
-	if err != nil || IsLocal(uri) {
+	if err != nil || !IsSandbox(uri) {
 		return ""
 	}
 	local := strings.TrimPrefix(strings.TrimPrefix(uri, n.UserDir()+"/"), SandboxRoot)

@@ -1,10 +1,12 @@
 package storage
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,6 +37,8 @@ type stores struct {
 	firstUse   func() error
 	run        run
 	local      *disk
+	remotes    remotes
+	stages     openStages
 	// diverted maps the URI of a folder in the making to the path of its content.
 	diverted sync.Map
 
@@ -85,7 +89,7 @@ func (n *Namespace) WithDir(uri string) *Namespace {
 
 // Close discards unfinished commits and the scratch folder.
 func (n *Namespace) Close() error {
-	err := n.run.finish(n.recover)
+	err := errors.Join(n.run.finish(n.recover), n.remotes.close())
 	if n.sandbox != nil {
 		n.sandbox.tree.Close()
 	}
@@ -177,16 +181,23 @@ func (n *Namespace) qualify(at location) (string, error) {
 		target.path = path.Join(target.path, strings.TrimPrefix(at.path, prefix.path))
 		at = target
 	}
+	if remote, ok := n.remoteNamed(at); ok {
+		return remote.Root + at.path, nil
+	}
 	switch {
 	case at.scheme == "file" && (at.authority == "" || at.authority == "localhost"):
 		return LocalRoot + at.path, nil
 	case at.scheme == "file":
 		return "", diag.Errorf("%s%s names a host, %s", at.root(), at.path, at.authority).
 			WithHint("A local path takes three slashes: file:///%s%s", at.authority, at.path)
+	case settings.IsS3(at.scheme) || at.scheme == "webhdfs" || at.scheme == "swebhdfs":
+		return "", n.unnamed(at)
 	case at.scheme != "hdfs":
 		return "", diag.New(diag.Unsupported, "the %s file system, in %s", at.scheme, at.withoutPassword()).
 			WithHint("Map it to a local folder under [mounts] in %s.", n.settings.Home.Config())
 	case at.authority == "" || at.root() == SandboxRoot:
+	case slices.ContainsFunc(n.settings.Remotes, func(remote settings.Remote) bool { return !IsS3(remote.Root) }):
+		return "", n.unnamed(at)
 	case len(n.settings.Mounts) > 0:
 		return "", diag.Errorf("no mount covers %s%s", at.root(), at.path).
 			WithHint("Add it to [mounts] in %s. To use the sandbox: %q = \"hdfs:///\"", n.settings.Home.Config(), at.root())
@@ -206,6 +217,10 @@ func (n *Namespace) locate(name string) (FileSystem, string, error) {
 	}
 	if err := n.firstUse(); err != nil {
 		return nil, "", err
+	}
+	if IsRemote(uri) {
+		store, err := n.remoteAt(uri)
+		return store, PathOf(uri), err
 	}
 	store, err := n.diskOf(uri)
 	return store, n.pathOf(uri), err
@@ -286,6 +301,11 @@ func (n *Namespace) FlushCommits() { n.flushes.Store(true) }
 
 // DiskSpace measures, in bytes, the disk that holds a qualified URI.
 func (n *Namespace) DiskSpace(uri string) (total, free int64, err error) {
+	if measurer, _, ok := Ability[Measurer](n, uri); ok {
+		return measurer.Space()
+	} else if IsRemote(uri) {
+		return 0, 0, &PathError{Verb: "measure", URI: uri, Err: errors.ErrUnsupported}
+	}
 	if !IsLocal(uri) {
 		uri = SandboxRoot + "/"
 	}
@@ -296,7 +316,7 @@ func (n *Namespace) DiskSpace(uri string) (total, free int64, err error) {
 func (n *Namespace) TrashFor(name string) (string, error) {
 	uri, err := n.Resolve(name)
 	if !IsLocal(uri) {
-		return Join(n.UserDir(), ".Trash"), err
+		return RootOf(uri) + Join(PathOf(n.UserDir()), ".Trash"), err
 	} else if n.settings.LoginDir == "" {
 		return "", diag.Errorf("local files have no trash, since the home folder is unknown")
 	}

@@ -34,8 +34,8 @@ func TestResolve(t *testing.T) {
 		"a//b/": "hdfs://sandbox/user/alice/a/b", "../..": "hdfs://sandbox/", "12:30": "hdfs://sandbox/user/alice/12:30",
 		"HDFS://nn.invalid:8020": "hdfs://sandbox/", "hdfs:/a b%20": "hdfs://sandbox/a b%20", "file:///a/../b": "file:/b",
 		"../../..": "climbs above", "/../a": "climbs above", "": "cannot be empty", "a/.sengi-reserved-x": "not a valid path",
-		"file://data/in": "names a host", "s3://b/k": "unsupported: the s3 file system",
-		"s3n://KEY:se/cret@b/k": "in s3n://KEY:*****@b/k", "ftp://host:21/a@b": "in ftp://host:21/a@b",
+		"file://data/in": "names a host", "gs://b/k": "unsupported: the gs file system",
+		"s3n://KEY:se/cret@b/k": "s3n://KEY:*****@b/k holds", "ftp://host:21/a@b": "in ftp://host:21/a@b",
 	})
 	check(f.Local(), map[string]string{"a": LocalURI(f.workingDir) + "/a", "/a": "file:/a", "hdfs:///a": "hdfs://sandbox/a"})
 	f.settings.Mounts = []settings.Mount{{Prefix: "hdfs://nn.invalid/data/", Target: "file:///srv"}}

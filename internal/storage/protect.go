@@ -72,6 +72,9 @@ func (n *Namespace) IsOwnData(uri string) bool {
 
 // SameFile reports whether two qualified URIs lead to one file or folder, by whatever names.
 func (n *Namespace) SameFile(a, b string) bool {
+	if IsRemote(a) || IsRemote(b) {
+		return a == b
+	}
 	first, _ := os.Stat(n.onHost(a))
 	second, _ := os.Stat(n.onHost(b))
 	return os.SameFile(first, second)
@@ -79,6 +82,9 @@ func (n *Namespace) SameFile(a, b string) bool {
 
 // Holds reports whether the file at uri lies under dir, by whatever names.
 func (n *Namespace) Holds(dir, uri string) bool {
+	if IsRemote(dir) || IsRemote(uri) {
+		return Contains(dir, uri)
+	}
 	info, err := os.Stat(n.onHost(dir))
 	return Contains(dir, uri) || err == nil && isAncestor(info, n.onHost(Parent(uri)))
 }

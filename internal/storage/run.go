@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -32,7 +33,9 @@ type run struct {
 type journalEntry struct {
 	// Root, Dir and Target are bytes because JSON strings cannot hold every file name.
 	Root, Dir, Target []byte `json:",omitempty"`
-	// Decided starts a transaction in their place, and Closed is the id of one that has ended.
+	// Remote stands in their place for a cluster or bucket.
+	Remote *Stage `json:",omitempty"`
+	// Decided starts a transaction. Closed is the id of one that has ended, or the Dir of a Remote that is gone.
 	Decided *decision `json:",omitempty"`
 	Closed  string    `json:",omitempty"`
 }
@@ -149,13 +152,16 @@ func (s *stores) Repair() error {
 		if dead, _ := lock.TryLock(); !dead {
 			continue
 		}
-		if err := s.recover(journal.Name(), lock); err != nil {
+		if err := s.recover(journal.Name(), lock); err != nil && !errors.Is(err, errUntidy) {
 			// The journal stays for the next try, and jobs on other data go on.
 			diag.Print(s.notices, diag.New(diag.Warning, "cannot clean up after an interrupted job: %w", err))
 		}
 	}
 	return nil
 }
+
+// errUntidy means that only hidden files remain, for a command whose settings name their remote.
+var errUntidy = errors.New("hidden files remain")
 
 // recover settles each commit of a run, removes its traces and releases its lock.
 func (s *stores) recover(id string, lock *flock.Flock) error {
@@ -166,7 +172,7 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 	}
 	failures := []error{os.RemoveAll(s.settings.Home.System(scratchDir, id))}
 	var staged []journalEntry
-	open := map[string]*decision{}
+	open, remote := map[string]*decision{}, map[string]*Stage{}
 	for line := range bytes.Lines(journal) {
 		var entry journalEntry
 		switch {
@@ -176,6 +182,9 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 			open[entry.Decided.ID] = entry.Decided
 		case entry.Closed != "":
 			delete(open, entry.Closed)
+			delete(remote, entry.Closed)
+		case entry.Remote != nil:
+			remote[entry.Remote.Dir] = entry.Remote
 		case isStagingDir(string(entry.Dir)):
 			staged = append(staged, entry)
 		}
@@ -196,7 +205,23 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 		}
 		failures = append(failures, err)
 	}
-	if err := errors.Join(failures...); err != nil {
+	var untidy error
+	for dir, stage := range remote {
+		staging, err := s.resume(*stage)
+		if errors.Is(err, errElsewhere) {
+			untidy = errUntidy
+			continue
+		}
+		if err == nil {
+			err = staging.Discard()
+		}
+		if err != nil {
+			// A store that is down would keep the command waiting for each of the others too.
+			return errors.Join(append(failures, err)...)
+		}
+		failures = append(failures, closeDecision(lock.Path(), dir))
+	}
+	if err := cmp.Or(errors.Join(failures...), untidy); err != nil {
 		return err
 	}
 	// Windows cannot remove an open file.

@@ -24,11 +24,8 @@ const slotsOnShelf = 64
 
 // BeginOnShelf is Begin with Overwrite, for a commit that only CommitAll may publish.
 func (n *Namespace) BeginOnShelf(target string, shelves *Shelves) (*Commit, error) {
-	return n.begin(target, Overwrite, func(store FileSystem, path string) (Staging, error) {
-		if d, ok := store.(*disk); ok {
-			return d.begin(path, Overwrite, func(target string, _ Mode) (*diskStaging, error) { return shelves.stage(d, target) })
-		}
-		return store.Begin(path, Overwrite)
+	return n.begin(target, Overwrite, func(d *disk, path string) (Staging, error) {
+		return d.begin(path, Overwrite, func(target string, _ Mode) (*diskStaging, error) { return shelves.stage(d, target) })
 	})
 }
 

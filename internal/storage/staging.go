@@ -86,10 +86,6 @@ func (d *disk) stageIn(parent, target string, mode Mode) (*diskStaging, error) {
 	return s, d.tree.Mkdir(s.dir)
 }
 
-func (d *disk) Begin(target string, mode Mode) (Staging, error) {
-	return d.begin(target, mode, d.stage)
-}
-
 func (d *disk) begin(target string, mode Mode, stage func(string, Mode) (*diskStaging, error)) (Staging, error) {
 	if d.exists(target) {
 		if mode == CreateNew {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,8 +23,9 @@ import (
 type decision struct {
 	ID      string
 	Steps   []step
-	Note    []byte   `json:",omitempty"`
-	Receipt *receipt `json:",omitempty"`
+	Remote  []remoteStep `json:",omitempty"`
+	Note    []byte       `json:",omitempty"`
+	Receipt *receipt     `json:",omitempty"`
 }
 
 // step is one staging folder of a decision.
@@ -49,25 +51,37 @@ func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() erro
 		}
 	}
 	decided, sources, durable := decision{ID: rand.Text(), Note: note, Receipt: n.receipt}, []string{}, n.flushes.Load() || n.receipt != nil
-	stagings := make([]*diskStaging, len(commits))
-	for i, c := range commits {
-		s, ok := c.staging.(*diskStaging)
-		if !ok {
-			return diag.New(diag.Unsupported, "%s cannot be written together with other folders", c.target)
-		}
+	var stagings []*diskStaging
+	var remotes []*remoteStaging
+	for _, c := range commits {
 		moved, err := c.check()
 		if err != nil {
 			return err
+		}
+		sources, durable = append(sources, moved...), durable || len(c.moved) > 0
+		if s, ok := c.staging.(*remoteStaging); ok {
+			remotes, durable = append(remotes, s), true
+			continue
+		}
+		s, ok := c.staging.(*diskStaging)
+		if !ok {
+			return diag.New(diag.Bug, "a task cannot publish %s", c.target)
 		}
 		replaces, err := s.check()
 		if err != nil {
 			return s.disk.failed("write", s.target, err)
 		}
-		stagings[i], sources, durable = s, append(sources, moved...), durable || replaces || len(c.moved) > 0
+		stagings, durable = append(stagings, s), durable || replaces
 		decided.Steps = append(decided.Steps, step{[]byte(s.disk.root), []byte(s.dir), []byte(s.target), s.mode, s.slot})
 	}
-	if err := rescue(stagings); err != nil {
+	if err := cmp.Or(checkNesting(remotes), rescue(stagings)); err != nil {
 		return err
+	}
+	if err := eachRemote(remotes, (*remoteStaging).prepare); err != nil {
+		return err
+	}
+	for _, s := range remotes {
+		decided.Remote = append(decided.Remote, remoteStep{s.stage, s.plan})
 	}
 	if durable {
 		if err := flush(stagings, (*diskStaging).flushContent); err != nil {
@@ -80,16 +94,24 @@ func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() erro
 	for _, c := range commits {
 		c.ended = true
 	}
-	if err := n.carryOut(decided, stagings, durable, record); err != nil {
-		// Other processes must not wait for this one to end before they finish the work.
-		n.run.abandon()
-		return explainedError{cause: ErrUnfinished, message: diag.From(err).
-			WithHint("The new data is safe. Once the cause is gone, the next command puts the rest in place,\nso do not run this statement again.")}
+	if err := n.carryOut(decided, stagings, remotes, durable, record); err != nil {
+		for _, s := range remotes {
+			n.stages.add(s.stage.Root+s.stage.Target, -1)
+		}
+		return n.leaveUnfinished(err)
 	}
 	// Close tries again, and reports a failure.
 	_ = eachStaging(stagings, (*diskStaging).Discard)
+	_ = inParallel(remotes, (*remoteStaging).Discard)
 	n.removeSources(sources)
 	return nil
+}
+
+func (n *Namespace) leaveUnfinished(cause error) error {
+	// Other processes must not wait for this one to end before they finish the work.
+	n.run.abandon()
+	return explainedError{cause: ErrUnfinished, message: diag.From(cause).
+		WithHint("The new data is safe. Once the cause is gone, the next command puts the rest in place,\nso do not run this statement again.")}
 }
 
 // rescue moves an append that is staged inside its target to the commit that replaces that target.
@@ -107,12 +129,15 @@ func rescue(stagings []*diskStaging) error {
 	return nil
 }
 
-func (n *Namespace) carryOut(decided decision, stagings []*diskStaging, durable bool, record func() error) (err error) {
+func (n *Namespace) carryOut(decided decision, stagings []*diskStaging, remotes []*remoteStaging, durable bool, record func() error) (err error) {
 	if durable {
 		err = n.run.sync()
 	}
 	for i := 0; err == nil && i < len(stagings); i++ {
 		err = stagings[i].finish()
+	}
+	if err == nil {
+		err = eachRemote(remotes, (*remoteStaging).finish)
 	}
 	if err == nil && durable {
 		err = flush(stagings, (*diskStaging).flushTarget)
@@ -230,6 +255,17 @@ func (s *stores) complete(decided *decision) error {
 			err = (&diskStaging{disk: store, dir: string(step.Dir), slot: step.Slot, target: string(step.Target), mode: step.Mode}).finish()
 		}
 		if err != nil {
+			return err
+		}
+	}
+	for _, step := range decided.Remote {
+		staging, err := s.resume(step.Stage)
+		if err == nil {
+			err = staging.Finish(step.Plan)
+		}
+		if step.Stage.lost(err) {
+			diag.Print(s.notices, diag.New(diag.Warning, "the output of an interrupted job was dropped: %w", err))
+		} else if err != nil {
 			return err
 		}
 	}

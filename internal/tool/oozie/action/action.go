@@ -16,6 +16,7 @@ import (
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/drivers"
 	"github.com/sengi-project/sengi/internal/tool/mapreduce"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
@@ -101,7 +102,7 @@ func (r *Runner) inSlot(a *attempt) error {
 }
 
 func (a *attempt) run() (err error) {
-	files := storage.New(a.Settings, a.Host.Dir, io.Discard)
+	files := storage.New(a.Settings, a.Host.Dir, io.Discard).Reach(drivers.All())
 	defer func() { err = errors.Join(err, files.Close()) }()
 	a.Storage = files
 	switch a.Element.Name {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/drivers"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
@@ -60,7 +61,7 @@ func (a *attempt) launch(run func(*launch) error) (err error) {
 	if err := a.prepare(); err != nil {
 		return err
 	}
-	files := storage.New(a.Settings, a.Host.Dir, io.Discard)
+	files := storage.New(a.Settings, a.Host.Dir, io.Discard).Reach(drivers.All())
 	defer func() { err = errors.Join(err, files.Close()) }()
 	if a.Storage = files; strings.HasPrefix(a.Settings.FS, storage.LocalRoot) {
 		// An output with a relative path must not vanish with the working directory.

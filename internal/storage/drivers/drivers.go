@@ -1,0 +1,11 @@
+// Package drivers lists the remote file systems.
+package drivers
+
+import "github.com/sengi-project/sengi/internal/storage"
+
+// All is for Namespace.Reach.
+func All() storage.Drivers {
+	return storage.Drivers{
+		Remote: []storage.Driver{},
+	}
+}
