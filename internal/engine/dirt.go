@@ -2,71 +2,90 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// dirt counts one kind of dirty data. File is empty if no case could be traced to its line.
-type dirt struct {
-	problem string
-	count   int
-	file    string
-	offset  int64
+// Dirt counts one kind of dirty data. File is empty if no case could be traced to its line.
+type Dirt struct {
+	Problem string
+	Count   int
+	File    string
+	Offset  int64
 }
+
+// DirtCounts has one entry for each problem.
+type DirtCounts []Dirt
 
 // Dirty implements function.Context.
 func (w *worker) Dirty(problem string, input *vector.Vector, row int) {
-	found := dirt{problem: problem, count: 1}
+	found := Dirt{Problem: problem, Count: 1}
 	if offset, ok := w.origin.Locate(input, row); ok {
-		found.file, found.offset = w.origin.File, offset
+		found.File, found.Offset = w.origin.File, offset
 	}
-	w.dirt = addDirt(w.dirt, found)
+	w.dirt.Add(found)
 }
 
 // reportDirt is a format.Reporter.
 func (w *worker) reportDirt(problem string, count int, file string, offset int64) {
-	w.dirt = addDirt(w.dirt, dirt{problem, count, file, offset})
+	w.dirt.Add(Dirt{problem, count, file, offset})
 }
 
-func addDirt(all []dirt, found dirt) []dirt {
-	index := slices.IndexFunc(all, func(known dirt) bool { return known.problem == found.problem })
-	if index < 0 {
-		return append(all, found)
-	}
-	known := &all[index]
-	known.count += found.count
-	if found.file != "" && (known.file == "" || cmp.Or(cmp.Compare(found.file, known.file), cmp.Compare(found.offset, known.offset)) < 0) {
-		known.file, known.offset = found.file, found.offset
-	}
-	return all
-}
-
-// report returns the job's warnings, the counts last and in a fixed order.
-func (r *execution) report() []error {
-	var all []dirt
-	for _, w := range r.allWorkers {
-		for _, found := range w.dirt {
-			all = addDirt(all, found)
+// Add counts more cases, and keeps the place of the first.
+func (all *DirtCounts) Add(more ...Dirt) {
+	for _, found := range more {
+		index := slices.IndexFunc(*all, func(known Dirt) bool { return known.Problem == found.Problem })
+		if index < 0 {
+			*all = append(*all, found)
+			continue
+		}
+		known := &(*all)[index]
+		known.Count += found.Count
+		if found.File != "" && (known.File == "" || cmp.Or(cmp.Compare(found.File, known.File), cmp.Compare(found.Offset, known.Offset)) < 0) {
+			known.File, known.Offset = found.File, found.Offset
 		}
 	}
-	slices.SortFunc(all, func(a, b dirt) int { return cmp.Compare(a.problem, b.problem) })
-	warnings := r.warnings
+}
+
+// Warnings describes the counts, in a fixed order.
+func (all DirtCounts) Warnings(ctx context.Context, open format.Opener) (warnings []error) {
+	slices.SortFunc(all, func(a, b Dirt) int { return cmp.Compare(a.Problem, b.Problem) })
 	for _, found := range all {
-		warning := diag.New(diag.Warning, "%s (%d in all)", found.problem, found.count)
-		if found.file != "" && r.ctx.Err() == nil {
-			warning = diag.New(diag.Warning, "%s (%d in all; the first is on this line)", found.problem, found.count).
-				At(text.Locate(r.open, found.file, found.offset))
+		warning := diag.New(diag.Warning, "%s (%d in all)", found.Problem, found.Count)
+		if found.File != "" && ctx.Err() == nil {
+			at := programOutput()
+			if !strings.HasPrefix(found.File, scratchScheme) {
+				at = text.Locate(open, found.File, found.Offset)
+			}
+			warning = diag.New(diag.Warning, "%s (%d in all; the first is on this line)", found.Problem, found.Count).At(at)
 		}
 		warnings = append(warnings, warning)
 	}
-	for i, warning := range warnings {
+	return warnings
+}
+
+// programOutput stands for a place in one of the engine's own files.
+func programOutput() diag.Position { return diag.Position{File: "a program's output"} }
+
+// report returns the job's warnings, the counts last.
+func (r *execution) report() []error {
+	for i, warning := range r.warnings {
 		if message := diag.From(warning); strings.HasPrefix(message.Position.File, scratchScheme) {
-			warnings[i] = message.At(diag.Position{File: "a program's output"})
+			r.warnings[i] = message.At(programOutput())
 		}
 	}
-	return warnings
+	all := cmp.Or(r.Dirt, new(DirtCounts))
+	for _, w := range r.allWorkers {
+		all.Add(w.dirt...)
+	}
+	if r.Dirt != nil {
+		return r.warnings
+	}
+	return append(r.warnings, all.Warnings(r.ctx, r.Open)...)
 }

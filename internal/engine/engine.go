@@ -60,6 +60,10 @@ type Config struct {
 	Profile *Profile
 	// Meter, if set, counts the bytes of input and of pages as work.
 	Meter *progress.Meter
+	// Seed, unless it is 0, makes the run's random numbers the same each time.
+	Seed uint64
+	// Dirt, if set, takes the counts of dirty data, which Run then does not describe.
+	Dirt *DirtCounts
 }
 
 // Output takes the bytes of a Write. Create is called once for each task, in
@@ -72,6 +76,12 @@ type Output interface {
 type FileOutput interface {
 	Output
 	HasSeparateFiles()
+}
+
+// Portion is an Output of a plan that is one of several, each with some of a job's tasks. Functions and
+// runners then see tasks and workers numbered from these. The output itself is given numbers from 0.
+type Portion interface {
+	Firsts() (task, worker int)
 }
 
 // Tallier is a part that wants to know how many rows it is given and, if they are lines, their length without the ends.
@@ -128,6 +138,8 @@ type job struct {
 	keyFilters map[plan.Node][]keyFilter
 	// current is the node whose own code the job is in, if there is a Profile.
 	current *account
+	// firstTask and firstWorker are those of a Portion.
+	firstTask, firstWorker int
 }
 
 // layout lists the columns of a batch, in order.

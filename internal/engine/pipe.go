@@ -38,7 +38,7 @@ func (j *job) pipe(n *plan.Pipe, want layout, p pipeline) error {
 	defer os.RemoveAll(scratch)
 	ctx, cancel := context.WithCancel(j.ctx)
 	defer cancel()
-	programs := &programs{execution: j.execution, Program: n.Program, scratch: scratch}
+	programs := &programs{execution: j.execution, Program: n.Program, scratch: scratch, firstTask: j.firstTask}
 	programs.group, programs.ctx = errgroup.WithContext(ctx)
 	if programs.group.SetLimit(j.Workers); len(n.Program.Kept) > 0 {
 		programs.group.SetLimit(1)
@@ -80,6 +80,8 @@ type programs struct {
 	tasks   int
 	group   *errgroup.Group
 	ctx     context.Context
+	// firstTask is the job's.
+	firstTask int
 	// The first task finds the command's args for all.
 	resolving  sync.Once
 	args       []string

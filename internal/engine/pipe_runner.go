@@ -34,7 +34,7 @@ func (p *programs) startRunner(task int, file *os.File) io.WriteCloser {
 		output, err := os.Create(p.path(task, "out"))
 		if err == nil {
 			dir := p.path(task, "dir")
-			err = p.Runners[p.Runner](p.ctx, Task{task, input.reader, output, func() (string, error) {
+			err = p.Runners[p.Runner](p.ctx, Task{p.firstTask + task, input.reader, output, func() (string, error) {
 				return dir, errors.Join(os.RemoveAll(dir), p.furnish(dir, ""))
 			}})
 			err = errors.Join(err, output.Close(), os.RemoveAll(dir))

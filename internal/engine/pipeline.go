@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 
@@ -83,7 +85,7 @@ type worker struct {
 	job   *job
 	env   expr.Environment
 	pager memory.Pager
-	dirt  []dirt
+	dirt  DirtCounts
 	// origin is the text being processed, during a scan.
 	origin *vector.Origin
 	// chunk and task are numbered across all the sources of the current sink.
@@ -93,17 +95,24 @@ type worker struct {
 	sink *sink
 	// watch is shared with the workers of other jobs that have the same id.
 	watch *stopwatch
+	seeds rand.PCG
 }
 
 func (j *job) newWorker(id int) *worker {
 	w := &worker{id: id, job: j, watch: j.Profile.watch(id), pager: memory.Pager{Budget: j.budget, ScratchDir: j.ScratchDir, ForceSpill: j.ForceSpill}}
 	w.env = expr.Environment{Functions: j.Functions, Context: w, Portable: j.Portable}
+	w.seeds.Seed(cmp.Or(j.Seed, rand.Uint64()), uint64(len(j.allWorkers)))
 	j.allWorkers = append(j.allWorkers, w)
 	return w
 }
 
 // Place implements function.Placed.
-func (w *worker) Place() (task, worker int) { return w.task, w.id }
+func (w *worker) Place() (task, worker int) {
+	return w.job.firstTask + w.task, w.job.firstWorker + w.id
+}
+
+// Entropy serves function.Entropy.
+func (w *worker) Entropy() int64 { return int64(w.seeds.Uint64()) }
 
 // positionBits is the part of a position that counts rows within a chunk.
 const positionBits = 38

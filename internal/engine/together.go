@@ -34,7 +34,12 @@ func (r *execution) writeTogether(sinks []*plan.Write) error {
 		}
 	})
 	for _, sink := range sinks {
-		live = append(live, r.start(sink, func(j *job) error { return j.write(sink, r.Outputs[sink.Target]) }))
+		live = append(live, r.start(sink, func(j *job) error {
+			if portion, ok := r.Outputs[sink.Target].(Portion); ok {
+				j.firstTask, j.firstWorker = portion.Firsts()
+			}
+			return j.write(sink, r.Outputs[sink.Target])
+		}))
 	}
 	for len(live) > 0 {
 		filled := r.filled

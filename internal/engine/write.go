@@ -26,6 +26,9 @@ func (w *worker) mustPassOn(held int, order *turns) bool {
 
 // write encodes rows on all workers, which take turns, in chunk order, to give them their place in a part.
 func (j *job) write(write *plan.Write, output Output) (err error) {
+	if rows, ok := output.(RowOutput); ok {
+		return j.writeRows(write, rows)
+	}
 	parts := j.newPartSet(write, output)
 	if write.FolderKeys > 0 {
 		err = j.writeFolders(write, parts)

@@ -5,6 +5,8 @@ package function
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/sengi-project/sengi/internal/vector"
@@ -68,6 +70,14 @@ type Context interface {
 
 // Placed is a Context that knows where its rows come from: the number of their task, and of the worker that has them.
 type Placed interface{ Place() (task, worker int) }
+
+// Entropy is a seed for a kernel that was given none. A task that a cluster runs again gets the same ones.
+func Entropy(ctx Context) int64 {
+	if source, ok := ctx.(interface{ Entropy() int64 }); ok {
+		return source.Entropy()
+	}
+	return rand.Int64()
+}
 
 // Always is a Scalar's New for a kernel that has no state and fits every call.
 func Always(kernel Kernel) func(Call) (Kernel, error) {
@@ -172,6 +182,12 @@ func (r *Registry) Scalar(name string) *Scalar {
 		}
 	}
 	return lookUp(r.scalars, name)
+}
+
+// Has reports whether there is a function of that name, of any kind.
+func (r *Registry) Has(name string) bool {
+	return r.scalars[name] != nil || r.aggregates[name] != nil ||
+		slices.ContainsFunc(r.rare, func(find func(string) *Scalar) bool { return find(name) != nil }) || r.Window(name) != nil
 }
 
 // Aggregate returns the function of that name. Plans name only functions that exist.

@@ -12,6 +12,8 @@ type Half struct {
 	Whole *expr.Expr
 	// Merges is set for the half that takes states, and not for the one that gives them.
 	Merges bool `json:",omitempty"`
+	// Relays, beside Merges, gives the merged states in place of a result.
+	Relays bool `json:",omitempty"`
 }
 
 // Declaration returns the function that computes a call.
@@ -23,7 +25,9 @@ func (c AggregateCall) Declaration(functions *function.Registry) *function.Aggre
 	return &function.Aggregate{Declaration: whole.Declaration, New: func(site function.Call) (function.Accumulator, error) {
 		accumulator, err := whole.New((&expr.Environment{Portable: site.Portable}).Signature(c.Half.Whole.Type, c.Half.Whole.Args))
 		if c.Half.Merges {
-			return &stateTaker{Accumulator: accumulator}, err
+			if accumulator = (&stateTaker{Accumulator: accumulator}); !c.Half.Relays {
+				return accumulator, err
+			}
 		}
 		return stateGiver{accumulator}, err
 	}}

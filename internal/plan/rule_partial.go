@@ -52,8 +52,17 @@ func repeatsRows(n Node) bool {
 	}
 }
 
-// stateOf returns the type of a call's state, or nil if the call cannot be split.
+// stateOf returns the type of a call's state, or nil if that cannot be merged early.
 func (o *optimizer) stateOf(call AggregateCall) *vector.Type {
+	state := o.anyStateOf(call)
+	if state == nil || slices.ContainsFunc(state.Fields, func(f vector.Field) bool { return f.Type.Kind >= vector.List || !hasOneForm(f.Type) }) {
+		return nil
+	}
+	return state
+}
+
+// anyStateOf returns the type of a call's state, or nil if the call cannot be split.
+func (o *optimizer) anyStateOf(call AggregateCall) *vector.Type {
 	declared := o.Functions.Aggregate(call.Function)
 	if call.Distinct || call.Half != nil || declared.Holistic || o.dependsOnOrder(call) {
 		return nil
@@ -64,9 +73,6 @@ func (o *optimizer) stateOf(call AggregateCall) *vector.Type {
 	}
 	var fields []vector.Field
 	for _, column := range accumulator.Partial(0, 0) {
-		if column.Type.Kind >= vector.List || !hasOneForm(column.Type) {
-			return nil
-		}
 		fields = append(fields, vector.Field{Type: column.Type})
 	}
 	return vector.StructOf(fields...)

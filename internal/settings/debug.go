@@ -16,6 +16,9 @@ type Debug struct {
 	NoOptimizer, NoAssembly, ForceSpill, SerializePlan, AlwaysParallel bool
 	// ChunkBytes is how much input a worker takes at a time.
 	ChunkBytes int
+	// Cut, if above 0, cuts even small jobs into stages, and broadcasts only so many bytes.
+	// With the local engine, the stages run in this process.
+	Cut int
 	// CPUProfile names a file for a pprof profile of the whole command.
 	CPUProfile string
 }
@@ -26,7 +29,7 @@ func parseDebug(list string) (Debug, error) {
 		return debug, nil
 	}
 	fields := map[string]any{
-		"batch": &debug.BatchRows, "chunk": &debug.ChunkBytes, "cpuprofile": &debug.CPUProfile,
+		"batch": &debug.BatchRows, "chunk": &debug.ChunkBytes, "cut": &debug.Cut, "cpuprofile": &debug.CPUProfile,
 		"no-optimizer": &debug.NoOptimizer, "no-assembly": &debug.NoAssembly, "force-spill": &debug.ForceSpill,
 		"serialize-plan": &debug.SerializePlan, "always-parallel": &debug.AlwaysParallel,
 	}

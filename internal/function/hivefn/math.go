@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
-	"math/rand/v2"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
@@ -110,9 +109,9 @@ func shifting[Narrow, Wide shiftable](narrow func(Narrow, int32) Narrow, wide fu
 // newRand takes its seed from the first row, as UDFRand does in each task.
 func newRand(function.Call) (function.Kernel, error) {
 	var seeded *javalike.Random
-	return func(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
+	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
 		if seeded == nil && out.Len() > 0 {
-			seed := rand.Int64()
+			seed := function.Entropy(ctx)
 			if len(args) > 0 {
 				seed, _ = args[0].Value(0).(int64)
 			}

@@ -3,7 +3,6 @@ package pigfn
 import (
 	"math"
 	"math/big"
-	"math/rand/v2"
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -69,7 +68,7 @@ func roundTo[T float32 | float64](_ function.Context, args []*vector.Vector, row
 }
 
 func newRandom(s *Site) (function.Kernel, error) {
-	next := rand.Float64
+	var next func() float64
 	if len(s.Options) > 0 {
 		seed, err := strconv.ParseInt(s.Options[0], 10, 64)
 		if err != nil {
@@ -77,7 +76,10 @@ func newRandom(s *Site) (function.Kernel, error) {
 		}
 		next = javalike.NewRandom(seed).Double
 	}
-	return func(_ function.Context, _ []*vector.Vector, out *vector.Vector) error {
+	return func(ctx function.Context, _ []*vector.Vector, out *vector.Vector) error {
+		if next == nil {
+			next = javalike.NewRandom(function.Entropy(ctx)).Double
+		}
 		for row, results := 0, vector.Cells[float64](out); row < len(results); row++ {
 			results[row] = next()
 		}
