@@ -11,18 +11,18 @@ import (
 	"strings"
 )
 
-// verdict describes an answer that agrees with DuckDB's.
+// verdict describes an answer that agrees with the judge's.
 type verdict struct{ empty, tiesBroken bool }
 
 var errDiffers = errors.New("another answer")
 
-// verify compares a contender's rows for a script with DuckDB's. Where they differ, both run it again with its ties broken.
-func (s *suite) verify(c contender, job script, got, want [][]string) (v verdict, err error) {
+// verify compares a contender's rows for a script with the judge's. Where they differ, both run it again with its ties broken.
+func (s *suite) verify(c, judge contender, job script, got, want [][]string) (v verdict, err error) {
 	columns, err := s.describe(job)
 	if err != nil {
 		return v, err
 	}
-	if !c.own {
+	if !c.own || judge.name != duckDB {
 		// The other peers round decimals in their own ways.
 		for _, column := range columns {
 			column[1] = rounded
@@ -33,7 +33,7 @@ func (s *suite) verify(c contender, job script, got, want [][]string) (v verdict
 		if got, _, err = c.run(job); err != nil {
 			return v, err
 		}
-		if want, _, err = s.runDuckDB(job); err != nil {
+		if want, _, err = judge.run(job); err != nil {
 			return v, err
 		}
 		err = difference(got, want, columns)
@@ -69,11 +69,11 @@ func difference(got, want, columns [][]string) error {
 			same = equal(got[i][k], want[i][k], columns[k][1])
 		}
 		if !same {
-			return fmt.Errorf("row %d is\n  %q, but DuckDB's is\n  %q", i+1, got[i], want[i])
+			return fmt.Errorf("row %d is\n  %q, but should be\n  %q", i+1, got[i], want[i])
 		}
 	}
 	if len(got) != len(want) {
-		return fmt.Errorf("%d rows, but DuckDB has %d", len(got), len(want))
+		return fmt.Errorf("%d rows, but should be %d", len(got), len(want))
 	}
 	return nil
 }

@@ -38,10 +38,14 @@ func (s *suite) contenders() []contender {
 	return all
 }
 
+func (s *suite) env() []string {
+	return []string{"SENGI_HOME=" + filepath.Join(s.work, "home"), "SENGI_HIVE_VERSION=3.1", fmt.Sprint("SENGI_THREADS=", s.threads)}
+}
+
 func (s *suite) run(timesItself bool, command ...string) ([][]string, timing.Cost, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), s.timeout)
 	defer cancel()
-	clock := timing.Clock{CPU: s.cpu, Env: []string{"SENGI_HOME=" + filepath.Join(s.work, "home"), "SENGI_HIVE_VERSION=3.1", fmt.Sprint("SENGI_THREADS=", s.threads)}}
+	clock := timing.Clock{CPU: s.cpu, Env: s.env()}
 	printed, cost, err := clock.Run(ctx, command, timesItself)
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("no answer in %v", s.timeout)

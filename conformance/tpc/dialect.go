@@ -31,7 +31,7 @@ var dialects = map[string][]rewrite{
 	"Polars": {quoteNames, {`(?i)(\d+) days`, `INTERVAL '$1 days'`}, castYears, crossJoins, roundSums},
 	// ClickHouse would add TPC-H 6's bounds as doubles, and keep the table's alias in the name of a column of 21.
 	"chDB":  {addDays, castYears, crossJoins, roundSums, {`0\.06 [-+] 0\.01`, `round($0, 2)`}, {`, li\.l_orderkey\b`, `$0 AS l_orderkey`}},
-	"Spark": {addDays},
+	"Spark": {addDays, roundSums},
 }
 
 // step is a statement for a peer: a view or a table to make, or else a query to answer.

@@ -2,6 +2,8 @@
 
 REQUEST is JSON with the tables and the steps (see contender.go). The answer is printed with tabs between its fields.
 For a library, the last line is the script's seconds, without starting Python and importing it.
+
+With a master in the request, one Spark application answers each line of standard input, which has a script's steps (see session.go).
 """
 
 import json
@@ -99,16 +101,53 @@ def with_spark(threads: int) -> Run:
     return run
 
 
+def serve_spark_sql(request: Request, slots: int) -> None:
+    from pyspark.sql import SparkSession
+
+    os.chdir(request["work"])
+    settings = {
+        "sql.ansi.enabled": "false",
+        "sql.shuffle.partitions": str(2 * slots),
+        "sql.autoBroadcastJoinThreshold": "64m",
+        "sql.statistics.fallBackToHdfs": "true",
+        "hadoop.mapreduce.input.fileinputformat.split.minsize": str(128 << 20),
+        "hadoop.javax.jdo.option.ConnectionURL": "jdbc:derby:memory:tpc;create=true",
+        "locality.wait": "0",
+    }
+    builder = SparkSession.builder.master(request["master"]).config(map={f"spark.{k}": v for k, v in settings.items()})
+    spark = builder.enableHiveSupport().getOrCreate()
+    # Spark reads text faster through Hive's SerDe than with its CSV reader.
+    for table in request["tables"]:
+        columns = ", ".join(f"{name} {'string' if 'char' in kind else kind}" for name, kind in table["Columns"])
+        nulls = "" if table["KeepsEmptyText"] else "NULL DEFINED AS ''"
+        layout = f"ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' {nulls} LOCATION 'file://{os.path.dirname(table['Files'])}'"
+        spark.sql(f"CREATE EXTERNAL TABLE {table['Name']} ({columns}) {layout}")
+    for line in sys.stdin:
+        *definitions, answer = json.loads(line)
+        for step in definitions:
+            spark.sql(step["Query"]).createOrReplaceTempView(step["Name"])
+        show(spark.sql(answer["Query"]).collect())
+        print(request["end"], flush=True)
+    spark.stop()
+
+
+def show(rows: Rows) -> None:
+    for row in rows:
+        print(*("NULL" if field is None else field for field in row), sep="\t")
+
+
 def main(peer: str, threads: str, text: str) -> None:
     # The runner shows only the start of an error.
     sys.tracebacklimit = 0
-    run, request = {"Polars": with_polars, "chDB": with_chdb, "Spark": with_spark}[peer](int(threads)), json.loads(text)
+    request = json.loads(text)
+    if "master" in request:
+        return serve_spark_sql(request, int(threads))
+    run = {"Polars": with_polars, "chDB": with_chdb, "Spark": with_spark}[peer](int(threads))
     clock = time.process_time if request["cpu"] else time.perf_counter
     start = clock()
     rows = run(request)
     seconds = clock() - start
-    for row in rows:
-        print(*("NULL" if field is None else field for field in row), sep="\t")
+    show(rows)
     if peer != "Spark":
         print(seconds)
 

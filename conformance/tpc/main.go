@@ -18,9 +18,11 @@ import (
 
 type options struct {
 	checkout, pigCheckout, sengi, duckDB, python, work string
-	threads, runs                                      int
-	cpu                                                bool
-	timeout                                            time.Duration
+	// master, if set, is that of the Spark on which sengi runs, and sparkOptions size its executors.
+	master, sparkOptions string
+	threads, runs        int
+	cpu                  bool
+	timeout              time.Duration
 	// only picks queries by number, and peers has such a pattern for each peer besides DuckDB.
 	only  *regexp.Regexp
 	peers map[string]*regexp.Regexp
@@ -45,6 +47,8 @@ func main() {
 		return err
 	})
 	flag.Func("peer", "adds Polars, chDB or Spark, and can be repeated. NAME=PATTERN gives it only the queries that match", o.addPeer)
+	flag.StringVar(&o.master, "master", "", "a Spark master, such as local-cluster[2,1,4096], on which to run sengi, and Spark SQL if that is a peer")
+	flag.StringVar(&o.sparkOptions, "spark-options", "--executor-memory 4g --conf spark.executor.extraJavaOptions=-XX:+UseParallelGC", "spark-submit's options for both, with -master")
 	flag.Parse()
 	log.SetFlags(0)
 
@@ -81,5 +85,8 @@ func (o *options) runSuite(folder, kind string) error {
 	if err := s.setUp(); err != nil {
 		return err
 	}
-	return s.report()
+	if o.master != "" {
+		return s.reportOnSpark()
+	}
+	return s.report(s.contenders())
 }

@@ -20,7 +20,7 @@ type measured struct {
 	err     error
 }
 
-// measure runs the contenders in turn, round after round, and compares the first round's answers with DuckDB's.
+// measure runs the contenders in turn, round after round, and compares the first round's answers with those of the first contender.
 func (s *suite) measure(number int, contenders []contender) ([]measured, error) {
 	scripts, err := s.scripts(number)
 	results := make([]measured, len(contenders))
@@ -38,7 +38,7 @@ func (s *suite) measure(number int, contenders []contender) ([]measured, error) 
 					want = rows
 				} else if err == nil && round == 0 {
 					var v verdict
-					v, err = s.verify(c, job, rows, want)
+					v, err = s.verify(c, contenders[0], job, rows, want)
 					m.verdict = verdict{m.empty || v.empty, m.tiesBroken || v.tiesBroken}
 				}
 				if costs[i], m.err = append(costs[i], cost), err; err != nil && i <= 1 {
@@ -63,9 +63,8 @@ type speedup struct {
 
 const fastestPeer = "the fastest peer"
 
-// report prints a row for each query, and then the summary. It fails if any of sengi's answers is not DuckDB's.
-func (s *suite) report() error {
-	contenders := s.contenders()
+// report prints a row for each query, and then the summary. It fails if any of sengi's answers is not the first contender's.
+func (s *suite) report(contenders []contender) error {
 	var names []string
 	for _, c := range contenders {
 		names = append(names, c.name)
@@ -111,7 +110,7 @@ func (s *suite) report() error {
 		}
 	}
 	fmt.Println()
-	if len(s.peers) > 0 {
+	if len(contenders) > 2 {
 		names = append(names, fastestPeer)
 	}
 	for _, name := range names {
@@ -121,7 +120,7 @@ func (s *suite) report() error {
 		fmt.Printf("- %s: %s\n", note, strings.ReplaceAll(strings.Trim(fmt.Sprint(notes[note]), "[]"), " ", ", "))
 	}
 	if failed := notes["Failed"]; failed != nil {
-		return fmt.Errorf("%s, %s: queries %v did not give DuckDB's answer", s.name, s.kind, failed)
+		return fmt.Errorf("%s, %s: queries %v did not give %s's answer", s.name, s.kind, failed, names[0])
 	}
 	return nil
 }
