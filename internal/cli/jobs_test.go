@@ -39,6 +39,8 @@ var variants = []variant{
 	{name: "no-assembly", debug: "no-assembly"},
 	{name: "force-spill", debug: "force-spill"},
 	{name: "serialize-plan", debug: "serialize-plan"},
+	{name: "cut", debug: "cut=1"},
+	{name: "cut-broadcast", debug: "cut=1000000"},
 }
 
 // TestJobs runs each testdata/FOLDER/NAME.txtar as TestJobs/FOLDER/VARIANT/NAME.

@@ -18,6 +18,8 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/memory"
+	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/drivers"
@@ -134,6 +136,15 @@ func withSettings(inv *Invocation, command func(*Invocation) int) int {
 	inv.Storage = storage.New(inv.Settings, inv.Dir, inv.Stderr).Reach(drivers.All())
 	defer func() {
 		if err := inv.Storage.Close(); err != nil {
+			diag.Print(inv.Stderr, diag.New(diag.Warning, "%w", err))
+		}
+	}()
+	outer := inv.Context
+	var endCluster func() error
+	inv.Context, endCluster = session.WithCluster(outer, inv.Settings, inv.Storage, process.Command{Env: inv.Env, Dir: inv.Dir, Stderr: inv.Stderr})
+	defer func() {
+		inv.Context = outer
+		if err := endCluster(); err != nil {
 			diag.Print(inv.Stderr, diag.New(diag.Warning, "%w", err))
 		}
 	}()

@@ -15,7 +15,7 @@ func (c *coordinator) writesInTasks(n *plan.Write) bool {
 		return n.Table == nil
 	}
 	output, shared := c.Config.Outputs[n.Target].(SharedOutput)
-	return shared && c.Runner.Check([]string{output.Location()}) == nil
+	return shared && c.Runner.Check(c.ctx, []string{output.Location()}) == nil
 }
 
 // write has tasks write a sink's parts, or returns a sink for the coordinator to finish.
@@ -98,7 +98,7 @@ func (c *coordinator) entrust(d *delivery, folders []folderKeys) ([][]Entrusted,
 func (c *coordinator) entrustPart(output SharedOutput, spec *partSpec) (Entrusted, error) {
 	part, err := output.Entrust(spec.Folder, spec.Portion)
 	if err == nil {
-		err = c.Runner.Check([]string{part.Commit.Target()})
+		err = c.Runner.Check(c.ctx, []string{part.Commit.Target()})
 	}
 	if spec.Name, spec.Codec = part.Name, part.Codec; err == nil {
 		spec.Stage, err = part.Commit.Share()

@@ -25,7 +25,7 @@ type partitions [][][]byte
 func (partitions) Release() error { return nil }
 
 // Check implements Runner.
-func (InProcess) Check([]string) error { return nil }
+func (InProcess) Check(context.Context, []string) error { return nil }
 
 // Slots implements Runner.
 func (InProcess) Slots(context.Context) (int, error) { return 3, nil }

@@ -23,7 +23,7 @@ import (
 // Runner is a cluster. It lasts for a whole command, starts when it is first needed, and is safe for concurrent use.
 type Runner interface {
 	// Check refuses a job whose tasks could not reach these qualified URIs. It comes before the job's first stage.
-	Check(uris []string) error
+	Check(ctx context.Context, uris []string) error
 	// Slots is how many tasks run at once.
 	Slots(ctx context.Context) (int, error)
 	// Run returns once one attempt at each task has succeeded, and the stage has received its frames for

@@ -39,7 +39,7 @@ func (c *coordinator) withShippedFiles(n *plan.Pipe) *plan.Pipe {
 		} else if file.Local {
 			uri = storage.LocalURI(filepath.Join(c.Config.Host.Dir, file.Path))
 		}
-		if !storage.IsLocal(uri) && c.Runner.Check([]string{uri}) == nil || !c.exists(uri) {
+		if !storage.IsLocal(uri) && c.Runner.Check(c.ctx, []string{uri}) == nil || !c.exists(uri) {
 			continue
 		}
 		if !slices.Contains(c.shipped, uri) {

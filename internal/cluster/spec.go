@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/json"
+	"runtime/debug"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/engine"
@@ -20,12 +21,23 @@ const (
 	reportPayload  = 'R'
 )
 
-// protocol changes with the form of any payload.
-const protocol = 1
+// build tells apart versions of sengi, whose plans and payloads may differ.
+func build() string {
+	name := "1"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		name += " " + info.Main.Version
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				name += " " + setting.Value
+			}
+		}
+	}
+	return name
+}
 
 // spec is what all the tasks of a stage are told.
 type spec struct {
-	Protocol int
+	Build string
 	// Plan has a sink for each of Sinks, in order. Its scans of files have no splits, and its exchanges may have no count: a share gives those.
 	Plan  json.RawMessage
 	Sinks []sinkSpec

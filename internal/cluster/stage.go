@@ -122,7 +122,7 @@ func withoutIdleSharing(p *plan.Plan) *plan.Plan {
 func (c *coordinator) newStage(p *plan.Plan, sinks []sinkSpec) (_ *Stage, err error) {
 	stage := &Stage{Name: fmt.Sprintf("stage %d: %s", c.stages, summary(p))}
 	told := spec{
-		Protocol: protocol, Sinks: sinks, Inputs: map[int]input{}, Kit: c.Kit, Seed: 1 + rand.Uint64()>>1,
+		Build: build(), Sinks: sinks, Inputs: map[int]input{}, Kit: c.Kit, Seed: 1 + rand.Uint64()>>1,
 		OneWorker: c.Small, ForceSpill: c.Config.ForceSpill, Portable: c.Config.Portable, BatchRows: c.Config.BatchRows, ChunkBytes: c.Config.ChunkBytes,
 	}
 	for _, sink := range sinks {

@@ -56,7 +56,7 @@ func (c *coordinator) survey(p *plan.Plan) (spreads bool, err error) {
 		obstacle := c.obstacleIn(n)
 		if scan, ok := n.(*plan.Scan); ok {
 			if own.bytes, own.stays = scan.Bytes(), len(scan.Splits) == 0; scan.Table == nil && !own.stays {
-				if err := c.Runner.Check(filesOf(scan)); err != nil {
+				if err := c.Runner.Check(c.ctx, filesOf(scan)); err != nil {
 					unreachable, obstacle = diag.Locate(err, scan.Position), "the reading of "+scan.Splits[0].File
 				}
 			}

@@ -116,10 +116,10 @@ func (t *task) readInput(ctx context.Context, in io.Reader) (err error) {
 	switch {
 	case !errors.Is(err, io.EOF):
 		return err
-	case t.spec.Protocol == 0:
+	case t.spec.Build == "":
 		return diag.Errorf("the task's input says nothing of what to do").WithHint("Only the Spark and YARN engines run this command.")
-	case t.spec.Protocol != protocol:
-		return diag.New(diag.Unsupported, "a task of another version of sengi than its job's").WithHint("Point task_binary at this version.")
+	case t.spec.Build != build():
+		return diag.New(diag.Unsupported, "a task of sengi %s in a job of sengi %s", build(), t.spec.Build).WithHint("Point the setting task_binary at the job's version.")
 	}
 	return nil
 }

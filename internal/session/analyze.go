@@ -16,7 +16,7 @@ import (
 // Explanation is what EXPLAIN shows.
 type Explanation struct {
 	Sinks []*plan.Operator `xml:"operator" json:"plan"`
-	// Stages are the lines of a table, if the plan was run.
+	// Stages are the lines of a table, if the plan was run, or else those of the stages on a cluster.
 	Stages []string `xml:"stage" json:"stages,omitempty"`
 }
 
@@ -40,7 +40,8 @@ func (s *Session) Explain(ctx context.Context, p *plan.Plan, analyze bool, label
 		return Explanation{}, err
 	}
 	if !analyze {
-		return Explanation{Sinks: plan.Outline(prepared, label)}, nil
+		stages, err := s.explainStages(ctx, prepared)
+		return Explanation{plan.Outline(prepared, label), stages}, err
 	}
 	profile, outputs := new(engine.Profile), map[string]Output{}
 	for _, sink := range prepared.Sinks {

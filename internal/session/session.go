@@ -42,6 +42,8 @@ type Session struct {
 	Host process.Command
 	// Runners has those that plans name.
 	Runners map[string]Runner
+	// Kit may be left empty.
+	Kit Kit
 
 	settings  *settings.Settings
 	storage   *storage.Namespace
@@ -156,7 +158,7 @@ func (s *Session) run(ctx context.Context, prepared *plan.Plan, outputs map[stri
 		config.Workers = 1
 	}
 	defer s.explainSlowStop(ctx)()
-	warnings, err := engine.Run(ctx, config, prepared)
+	warnings, err := s.runPrepared(ctx, config, prepared)
 	for _, warning := range warnings {
 		diag.Print(s.warnings, warning)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
+	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -126,9 +127,28 @@ func tooManyPartitions(most int, property string) error {
 }
 
 func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
+	files, err := o.partsIn(name, task)
+	if err != nil {
+		return nil, err
+	}
+	return files.Create(task)
+}
+
+func (o *tableOutput) Location() string { return o.table.Storage.Location }
+
+func (o *tableOutput) Entrust(name string, task int) (session.Entrusted, error) {
+	files, err := o.partsIn(cmp.Or(name, o.staticName()), task)
+	if err != nil {
+		return session.Entrusted{}, err
+	}
+	return files.Entrust("", task)
+}
+
+// partsIn notes that a task has a file in a folder.
+func (o *tableOutput) partsIn(name string, task int) (parts, error) {
 	if o.perTask[task]++; o.listed == nil && !o.isStatic() {
 		if most := o.limit(mostPartitionsOfTask); most > 0 && o.perTask[task] > most {
-			return nil, tooManyPartitions(most, mostPartitionsOfTask)
+			return parts{}, tooManyPartitions(most, mostPartitionsOfTask)
 		}
 	}
 	inside := ""
@@ -141,7 +161,7 @@ func (o *tableOutput) CreateIn(name string, task int) (io.WriteCloser, error) {
 	partition.written[task] = true
 	files := partition.parts
 	files.folder += inside
-	return files.Create(task)
+	return files, nil
 }
 
 // finish gives each partition a file for every bucket, as Hive's joins and samples count on.

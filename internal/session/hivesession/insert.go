@@ -2,7 +2,6 @@ package hivesession
 
 import (
 	"cmp"
-	"io"
 	"slices"
 	"strings"
 
@@ -197,17 +196,17 @@ func (c *change) rewrite(at syntax.Node, definition *catalog.Table, partitions [
 	return c.runParts([]*hive.Job{job}, []session.Output{output})
 }
 
-// create starts a file, under another name if one of the statement's other sinks has taken this one.
-func (c *change) create(commit *storage.Commit, name string) (io.WriteCloser, error) {
+// claimName gives a file another name if one of the statement's other sinks has taken this one.
+func (c *change) claimName(commit *storage.Commit, name string) (string, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if most := c.limit(mostFiles); most > 0 && len(c.names) >= most {
-		return nil, diag.Errorf("the statement makes more than %d files", most).WithHint("If that is as meant, raise %s.", mostFiles)
+		return "", diag.Errorf("the statement makes more than %d files", most).WithHint("If that is as meant, raise %s.", mostFiles)
 	}
 	unused := name
 	for n := 1; c.names[stagedName{commit, unused}]; n++ {
 		unused = storage.CopyName(name, n)
 	}
 	c.names[stagedName{commit, unused}] = true
-	return commit.Create(unused)
+	return unused, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -34,12 +35,35 @@ func (p parts) Create(task int) (io.WriteCloser, error) {
 	return p.create(task)
 }
 
-func (p parts) create(task int) (io.WriteCloser, error) {
-	create := p.commit.Create
-	if p.change != nil {
-		create = func(name string) (io.WriteCloser, error) { return p.change.create(p.commit, name) }
+// claimName is called once for a task.
+func (p parts) claimName(task int) (string, error) {
+	name := fmt.Sprintf("%s%06d_0%s", p.folder, task, p.files.Suffix)
+	if p.change == nil {
+		return name, nil
 	}
-	file, err := create(fmt.Sprintf("%s%06d_0%s", p.folder, task, p.files.Suffix))
+	return p.change.claimName(p.commit, name)
+}
+
+func (p parts) Location() string { return p.commit.Target() }
+
+func (p parts) Entrust(_ string, task int) (session.Entrusted, error) {
+	name, err := p.claimName(task)
+	part := session.Entrusted{Commit: p.commit, Name: name, Codec: p.files.Codec, SkipEmpty: p.files.SkipEmpty}
+	if p.tally != nil {
+		part.Count = func(rows, lineBytes, _ int64) {
+			p.tally.rows.Add(rows)
+			p.tally.bytes.Add(lineBytes)
+		}
+	}
+	return part, err
+}
+
+func (p parts) create(task int) (io.WriteCloser, error) {
+	name, err := p.claimName(task)
+	if err != nil {
+		return nil, err
+	}
+	file, err := p.commit.Create(name)
 	if err == nil {
 		file, err = p.files.Codec.Wrap(file)
 	}

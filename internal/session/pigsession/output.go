@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/codec"
 	"github.com/sengi-project/sengi/internal/lang/pig"
+	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -47,9 +48,7 @@ func (p parts) finish(properties pig.Properties) error {
 
 func (parts) HasSeparateFiles() {}
 
-func (p parts) Create(task int) (io.WriteCloser, error) {
-	return p.create(fmt.Sprintf("%s%05d%s", p.output.PartPrefix, task, p.output.PartSuffix))
-}
+func (p parts) Create(task int) (io.WriteCloser, error) { return p.CreateIn("", task) }
 
 // Folder follows MultiStorage, in which the compression's suffix ends each folder's name too.
 func (p parts) Folder(keys [][]byte) (string, error) {
@@ -65,18 +64,30 @@ func (p parts) Folder(keys [][]byte) (string, error) {
 	return strings.Join(names, "/"), nil
 }
 
-// CreateIn numbers a part as Java's NumberFormat does, with a comma before the last three digits.
-func (p parts) CreateIn(folder string, task int) (io.WriteCloser, error) {
+// name numbers a part in a folder as Java's NumberFormat does, with a comma before the last three digits.
+func (p parts) name(folder string, task int) string {
 	suffix := p.output.PartSuffix
+	if folder == "" {
+		return fmt.Sprintf("%s%05d%s", p.output.PartPrefix, task, suffix)
+	}
 	keys := strings.ReplaceAll(folder+"/", suffix+"/", "-")
-	return p.create(fmt.Sprintf("%s/%s%d,%03d%s", folder, keys, task/1000, task%1000, suffix))
+	return fmt.Sprintf("%s/%s%d,%03d%s", folder, keys, task/1000, task%1000, suffix)
 }
 
-func (p parts) create(name string) (io.WriteCloser, error) {
+func (p parts) CreateIn(folder string, task int) (io.WriteCloser, error) {
+	name := p.name(folder, task)
 	file, err := p.commit.Create(name)
 	if err != nil {
 		return nil, err
 	}
 	compression, _ := codec.ForName(name)
 	return compression.Wrap(file)
+}
+
+func (p parts) Location() string { return p.commit.Target() }
+
+func (p parts) Entrust(folder string, task int) (session.Entrusted, error) {
+	part := session.Entrusted{Commit: p.commit, Name: p.name(folder, task)}
+	part.Codec, _ = codec.ForName(part.Name)
+	return part, nil
 }

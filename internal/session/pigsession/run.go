@@ -57,7 +57,7 @@ func (r Runner) newPool() *scriptfn.Pool {
 
 func (r Runner) newEngine(warnings io.Writer, sets ...function.Set) *session.Session {
 	engine := session.New(r.Settings, r.Storage, warnings, append(sets, library.Functions(), r.scripts.Functions(), r.java.Functions())...)
-	engine.Host = process.Command{Env: r.Env, Dir: r.Dir, Stderr: r.Stderr}
+	engine.Host, engine.Kit = process.Command{Env: r.Env, Dir: r.Dir, Stderr: r.Stderr}, r.kit()
 	return engine
 }
 

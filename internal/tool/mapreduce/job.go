@@ -51,16 +51,19 @@ type Job struct {
 	NewAPI bool
 	// ShowShuffle prints samples of the records at each stage.
 	ShowShuffle bool
+	// Remake is needed by a job that calls Through.
+	Remake Remake
 
 	ids     plan.IDs
 	runners map[string]session.Runner
+	recipes map[string]any
 	probes  []*probe
 	side    sideFolders
 }
 
 // NewJob returns a job with no input yet.
 func (env Environment) NewJob() *Job {
-	return &Job{Environment: env, Conf: newConf(), runners: map[string]session.Runner{}}
+	return &Job{Environment: env, Conf: newConf(), runners: map[string]session.Runner{}, recipes: map[string]any{}}
 }
 
 // Field is a key or a value. Its type stands for its Writable, as in package mapredfn.
@@ -123,9 +126,10 @@ func (j *Job) computed(r Records) Records {
 }
 
 // Through passes each task's lines to a runner, and gives the lines that it leaves. Files are put in its working directory.
-func (j *Job) Through(input plan.Node, fields []*expr.Expr, files []plan.PlacedFile, runner session.Runner) (plan.Node, *expr.Expr) {
+// On a cluster, Remake is given the recipe as JSON.
+func (j *Job) Through(input plan.Node, fields []*expr.Expr, files []plan.PlacedFile, runner session.Runner, recipe any) (plan.Node, *expr.Expr) {
 	name := strconv.Itoa(len(j.runners))
-	j.runners[name] = runner
+	j.runners[name], j.recipes[name] = runner, recipe
 	line := j.Column(vector.Of(vector.String))
 	pipe := &plan.Pipe{Input: input, Fields: fields, Program: plan.Program{Runner: name, Files: files}, Outputs: []plan.ScanField{{Column: line}}}
 	pipe.Feed.Text, pipe.Result.Text = &format.Text{Delimiter: '\t'}, &format.Text{Whole: true}
@@ -218,6 +222,6 @@ func (j *Job) checkProperties() {
 
 func (j *Job) execute(write *plan.Write, output session.Output) error {
 	engine := session.New(j.Settings, j.Storage, j.Host.Stderr, mapredfn.Set(), j.probeFunctions())
-	engine.Host, engine.Runners = j.Host, j.runners
+	engine.Host, engine.Runners, engine.Kit = j.Host, j.runners, j.kit()
 	return engine.Execute(j.Context, &plan.Plan{Sinks: []*plan.Write{write}}, map[string]session.Output{write.Target: output})
 }

@@ -145,16 +145,27 @@ func (p *parts) Create(task int) (io.WriteCloser, error) {
 	if p.written != nil && !p.written.saw(task) {
 		return session.Stream(io.Discard).Create(task)
 	}
-	name := fmt.Sprintf("%s%05d", p.prefix, task)
-	if p.codec != nil {
-		name += p.codec.Suffix
-	}
-	file, err := p.commit.Create(name)
+	file, err := p.commit.Create(p.name(task))
 	if err != nil {
 		return nil, err
 	}
 	p.job.Counters.Add(outputCounters, bytesWritten, 0)
 	return p.codec.Wrap(countedFile{file, p.job})
+}
+
+func (p *parts) name(task int) string {
+	name := fmt.Sprintf("%s%05d", p.prefix, task)
+	if p.codec != nil {
+		name += p.codec.Suffix
+	}
+	return name
+}
+
+func (p *parts) Location() string { return p.commit.Target() }
+
+func (p *parts) Entrust(_ string, task int) (session.Entrusted, error) {
+	count := func(_, _, fileBytes int64) { p.job.Counters.Add(outputCounters, bytesWritten, fileBytes) }
+	return session.Entrusted{Commit: p.commit, Name: p.name(task), Codec: p.codec, SkipEmpty: p.written != nil, Count: count}, nil
 }
 
 const bytesWritten = "Bytes Written"

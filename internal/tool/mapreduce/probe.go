@@ -23,6 +23,8 @@ type probe struct {
 	countsBytes    bool
 	// groupedBy, for sorted records, are the keys whose distinct values are counted.
 	groupedBy []*expr.Expr
+	// keys is their number, which a cluster's task knows too.
+	keys int
 
 	mutex         sync.Mutex
 	bytes, groups int64
@@ -36,8 +38,7 @@ type probe struct {
 const shownTasks, shownRecords, shownBytes = 3, 8, 60
 
 func (j *Job) watch(r Records, p *probe) Records {
-	p.records, p.samples, p.edges = map[int]int64{}, map[int][]string{}, map[string]bool{}
-	if !j.ShowShuffle {
+	if p.keys = len(p.groupedBy); !j.ShowShuffle {
 		p.title = ""
 	}
 	args := slices.Clone(p.groupedBy)
@@ -48,9 +49,14 @@ func (j *Job) watch(r Records, p *probe) Records {
 	case p.countsBytes:
 		args = append(args, r.Key.Expr, r.Value.Expr)
 	}
-	j.probes = append(j.probes, p)
+	j.addProbe(p)
 	r.Node = &plan.Filter{Input: r.Node, Condition: Call(probeName(len(j.probes)-1), vector.Bool, args...).Expr}
 	return r
+}
+
+func (j *Job) addProbe(p *probe) {
+	p.records, p.samples, p.edges = map[int]int64{}, map[int][]string{}, map[string]bool{}
+	j.probes = append(j.probes, p)
 }
 
 func probeName(number int) string { return "mapreduce.probe" + strconv.Itoa(number) }
@@ -65,7 +71,7 @@ func (j *Job) probeFunctions() (set function.Set) {
 func (p *probe) newKernel(function.Call) (function.Kernel, error) {
 	var encoder vector.KeyEncoder
 	var encoded vector.Vector
-	orders := make([]vector.KeyOrder, len(p.groupedBy))
+	orders := make([]vector.KeyOrder, p.keys)
 	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
 		rows, verdicts := out.Len(), vector.Cells[bool](out)
 		for row := range verdicts {

@@ -15,13 +15,18 @@ const WorkOutput = "mapreduce.task.output.dir"
 
 // sideFolders are those of the attempts that have succeeded.
 type sideFolders struct {
-	mutex sync.Mutex
-	kept  []string
+	// parent, if set, holds them in place of the storage's scratch folder.
+	parent string
+	mutex  sync.Mutex
+	kept   []string
 }
 
 // NewSideFolder makes an attempt's WorkOutput, and gives its local path and its URI.
 func (j *Job) NewSideFolder() (folder, uri string, err error) {
-	if folder, err = j.Storage.ScratchDir(); err == nil {
+	if folder = j.side.parent; folder == "" {
+		folder, err = j.Storage.ScratchDir()
+	}
+	if err == nil {
 		folder, err = os.MkdirTemp(folder, "side")
 	}
 	if err == nil {

@@ -32,26 +32,34 @@ type aggregator struct {
 type chooser func(key string) (name string, _ aggregator, _ error)
 
 // aggregate is the reducer of that name: a key such as LongValueSum:word says what to do with its values.
-func (j *job) aggregate(r mapreduce.Records) mapreduce.Records {
-	return j.reduceWith(r, func(key string) (string, aggregator, error) {
-		kind, name, _ := strings.Cut(key, ":")
-		if made := newAggregator(kind); made.add != nil && kind != key {
-			return name, made, nil
-		}
-		return "", aggregator{}, diag.New(diag.BadData, "the key %.100q names no aggregator", key).WithHint("A key is KIND:NAME. The kinds are " +
-			"LongValueSum, LongValueMax, LongValueMin, DoubleValueSum, StringValueMax, StringValueMin, UniqValueCount and ValueHistogram.")
-	})
-}
+func (j *job) aggregate(r mapreduce.Records) mapreduce.Records { return j.reduceWith(r, recipe{}) }
 
 // longSum is LongSumReducer.
 func (j *job) longSum(r mapreduce.Records) mapreduce.Records {
-	return j.reduceWith(r, func(key string) (string, aggregator, error) { return key, newAggregator("LongValueSum"), nil })
+	return j.reduceWith(r, recipe{SumsLongs: true})
+}
+
+func chooseByKey(key string) (string, aggregator, error) {
+	kind, name, _ := strings.Cut(key, ":")
+	if made := newAggregator(kind); made.add != nil && kind != key {
+		return name, made, nil
+	}
+	return "", aggregator{}, diag.New(diag.BadData, "the key %.100q names no aggregator", key).WithHint("A key is KIND:NAME. The kinds are " +
+		"LongValueSum, LongValueMax, LongValueMin, DoubleValueSum, StringValueMax, StringValueMin, UniqValueCount and ValueHistogram.")
+}
+
+func (r recipe) reducer() session.Runner {
+	choose := chooseByKey
+	if r.SumsLongs {
+		choose = func(key string) (string, aggregator, error) { return key, newAggregator("LongValueSum"), nil }
+	}
+	return func(ctx context.Context, task session.Task) error { return reduceLines(ctx, task, choose) }
 }
 
 // reduceWith gives keys to its runner in hexadecimal, since they may hold tabs.
-func (j *job) reduceWith(r mapreduce.Records, choose chooser) mapreduce.Records {
+func (j *job) reduceWith(r mapreduce.Records, kind recipe) mapreduce.Records {
 	fields := []*expr.Expr{mapreduce.Call(mapredfn.ToHex, vector.String, r.Key.AsText().Expr).Expr, r.Value.AsText().Expr}
-	node, line := j.Through(r.Node, fields, nil, func(ctx context.Context, task session.Task) error { return reduceLines(ctx, task, choose) })
+	node, line := j.Through(r.Node, fields, nil, kind.reducer(), kind)
 	r = mapreduce.Cut(node, line, mapreduce.Text("\t"), 1)
 	r.Key = mapreduce.Call(mapredfn.FromHex, vector.String, r.Key.Expr)
 	return r

@@ -48,10 +48,15 @@ type command struct {
 	unresolved error
 }
 
-func (j *job) command(s stage, text string) mapreduce.Step {
-	c := &command{job: j, stage: s, text: text, words: process.Words(text)}
+func (j *job) newCommand(s stage, text string, words []string) *command {
+	c := &command{job: j, stage: s, text: text, words: words}
 	c.attempts = j.Number("mapreduce."+s.phase()+".maxattempts", 4, 1)
 	c.timeout = time.Duration(j.Number("mapreduce.task.timeout", 600_000, 0)) * time.Millisecond
+	return c
+}
+
+func (j *job) command(s stage, text string) mapreduce.Step {
+	c := j.newCommand(s, text, process.Words(text))
 	if len(c.words) == 0 {
 		j.Fail(diag.Errorf("-%s is empty", s.name))
 	} else if strings.ContainsAny(c.words[0], "\u2018\u201c") {
@@ -61,7 +66,7 @@ func (j *job) command(s stage, text string) mapreduce.Step {
 		c.words[i] = j.locate(word)
 	}
 	return func(r mapreduce.Records) mapreduce.Records {
-		node, line := j.Through(r.Node, j.spell(s, r), j.filesFor(c.words), c.runTask)
+		node, line := j.Through(r.Node, j.spell(s, r), j.filesFor(c.words), c.runTask, recipe{Stage: s.name, Side: s.side, Text: text, Words: c.words, Options: j.options})
 		return j.understand(s, node, line)
 	}
 }

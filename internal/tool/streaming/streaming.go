@@ -35,6 +35,7 @@ func Run(env mapreduce.Environment, args []string) (code int, err error) {
 		args = args[1:]
 	}
 	j := &job{Job: env.NewJob()}
+	j.Remake = Remake
 	switch j.options, err = parse(j.Job, args); {
 	case err != nil:
 		return exitFailed, err

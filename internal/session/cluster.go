@@ -1,0 +1,149 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/cluster"
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/engine"
+	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/storage"
+)
+
+// This file is the coordinator's side of a job on a cluster, and task.go the other.
+
+// A SharedOutput lets a cluster's tasks write its parts, each an Entrusted.
+type (
+	SharedOutput = cluster.SharedOutput
+	Entrusted    = cluster.Entrusted
+)
+
+// newRunner returns the cluster that the settings name. It starts nothing.
+func newRunner(config *settings.Settings, _ *storage.Namespace, _ process.Command) (cluster.Runner, error) {
+	switch config.Engine {
+	default:
+		return nil, diag.New(diag.Unsupported, "the engine %s", config.Engine)
+	}
+}
+
+type runnerKey struct{}
+
+// WithCluster returns a context whose jobs share one runner, so that a cluster starts once for a whole command.
+// Host is for the programs that reach the cluster. The caller must call end.
+func WithCluster(ctx context.Context, config *settings.Settings, files *storage.Namespace, host process.Command) (_ context.Context, end func() error) {
+	if config.Engine == "local" {
+		return ctx, func() error { return nil }
+	}
+	runner, err := newRunner(config, files, host)
+	end = func() error { return nil }
+	if err == nil {
+		end = runner.Close
+	}
+	return context.WithValue(ctx, runnerKey{}, sharedRunner{runner, err}), end
+}
+
+// sharedRunner keeps a fault in the settings for the first job, since a command may have none.
+type sharedRunner struct {
+	cluster.Runner
+	err error
+}
+
+// cuts reports whether plans run in stages. A job that a running one starts stays where that is.
+func (s *Session) cuts() bool {
+	return !s.isNested && (s.settings.Engine != "local" || s.settings.Debug.Cut > 0)
+}
+
+// onCluster calls use with the job of a prepared plan.
+func (s *Session) onCluster(ctx context.Context, config engine.Config, prepared *plan.Plan, use func(cluster.Job) error) (err error) {
+	job := cluster.Job{
+		Config: config, Small: s.small(prepared), Cut: int64(s.settings.Debug.Cut),
+		Travels: function.NewRegistry(append(travellingFunctions(), s.Kit.Functions)...).Has, RunnersTravel: s.Kit.HasRunners, Stateless: s.Kit.Stateless,
+		Collect: s.Kit.Collect, Stays: s.explainStaying,
+	}
+	if job.Collect == nil {
+		job.Collect = func([]byte) error { return nil }
+	}
+	if s.settings.Engine == "local" {
+		job.Runner, job.Stays = cluster.InProcess{Work: s.workInProcess}, func([]string) {}
+		return use(job)
+	}
+	if ctx.Value(runnerKey{}) == nil {
+		var end func() error
+		ctx, end = WithCluster(ctx, s.settings, s.storage, s.Host)
+		defer func() { err = errors.Join(err, end()) }()
+	}
+	shared := ctx.Value(runnerKey{}).(sharedRunner)
+	if job.Runner = shared.Runner; shared.err != nil {
+		return shared.err
+	}
+	return use(job)
+}
+
+func (s *Session) explainStaying(parts []string) {
+	diag.Print(s.warnings, diag.New(diag.Warning, "the cluster's tasks cannot do %s", strings.Join(parts, ", or ")).
+		WithHint("That, and what follows it, runs on this machine. EXPLAIN shows the stages."))
+}
+
+// runPrepared gives a plan to the engine that the settings name. A profile is of this machine alone.
+func (s *Session) runPrepared(ctx context.Context, config engine.Config, prepared *plan.Plan) (warnings []error, err error) {
+	if !s.cuts() || config.Profile != nil {
+		return engine.Run(ctx, config, prepared)
+	}
+	err = s.onCluster(ctx, config, prepared, func(job cluster.Job) (err error) {
+		if job.Secrets, job.Kit, err = s.pack(); err == nil {
+			warnings, err = cluster.Run(ctx, job, prepared)
+		}
+		return err
+	})
+	return warnings, err
+}
+
+func (s *Session) pack() (secrets, kit []byte, err error) {
+	access, err := s.settings.Access()
+	packed := packedKit{Name: s.Kit.Name, Dir: s.Host.Dir, Zone: javalike.DefaultZoneID()}
+	if err == nil && s.Kit.Pack != nil {
+		packed.State, err = s.Kit.Pack()
+	}
+	if err == nil {
+		secrets, err = json.Marshal(access)
+	}
+	if err == nil {
+		kit, err = json.Marshal(packed)
+	}
+	return secrets, kit, err
+}
+
+// explainStages describes a plan's stages, if it has any.
+func (s *Session) explainStages(ctx context.Context, prepared *plan.Plan) (lines []string, err error) {
+	if s.settings.Engine == "local" {
+		return nil, nil
+	}
+	config := engine.Config{Functions: s.functions, Open: s.open, Folder: s.folder, Host: s.Host}
+	err = s.onCluster(ctx, config, prepared, func(job cluster.Job) (err error) {
+		lines, err = cluster.Explain(ctx, job, prepared)
+		return err
+	})
+	return lines, err
+}
+
+// workInProcess is a task that has only what it would have in another process.
+func (s *Session) workInProcess(ctx context.Context, number int, lost bool, in io.Reader, out io.Writer) error {
+	scratch, err := s.storage.ScratchDir()
+	if err != nil {
+		return err
+	}
+	options := TaskOptions{Number: number, Scratch: scratch, Settings: s.settings, Host: s.Host, Kits: map[string]Unpacker{s.Kit.Name: s.Kit.Unpack}}
+	if lost {
+		options.Host.Stderr = io.Discard
+	}
+	_, err = RunTask(ctx, options, in, out)
+	return err
+}
