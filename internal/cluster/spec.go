@@ -131,6 +131,8 @@ type report struct {
 	Sinks    []*sinkReport
 	Dirt     engine.DirtCounts
 	Warnings []*diag.Error
+	// Verdicts has, by their order in the plan, the scans of files that met records, each with its warning or nil.
+	Verdicts map[int]*diag.Error
 	Kit      []byte
 }
 

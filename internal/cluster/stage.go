@@ -50,6 +50,7 @@ func (c *coordinator) runStage() error {
 			c.warn(warning)
 		}
 	}
+	c.judge(reports)
 	sink := 0
 	for _, d := range deliveries {
 		for _, b := range d.from.branches {
@@ -64,6 +65,23 @@ func (c *coordinator) runStage() error {
 		}
 	}
 	return nil
+}
+
+// judge passes on a warning about a scan's input as a whole only if every task that read some of it has one.
+func (c *coordinator) judge(reports []*report) {
+	verdicts := map[int]*diag.Error{}
+	for _, done := range reports {
+		for scan, warning := range done.Verdicts {
+			if _, known := verdicts[scan]; !known || warning == nil {
+				verdicts[scan] = warning
+			}
+		}
+	}
+	for _, scan := range slices.Sorted(maps.Keys(verdicts)) {
+		if verdicts[scan] != nil {
+			c.warn(verdicts[scan])
+		}
+	}
 }
 
 // assemble makes a sink of each branch.

@@ -186,6 +186,7 @@ func (t *task) run(ctx context.Context, equipment *Equipment, done *report) erro
 	if t.spec.OneWorker {
 		config.Workers = 1
 	}
+	config.Judge = done.judging(whole)
 	warnings, err := engine.Run(ctx, config, own)
 	for _, warning := range warnings {
 		done.Warnings = append(done.Warnings, diag.From(warning))
@@ -196,6 +197,18 @@ func (t *task) run(ctx context.Context, equipment *Equipment, done *report) erro
 		}
 	}
 	return err
+}
+
+// judging returns an engine.Config's Judge.
+func (r *report) judging(p *plan.Plan) func(*plan.Scan, error) {
+	places := map[plan.Node]int{}
+	plan.Walk(p, func(n plan.Node) { places[n] = len(places) })
+	r.Verdicts = map[int]*diag.Error{}
+	return func(scan *plan.Scan, warning error) {
+		if r.Verdicts[places[scan]] = nil; warning != nil {
+			r.Verdicts[places[scan]] = diag.From(warning)
+		}
+	}
 }
 
 // fillIn gives a node what it needs of the task's share, and notes the set of pages that it reads.

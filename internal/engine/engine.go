@@ -64,6 +64,8 @@ type Config struct {
 	Seed uint64
 	// Dirt, if set, takes the counts of dirty data, which Run then does not describe.
 	Dirt *DirtCounts
+	// Judge, if set, takes each scan that has met records, with what looks wrong with its input as a whole or nil. Run then does not return those.
+	Judge func(scan *plan.Scan, warning error)
 }
 
 // Output takes the bytes of a Write. Create is called once for each task, in

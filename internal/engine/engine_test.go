@@ -83,27 +83,33 @@ func writeOf(n plan.Node, fields ...*expr.Expr) *plan.Plan {
 	return &plan.Plan{Sinks: []*plan.Write{{Input: n, Fields: fields, Format: formats.Spec{Text: &format.Text{Delimiter: '\t'}}}}}
 }
 
-func TestRandomPlansAgreeWithTheReferenceUnderEverySetting(t *testing.T) {
-	for seed := range *randomPlans {
-		m := &planMaker{Rand: vectortest.Seeded(seed), reference: reference{map[string]string{}, map[plan.Node][]row{}}}
-		// Later sinks may share nodes and files with earlier ones.
-		whole, want := new(plan.Plan), map[string]string{}
-		for target := range 1 + m.IntN(3) {
-			top := m.node(1 + m.IntN(5))
-			fields := []*expr.Expr{expr.Call(show, stringType, m.any(top.Columns(), 1))}
-			for _, column := range top.Columns() {
-				if m.chance(2) {
-					fields = append(fields, expr.Call(show, stringType, column.Ref()))
-				}
-			}
-			sink := writeOf(top, fields...).Sinks[0]
-			sink.Target, whole.Sinks = strconv.Itoa(target), append(whole.Sinks, sink)
-			for _, r := range m.rows(top) {
-				for i, field := range r.all(fields) {
-					want[sink.Target] += field.(string) + "\t\n"[(i+1)/len(fields):][:1]
-				}
+// randomPlan returns a plan, and the text that the reference gives for each of its sinks.
+func randomPlan(seed int) (*planMaker, *plan.Plan, map[string]string) {
+	m := &planMaker{Rand: vectortest.Seeded(seed), reference: reference{map[string]string{}, map[plan.Node][]row{}}}
+	// Later sinks may share nodes and files with earlier ones.
+	whole, want := new(plan.Plan), map[string]string{}
+	for target := range 1 + m.IntN(3) {
+		top := m.node(1 + m.IntN(5))
+		fields := []*expr.Expr{expr.Call(show, stringType, m.any(top.Columns(), 1))}
+		for _, column := range top.Columns() {
+			if m.chance(2) {
+				fields = append(fields, expr.Call(show, stringType, column.Ref()))
 			}
 		}
+		sink := writeOf(top, fields...).Sinks[0]
+		sink.Target, whole.Sinks = strconv.Itoa(target), append(whole.Sinks, sink)
+		for _, r := range m.rows(top) {
+			for i, field := range r.all(fields) {
+				want[sink.Target] += field.(string) + "\t\n"[(i+1)/len(fields):][:1]
+			}
+		}
+	}
+	return m, whole, want
+}
+
+func TestRandomPlansAgreeWithTheReferenceUnderEverySetting(t *testing.T) {
+	for seed := range *randomPlans {
+		m, whole, want := randomPlan(seed)
 		for attempt := range 4 {
 			config := configFor(m.files, nil)
 			for _, sink := range whole.Sinks {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
@@ -90,6 +92,7 @@ func (r *execution) read(taps []*tap) error {
 	if last := len(scan.Splits) - 1; last >= 0 {
 		from.tasks = scan.Splits[last].Task + 1
 	}
+	var metRecords atomic.Bool
 	readers := make([]format.Reader, r.Workers)
 	err = dealToAll(from, lanes, func(feeds feeds) (func(int) error, error) {
 		scanners, errs := make([]*scanner, len(taps)), make([]error, len(taps))
@@ -101,7 +104,9 @@ func (r *execution) read(taps []*tap) error {
 		return func(chunk int) error {
 			defer meter.endChunk(from.chunks)
 			return reader.Read(chunk, func(block format.Block) error {
-				feeds[0].noteRead(block.Rows())
+				if feeds[0].noteRead(block.Rows()); block.Rows() > 0 && !metRecords.Load() {
+					metRecords.Store(true)
+				}
 				meter.addRows(block.Rows())
 				return feeds.each(func(i int) error { return scanners[i].visit(block, input.Split(chunk)) })
 			})
@@ -112,10 +117,20 @@ func (r *execution) read(taps []*tap) error {
 			err = errors.Join(err, reader.Close())
 		}
 	}
-	if warning := input.Warning(); warning != nil {
+	warning := input.Warning()
+	if r.Judge != nil && !isOwn(scan) {
+		if warning != nil || metRecords.Load() {
+			r.Judge(scan, warning)
+		}
+	} else if warning != nil {
 		r.warnings = append(r.warnings, warning)
 	}
 	return err
+}
+
+// isOwn reports whether a scan reads what a program has left.
+func isOwn(scan *plan.Scan) bool {
+	return len(scan.Splits) > 0 && strings.HasPrefix(scan.Splits[0].File, scratchScheme)
 }
 
 func (r *execution) newSource(scan *plan.Scan, request format.Request) (format.Source, error) {

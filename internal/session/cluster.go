@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/cluster"
+	"github.com/sengi-project/sengi/internal/cluster/spark"
+	"github.com/sengi-project/sengi/internal/cluster/yarn"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/engine"
 	"github.com/sengi-project/sengi/internal/function"
@@ -26,11 +28,15 @@ type (
 	Entrusted    = cluster.Entrusted
 )
 
-// newRunner returns the cluster that the settings name. It starts nothing.
-func newRunner(config *settings.Settings, _ *storage.Namespace, _ process.Command) (cluster.Runner, error) {
+// newRunner returns the cluster that the settings name, or nil. It starts nothing.
+func newRunner(config *settings.Settings, files *storage.Namespace, host process.Command) cluster.Runner {
 	switch config.Engine {
+	case "spark":
+		return spark.New(config, files, host)
+	case "yarn":
+		return yarn.New(config, files, host)
 	default:
-		return nil, diag.New(diag.Unsupported, "the engine %s", config.Engine)
+		return nil
 	}
 }
 
@@ -39,21 +45,11 @@ type runnerKey struct{}
 // WithCluster returns a context whose jobs share one runner, so that a cluster starts once for a whole command.
 // Host is for the programs that reach the cluster. The caller must call end.
 func WithCluster(ctx context.Context, config *settings.Settings, files *storage.Namespace, host process.Command) (_ context.Context, end func() error) {
-	if config.Engine == "local" {
+	runner := newRunner(config, files, host)
+	if runner == nil {
 		return ctx, func() error { return nil }
 	}
-	runner, err := newRunner(config, files, host)
-	end = func() error { return nil }
-	if err == nil {
-		end = runner.Close
-	}
-	return context.WithValue(ctx, runnerKey{}, sharedRunner{runner, err}), end
-}
-
-// sharedRunner keeps a fault in the settings for the first job, since a command may have none.
-type sharedRunner struct {
-	cluster.Runner
-	err error
+	return context.WithValue(ctx, runnerKey{}, runner), runner.Close
 }
 
 // cuts reports whether plans run in stages. A job that a running one starts stays where that is.
@@ -80,10 +76,7 @@ func (s *Session) onCluster(ctx context.Context, config engine.Config, prepared 
 		ctx, end = WithCluster(ctx, s.settings, s.storage, s.Host)
 		defer func() { err = errors.Join(err, end()) }()
 	}
-	shared := ctx.Value(runnerKey{}).(sharedRunner)
-	if job.Runner = shared.Runner; shared.err != nil {
-		return shared.err
-	}
+	job.Runner = ctx.Value(runnerKey{}).(cluster.Runner)
 	return use(job)
 }
 

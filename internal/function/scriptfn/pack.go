@@ -3,6 +3,8 @@ package scriptfn
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/sengi-project/sengi/internal/diag"
 )
 
 // packedPool has each library once, and the sites without theirs.
@@ -34,6 +36,10 @@ func (p *Pool) Unpack(text []byte) error {
 		return err
 	}
 	p.libraries = packed.Libraries
+	for _, library := range p.libraries {
+		indexed := diag.NewSource(library.Source.Name, library.Source.Text)
+		indexed.LinesBefore, library.Source = library.Source.LinesBefore, indexed
+	}
 	for i, site := range packed.Sites {
 		site.Library = p.libraries[packed.LibraryOf[i]]
 		site.Library.pool, p.sites = p, append(p.sites, &site)
