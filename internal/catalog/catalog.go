@@ -1,6 +1,6 @@
 // Package catalog keeps the definitions of databases and tables in the state
-// file. It never touches their data, and callers hold the locks that tie a
-// change here to one there.
+// file, and reads those of a Hive metastore. It never touches their data, and
+// callers hold the locks that tie a change here to one there.
 package catalog
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/state"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // Catalog opens the state file on first use, and creates it only for a change.
@@ -23,6 +24,10 @@ type Catalog struct {
 	db   *sql.DB
 	// temporary holds tables by their full names.
 	temporary map[string]*Table
+	// cluster is a metastore, or nil. The other two qualify its locations.
+	cluster  *Cluster
+	settings *settings.Settings
+	files    *storage.Namespace
 }
 
 // New touches nothing on disk. The caller must Close the result.
@@ -30,6 +35,10 @@ func New(home settings.Home) *Catalog { return &Catalog{home: home, temporary: m
 
 // Close releases the state file.
 func (c *Catalog) Close() error {
+	if c.cluster != nil {
+		// Nothing was written to it.
+		_ = c.cluster.Close()
+	}
 	if c.db == nil {
 		return nil
 	}
@@ -115,17 +124,33 @@ func (c *Catalog) insert(ctx context.Context, statement string, definition any, 
 
 // Databases lists the names in order.
 func (c *Catalog) Databases(ctx context.Context) ([]string, error) {
-	names, err := c.column(ctx, "SELECT name FROM catalog_databases")
-	return slices.Compact(slices.Sorted(slices.Values(append(names, DefaultDatabase)))), err
+	names, err := c.column(ctx, "SELECT name FROM catalog_databases UNION SELECT database FROM catalog_tables")
+	if err != nil {
+		return nil, err
+	}
+	return c.withListed(ctx, append(names, DefaultDatabase), hiddenDatabase, "", func() ([]string, error) { return c.cluster.Databases(ctx) })
 }
 
-// Database returns nil if there is none of that name.
+func (c *Catalog) ownDatabase(ctx context.Context, name string) (*Database, error) {
+	return fill(ctx, c, &Database{Name: name}, "SELECT definition FROM catalog_databases WHERE name = ?", name)
+}
+
+// Database returns nil if there is none of that name. It has only the catalog's own Functions.
 func (c *Catalog) Database(ctx context.Context, name string) (*Database, error) {
-	database, err := fill(ctx, c, &Database{Name: name}, "SELECT definition FROM catalog_databases WHERE name = ?", name)
+	database, err := c.ownDatabase(ctx, name)
 	if database == nil && err == nil && name == DefaultDatabase {
 		return &Database{Name: name}, nil
+	} else if database == nil && err == nil {
+		database, err = c.clusterDatabase(ctx, name)
 	}
-	return database, err
+	if database != nil || err != nil {
+		return database, err
+	}
+	// A table that was made in a metastore's database outlasts the setting.
+	if tables, err := c.column(ctx, "SELECT name FROM catalog_tables WHERE database = ? LIMIT 1", name); len(tables) == 0 {
+		return nil, err
+	}
+	return &Database{Name: name}, nil
 }
 
 // CreateDatabase fails if the name is taken.
@@ -135,6 +160,13 @@ func (c *Catalog) CreateDatabase(ctx context.Context, database *Database) error 
 
 // DropDatabase forgets a database whose tables have been dropped.
 func (c *Catalog) DropDatabase(ctx context.Context, name string) error {
+	theirs, err := c.clusterDatabase(ctx, name)
+	if theirs != nil {
+		err = c.change(ctx, insertHidden, hiddenDatabase, name, "")
+	}
+	if err != nil {
+		return err
+	}
 	return c.change(ctx, "DELETE FROM catalog_databases WHERE name = ?", name)
 }
 
@@ -146,8 +178,10 @@ func (c *Catalog) Tables(ctx context.Context, database string) ([]string, error)
 			names = append(names, table.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), err
+	if err != nil {
+		return nil, err
+	}
+	return c.withListed(ctx, names, hiddenTable, database, func() ([]string, error) { return c.cluster.Tables(ctx, database) })
 }
 
 // TemporaryTables lists those of every database, in no order.
@@ -163,7 +197,11 @@ func (c *Catalog) Table(ctx context.Context, database, name string) (*Table, err
 
 // PermanentTable is Table, but looks past a temporary one.
 func (c *Catalog) PermanentTable(ctx context.Context, database, name string) (*Table, error) {
-	return fill(ctx, c, &Table{Database: database, Name: name}, "SELECT definition FROM catalog_tables WHERE database = ? AND name = ?", database, name)
+	table, err := fill(ctx, c, &Table{Database: database, Name: name}, "SELECT definition FROM catalog_tables WHERE database = ? AND name = ?", database, name)
+	if table != nil || err != nil {
+		return table, err
+	}
+	return c.clusterTable(ctx, database, name)
 }
 
 // tablesWhere finds the tables whose own folder, or that of a partition, meets a condition on location.

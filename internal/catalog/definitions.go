@@ -18,7 +18,9 @@ type Database struct {
 	// Location is the qualified URI under which managed tables go. The default
 	// database has none: its tables go directly under the warehouse.
 	Location string `json:"location,omitempty"`
-	Owner    string `json:"owner,omitempty"`
+	// ClusterLocation is the one that a metastore gives the database, which then needs no Location. It is only shown.
+	ClusterLocation string `json:"clusterLocation,omitempty"`
+	Owner           string `json:"owner,omitempty"`
 	// OwnerType is "ROLE", or "" for a user.
 	OwnerType  string            `json:"ownerType,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
@@ -29,7 +31,7 @@ type Database struct {
 // Function is what CREATE FUNCTION defines.
 type Function struct {
 	Class string `json:"class"`
-	// Role is how Java runs the class, or is empty if sengi has it in Go.
+	// Role is how Java runs the class, or is empty if sengi has it in Go, or has not loaded the class yet.
 	Role      string     `json:"role,omitempty"`
 	Resources []Resource `json:"resources,omitempty"`
 	// Help and Details are the class's Description.
@@ -78,6 +80,12 @@ type Table struct {
 	Indexes     []Index      `json:"indexes,omitempty"`
 	// Statistics are by column.
 	Statistics map[string]ColumnStatistics `json:"statistics,omitempty"`
+	// Origin is nil for a table of sengi's own.
+	Origin *Origin `json:"origin,omitempty"`
+	// Unreadable, if set, says why the files must not be taken for the table's rows.
+	Unreadable string `json:"unreadable,omitempty"`
+	// Migrated is a digest of the table and its partitions as a migration left them.
+	Migrated string `json:"migrated,omitempty"`
 }
 
 // Column is one column of a table.

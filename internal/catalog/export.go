@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sengi-project/sengi/internal/catalog/metastore"
 )
 
 // This file reads and writes the _metadata of EXPORT TABLE: a JSON object whose strings
@@ -144,7 +146,7 @@ func DecodeExport(text []byte) (*Table, []Partition, error) {
 	if err := json.Unmarshal([]byte(file.Table), &record); err != nil {
 		return nil, nil, err
 	}
-	table := &Table{Name: strings.ToLower(record.Name.Value), PartitionKeys: decodeColumns(record.Keys), Properties: record.Options.Items}
+	table := &Table{Name: strings.ToLower(record.Name.Value), PartitionKeys: columnsOf(decodeColumns(record.Keys)), Properties: record.Options.Items}
 	shape, err := decodeStorage(record.Storage.Value)
 	table = table.As(Partition{Shape: shape})
 	delete(table.Properties, "EXTERNAL")
@@ -163,46 +165,25 @@ func DecodeExport(text []byte) (*Table, []Partition, error) {
 	return table, partitions, err
 }
 
-func decodeColumns(list thriftList[columnRecord]) (columns []Column) {
+func decodeColumns(list thriftList[columnRecord]) (columns []metastore.Column) {
 	for _, c := range list.Items {
-		columns = append(columns, Column{Name: strings.ToLower(c.Name.Value), Type: c.Type.Value, Comment: c.Comment.Value})
+		columns = append(columns, metastore.Column{Name: c.Name.Value, Type: c.Type.Value, Comment: c.Comment.Value})
 	}
 	return columns
 }
 
-// MaxBuckets bounds the files that one INSERT makes.
-const MaxBuckets = 1 << 16
-
 func decodeStorage(record storageRecord) (*Shape, error) {
-	shape := &Shape{Columns: decodeColumns(record.Columns), Storage: Storage{
-		InputFormat: record.InputFormat.Value, OutputFormat: record.OutputFormat.Value,
-		SerDe: record.SerDe.Value.Class.Value, SerDeProperties: record.SerDe.Value.Options.Items,
-	}}
-	if skew := record.Skew.Value; len(skew.Columns.Items) > 0 {
-		shape.Skew = &Skew{Columns: skew.Columns.Items, Directories: record.Directories.Value != 0}
-		for _, values := range skew.Values.Items {
-			if len(values) != len(skew.Columns.Items) {
-				return nil, errors.New("it does not have a skewed value for each skewed column")
-			}
-			shape.Skew.Values = append(shape.Skew.Values, values)
-		}
+	plain := metastore.Storage{
+		Columns: decodeColumns(record.Columns), InputFormat: record.InputFormat.Value, OutputFormat: record.OutputFormat.Value,
+		SerDe:       metastore.SerDe{Class: record.SerDe.Value.Class.Value, Properties: record.SerDe.Value.Options.Items},
+		BucketCount: int32(max(min(record.BucketCount.Value, MaxBuckets+1), 0)), BucketColumns: record.BucketColumns.Items,
+		Skew: metastore.Skew{Columns: record.Skew.Value.Columns.Items}, Directories: record.Directories.Value != 0,
 	}
-	if record.BucketCount.Value <= 0 || len(record.BucketColumns.Items) == 0 {
-		return shape, nil
-	}
-	shape.Buckets = &Buckets{Count: int(record.BucketCount.Value)}
-	for _, name := range record.BucketColumns.Items {
-		shape.Buckets.Columns = append(shape.Buckets.Columns, strings.ToLower(name))
+	for _, values := range record.Skew.Value.Values.Items {
+		plain.Skew.Values = append(plain.Skew.Values, values)
 	}
 	for _, key := range record.SortedBy.Items {
-		shape.Buckets.SortedBy = append(shape.Buckets.SortedBy, SortColumn{strings.ToLower(key.Column.Value), key.Ascending.Value == 0})
+		plain.SortedBy = append(plain.SortedBy, metastore.Order{Column: key.Column.Value, Ascending: int32(key.Ascending.Value)})
 	}
-	if record.BucketCount.Value > MaxBuckets {
-		return nil, fmt.Errorf("it has more than %d buckets", MaxBuckets)
-	}
-	// Hive keeps the name of a column that has gone, and such buckets can no longer be told apart.
-	if slices.ContainsFunc(shape.Buckets.Names(), func(name string) bool { return !HasColumn(shape.Columns, name) }) {
-		shape.Buckets = nil
-	}
-	return shape, nil
+	return shapeOf(plain)
 }

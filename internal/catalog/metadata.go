@@ -17,6 +17,8 @@ type View struct {
 	Database string `json:"database"`
 	// Seen has the columns that each table or view in Query had, by its full name.
 	Seen map[string][]string `json:"seen,omitempty"`
+	// RunsExpanded is set for a view that Hive defined, which has no Seen.
+	RunsExpanded bool `json:"runsExpanded,omitempty"`
 	// Rewrite is ENABLE REWRITE, and is only shown.
 	Rewrite bool `json:"rewrite,omitempty"`
 }

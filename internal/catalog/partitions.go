@@ -59,11 +59,18 @@ const tableID = "(SELECT id FROM catalog_tables WHERE database = ?1 AND name = ?
 
 // Partitions lists a table's partitions in the order of their names.
 func (c *Catalog) Partitions(ctx context.Context, table *Table) ([]Partition, error) {
-	return c.partitions(ctx, table, "ORDER BY name")
+	partitions, err := c.PartitionNames(ctx, table)
+	if err != nil {
+		return nil, err
+	}
+	return partitions, c.Complete(ctx, table, partitions)
 }
 
 // Partition returns nil if the table has none of that name.
 func (c *Catalog) Partition(ctx context.Context, table *Table, name string) (*Partition, error) {
+	if table.InMetastore() {
+		return c.clusterPartition(ctx, table, name)
+	}
 	found, err := c.partitions(ctx, table, "AND name = ?3", name)
 	if len(found) == 0 {
 		return nil, err

@@ -13,6 +13,8 @@ type Change struct {
 	// Table is as the catalog has it, or under Create, as it is first to have it.
 	Table  *Table
 	Create bool
+	// Hide keeps a metastore's table of that name from showing again, whatever becomes of this one.
+	Hide bool
 	// Altered, if set, replaces its definition and its name. Its partitions keep their shapes.
 	Altered *Table
 	// Drop is applied before Add, so a partition that is in both is replaced.
@@ -59,6 +61,11 @@ func applyAll(ctx context.Context, tx *sql.Tx, changes []Change) error {
 	for _, change := range changes {
 		if change.Create {
 			if _, err := tx.ExecContext(ctx, insertTable, change.Table.Database, change.Table.Name, encode(change.Table)); err != nil {
+				return err
+			}
+		}
+		if change.Hide {
+			if _, err := tx.ExecContext(ctx, insertHidden, hiddenTable, change.Table.Database, change.Table.Name); err != nil {
 				return err
 			}
 		}

@@ -15,8 +15,8 @@ type Metastore struct {
 	Servers []string
 	// Principal is the servers' Kerberos principal, where _HOST stands for each one's name. It is empty without Kerberos.
 	Principal string
-	// Framed and Compact are hive.metastore.thrift.framed.transport.enabled and hive.metastore.thrift.compact.protocol.enabled.
-	Framed, Compact bool
+	// Framed is hive.metastore.thrift.framed.transport.enabled.
+	Framed bool
 }
 
 func (s *Settings) setMetastore(value string) (err error) {
@@ -44,10 +44,8 @@ func ParseMetastore(value string) (*Metastore, error) {
 			metastore.Principal = principal
 		case option == "transport=framed":
 			metastore.Framed = true
-		case option == "protocol=compact":
-			metastore.Compact = true
 		default:
-			return nil, unknownKey("option of a metastore", option, []string{"principal=NAME", "transport=framed", "protocol=compact"})
+			return nil, unknownKey("option of a metastore", option, []string{"principal=NAME", "transport=framed"})
 		}
 	}
 	if metastore.Framed && metastore.Principal != "" {

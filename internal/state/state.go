@@ -27,7 +27,7 @@ var schema embed.FS
 // migrations lists, for each format version, the SQL files that lead to it from
 // the one before. A released entry never changes: add another.
 func migrations() []string {
-	return []string{"schema/*.sql", "schema/2/*.sql", "schema/3/*.sql", "schema/4/*.sql", "schema/5/*.sql"}
+	return []string{"schema/*.sql", "schema/2/*.sql", "schema/3/*.sql", "schema/4/*.sql", "schema/5/*.sql", "schema/6/*.sql"}
 }
 
 // options keep the rollback journal, with which a reader creates and flushes
@@ -51,10 +51,26 @@ func Open(ctx context.Context, home settings.Home) (*sql.DB, error) {
 }
 
 func open(ctx context.Context, home settings.Home, files fs.FS, steps []string) (*sql.DB, error) {
+	return openFile(ctx, home, Path(home), options, files, steps)
+}
+
+// LedgerPath is the file in which migrations record their copies.
+func LedgerPath(home settings.Home) string { return home.System("migrations.db") }
+
+// OpenLedger opens that file. It takes two writes for each copy, so it is apart from the others' records, and does not flush each.
+func OpenLedger(ctx context.Context, home settings.Home) (*sql.DB, error) {
+	db, err := openFile(ctx, home, LedgerPath(home), options+"&_pragma=journal_mode(wal)&_pragma=synchronous(normal)", schema, []string{"schema/ledger/*.sql"})
+	if err == nil {
+		db.SetMaxOpenConns(1)
+	}
+	return db, err
+}
+
+func openFile(ctx context.Context, home settings.Home, file, options string, files fs.FS, steps []string) (*sql.DB, error) {
 	if _, err := home.MakeSystem(); err != nil {
 		return nil, err
 	}
-	name := url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(Path(home))), RawQuery: options}
+	name := url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(file)), RawQuery: options}
 	db, err := sql.Open("sqlite", name.String())
 	if err != nil {
 		return nil, err
@@ -68,9 +84,9 @@ func open(ctx context.Context, home settings.Home, files fs.FS, steps []string) 
 	}
 	switch {
 	case err != nil:
-		err = diag.Errorf("cannot open %s: %w", Path(home), err).WithHint(troubleHint)
+		err = diag.Errorf("cannot open %s: %w", file, err).WithHint(troubleHint)
 	case version > len(steps):
-		err = diag.New(diag.Unsupported, "%s has format %d, and this sengi reads up to format %d", Path(home), version, len(steps)).
+		err = diag.New(diag.Unsupported, "%s has format %d, and this sengi reads up to format %d", file, version, len(steps)).
 			WithHint("Use the newer sengi that wrote it, or set SENGI_HOME to another folder.")
 	default:
 		return db, nil

@@ -3,12 +3,12 @@ package orc
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
+	"github.com/sengi-project/sengi/internal/format/acid"
 )
 
 // Snapshot is the state of one folder of a transactional table: the table's own, or a partition's.
@@ -37,18 +37,12 @@ type SnapshotFile struct {
 	Write, Statement int64 `json:",omitempty"`
 }
 
-const (
-	sideFileSuffix = "_flush_length"
-	// noStatement marks a folder that a compaction wrote, and sorts before every statement.
-	noStatement = -1
-)
+const sideFileSuffix = "_flush_length"
 
 // transactionFolder is a base, delta or delete_delta folder.
 type transactionFolder struct {
-	base, deletes bool
-	// first and last bound its write ids. Visibility tells apart two compactions of the same ones.
-	first, last, statement, visibility int64
-	files                              []format.Input
+	acid.Folder
+	files []format.Input
 }
 
 // LiveFiles picks, as Hive's AcidUtils does, the files that hold the rows of a
@@ -72,12 +66,13 @@ func LiveFiles(folder string, listing []format.Input) (inputs []format.Input, _ 
 			continue
 		}
 		name, _, nested := strings.Cut(path[1:], "/")
-		if !nested || !slices.ContainsFunc([]string{"base_", "delta_", "delete_delta_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		if !nested || !acid.HasPrefix(name) {
 			originals.files = append(originals.files, file)
 			continue
 		}
 		if name != currentName {
-			if current, currentName = parseFolder(name), name; current == nil {
+			parsed, ok := acid.ParseFolder(name)
+			if current, currentName = (&transactionFolder{Folder: parsed}), name; !ok {
 				return nil, nil, diag.New(diag.BadData, "%s%s is not named as a transactional table's folders are", snapshot.Folder, name).
 					WithHint("Expected base_N, delta_N_N or delete_delta_N_N. Move the folder out of the table.")
 			}
@@ -87,8 +82,8 @@ func LiveFiles(folder string, listing []format.Input) (inputs []format.Input, _ 
 	}
 	for i, live := range liveFolders(originals, folders) {
 		for _, file := range live.files {
-			snapshot.Files = append(snapshot.Files, SnapshotFile{file, sideFiles[file.URI], i > 0, live.last, max(live.statement, 0)})
-			if !live.deletes {
+			snapshot.Files = append(snapshot.Files, SnapshotFile{file, sideFiles[file.URI], i > 0, live.Last, max(live.Statement, 0)})
+			if !live.Deletes {
 				inputs = append(inputs, file)
 			}
 		}
@@ -96,49 +91,21 @@ func LiveFiles(folder string, listing []format.Input) (inputs []format.Input, _ 
 	return inputs, snapshot, nil
 }
 
-// parseFolder reads base_N[_vN] or [delete_]delta_N_N[_N][_vN], and returns nil for anything else.
-func parseFolder(name string) *transactionFolder {
-	folder := new(transactionFolder)
-	name, folder.deletes = strings.CutPrefix(name, "delete_")
-	name, visibility, _ := strings.Cut(name, "_v")
-	parts := strings.Split(name, "_")
-	numbers := []int64{}
-	for _, part := range append(parts[1:], cmp.Or(visibility, "0")) {
-		number, err := strconv.ParseInt(part, 10, 64)
-		if err != nil {
-			return nil
-		}
-		numbers = append(numbers, number)
-	}
-	folder.base, folder.statement, folder.visibility = parts[0] == "base", noStatement, numbers[len(numbers)-1]
-	switch {
-	case folder.base && len(parts) == 2:
-		folder.last = numbers[0]
-	case !folder.base && len(parts) == 3:
-		folder.first, folder.last = numbers[0], numbers[1]
-	case !folder.base && len(parts) == 4:
-		folder.first, folder.last, folder.statement = numbers[0], numbers[1], numbers[2]
-	default:
-		return nil
-	}
-	return folder
-}
-
 // liveFolders returns the newest base, or else the originals, and then the deltas that no compaction has replaced.
 func liveFolders(originals *transactionFolder, folders []*transactionFolder) []*transactionFolder {
 	slices.SortStableFunc(folders, func(a, b *transactionFolder) int {
-		return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(b.last, a.last), cmp.Compare(a.statement, b.statement), cmp.Compare(b.visibility, a.visibility))
+		return cmp.Or(cmp.Compare(a.First, b.First), cmp.Compare(b.Last, a.Last), cmp.Compare(a.Statement, b.Statement), cmp.Compare(b.Visibility, a.Visibility))
 	})
 	live := []*transactionFolder{originals}
-	if newest := slices.IndexFunc(folders, func(f *transactionFolder) bool { return f.base }); newest >= 0 {
+	if newest := slices.IndexFunc(folders, func(f *transactionFolder) bool { return f.Base }); newest >= 0 {
 		live[0] = folders[newest]
 	}
 	for _, next := range folders {
 		previous := live[len(live)-1]
-		sameWrite := len(live) > 1 && next.last == previous.last
+		sameWrite := len(live) > 1 && next.Last == previous.Last
 		// A compacted delta has no statements, and is kept together with its delete_delta alone.
-		twin := next.first == previous.first && next.statement == previous.statement && next.visibility == previous.visibility
-		if !next.base && (next.last > previous.last || sameWrite && (previous.statement != noStatement || twin)) {
+		twin := next.First == previous.First && next.Statement == previous.Statement && next.Visibility == previous.Visibility
+		if !next.Base && (next.Last > previous.Last || sameWrite && (previous.Statement != acid.NoStatement || twin)) {
 			live = append(live, next)
 		}
 	}

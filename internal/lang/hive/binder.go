@@ -74,7 +74,9 @@ func Failed(code Code, position diag.Position, err error) error {
 // Warehouse finds tables. What it returns must stay as it is until the plan has run.
 type Warehouse interface {
 	Table(syntax.TableName) (*catalog.Table, error)
+	// Partitions may give those of a metastore's table only their names. Complete then fills in some of them.
 	Partitions(*catalog.Table) ([]catalog.Partition, error)
+	Complete(*catalog.Table, []catalog.Partition) error
 	// NoteNoPartitions is told of a scan of a partitioned table that has none.
 	NoteNoPartitions(at syntax.Node, table *catalog.Table)
 	// Files lists the data in each of some folders: a table's, or those of its partitions.

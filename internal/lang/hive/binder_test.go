@@ -39,6 +39,8 @@ func (w testWarehouse) Table(name syntax.TableName) (*catalog.Table, error) {
 	return table, nil
 }
 
+func (testWarehouse) Complete(*catalog.Table, []catalog.Partition) error { return nil }
+
 func (testWarehouse) NoteNoPartitions(syntax.Node, *catalog.Table) {}
 
 func (testWarehouse) Partitions(*catalog.Table) (partitions []catalog.Partition, _ error) {

@@ -28,10 +28,16 @@ const maxOrderedPortions = 32
 
 // portions groups the wanted partitions by their shapes. There is always one.
 func (b *binder) portions(at syntax.Node, table *serde.Table, use *partitionedScan) (portions []portion) {
+	wanted := make([]catalog.Partition, len(use.wanted))
+	for i, row := range use.wanted {
+		wanted[i] = use.partitions[row]
+	}
+	b.check(TaskFailed, at, b.Complete(table.Table, wanted))
 	var shapes []*catalog.Shape
 	var rows []vector.Selection
-	for _, row := range use.wanted {
-		partition, place := use.partitions[row], len(shapes)-1
+	for i, row := range use.wanted {
+		partition, place := wanted[i], len(shapes)-1
+		use.partitions[row] = partition
 		b.checkOnline(at, "the partition "+partition.Name, partition.Properties)
 		if len(shapes) >= maxOrderedPortions {
 			place = slices.Index(shapes, partition.Shape)

@@ -52,7 +52,7 @@ func (b *binder) source(name syntax.TableName) *catalog.Table {
 
 // asSeen leaves out the columns that a table gained after the view that reads it was defined, and keeps the old order.
 func (b *binder) asSeen(table *catalog.Table, r relation) relation {
-	if len(b.within) == 0 || b.within[len(b.within)-1].View == nil {
+	if len(b.within) == 0 || b.within[len(b.within)-1].View == nil || b.within[len(b.within)-1].View.RunsExpanded {
 		return r
 	}
 	seen, opened := b.within[len(b.within)-1].View.Seen[table.FullName()], b.open(syntax.Span{}, table)
@@ -83,7 +83,11 @@ func (b *binder) bindView(at syntax.Node, view *catalog.Table) relation {
 	if len(b.within) == 0 || b.within[len(b.within)-1].View == nil {
 		defer blame(b.position(at), "the view "+view.FullName())
 	}
-	b.views, b.command = views{within: append(slices.Clip(b.within), view)}, syntax.Stored("the view "+view.FullName(), view.View.Query)
+	text := view.View.Query
+	if view.View.RunsExpanded {
+		text = view.View.Expanded
+	}
+	b.views, b.command = views{within: append(slices.Clip(b.within), view)}, syntax.Stored("the view "+view.FullName(), text)
 	query, err := syntax.ParseQuery(b.command)
 	b.check(RejectedAtCompiling, syntax.Span{}, err)
 	b.needsJob = b.needsJob || query.Limit != nil

@@ -48,7 +48,7 @@ func (s *statement) namedPartitions(table *serde.Table, spec syntax.PartitionSpe
 	if len(table.Keys) == 0 {
 		return nil, s.failed(hive.RejectedAtCompiling, spec, diag.Errorf("the table %s is not partitioned", table.FullName()))
 	}
-	all, err := s.Partitions(table.Table)
+	all, err := s.allPartitions(table.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (s *statement) alterTable(node *syntax.AlterTable) error {
 		return err
 	}
 	if node.Cascade {
-		if change.Drop, err = s.Partitions(table); err != nil {
+		if change.Drop, err = s.allPartitions(table); err != nil {
 			return err
 		}
 		shapes := map[*catalog.Shape]*catalog.Shape{}
@@ -214,7 +214,7 @@ func (s *statement) alterDatabase(node *syntax.AlterDatabase) error {
 	default:
 		database.Properties = withProperties(database.Properties, node.Properties)
 	}
-	return s.catalog.UpdateDatabase(s.ctx, database)
+	return s.updateDatabase(database)
 }
 
 // archive marks partitions, which keeps writes from them. Their files stay as they are: a Hadoop archive only spares a name node.
@@ -265,7 +265,7 @@ func (s *statement) archive(node *syntax.Archive) error {
 func (s *statement) checkWritablePartition(table *catalog.Table, partition catalog.Partition, isNew bool) (err error) {
 	others := []catalog.Partition{partition}
 	if isNew && s.flag(archivesEnabled) {
-		others, err = s.Partitions(table)
+		others, err = s.allPartitions(table)
 	}
 	for _, other := range others {
 		if level := min(other.ArchiveLevel(), len(table.PartitionKeys)); level > 0 && slices.Equal(other.Values()[:level], partition.Values()[:level]) {

@@ -27,7 +27,7 @@ func (s *statement) units(table *serde.Table, spec syntax.PartitionSpec) (units 
 	given.Keys = slices.DeleteFunc(slices.Clone(spec.Keys), func(key syntax.PartitionKey) bool {
 		return key.Value == nil && slices.ContainsFunc(table.Keys, func(c serde.Column) bool { return c.Name == key.Name.Text })
 	})
-	partitions, err := s.Partitions(table.Table)
+	partitions, err := s.allPartitions(table.Table)
 	if err == nil {
 		partitions, err = s.environment().Matching(s.command, table, given, partitions)
 	}
@@ -42,7 +42,10 @@ func (s *statement) units(table *serde.Table, spec syntax.PartitionSpec) (units 
 
 // measured locks a table or a materialized view for a change to its statistics.
 func (s *statement) measured(name syntax.TableName, spec syntax.PartitionSpec) (*serde.Table, []unit, error) {
-	definition, err := s.objectForChange(name)
+	definition, err := s.lockedObject(name)
+	if err == nil && definition.Kind != catalog.VirtualView {
+		definition, err = s.forChange(name, definition)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -60,7 +60,7 @@ func (c *change) partition(table *changedTable, name string) (*catalog.Partition
 		return c.catalog.Partition(c.ctx, table.Table, name)
 	}
 	if table.recorded == nil {
-		all, err := c.Partitions(table.Table)
+		all, err := c.allPartitions(table.Table)
 		inside, errInside := c.catalog.TablesUnder(c.ctx, table.Storage.Location)
 		if err := errors.Join(err, errInside); err != nil {
 			return nil, err
@@ -155,7 +155,7 @@ func (c *change) folder(table *catalog.Table, partition string, overwrite bool) 
 // one whose partition is about to take another format, and one that holds the folders of Hive's transactions.
 func (c *change) prepareToAdd(table *changedTable) error {
 	var stale []catalog.Partition
-	at, transactional := syntax.Span{End: len(c.command.Text)}, serde.IsTransactional(table.Table)
+	at, transactional := syntax.Span{End: len(c.command.Text)}, table.Transactional()
 	for _, name := range slices.Sorted(maps.Keys(table.folders)) {
 		folder := table.folders[name]
 		converted := folder.reshaped && !sameFormat(folder.Shape, table.Table)

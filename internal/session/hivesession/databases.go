@@ -42,6 +42,13 @@ func (s *statement) createDatabase(node *syntax.CreateDatabase) error {
 	return s.catalog.CreateDatabase(s.ctx, database)
 }
 
+func (s *statement) updateDatabase(database *catalog.Database) error {
+	if database.ClusterLocation != "" {
+		s.noteCopy("the database " + database.Name)
+	}
+	return s.catalog.UpdateDatabase(s.ctx, database)
+}
+
 func (s *statement) dropDatabase(node *syntax.DropDatabase) error {
 	if node.Name.Text == catalog.DefaultDatabase {
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the database default cannot be dropped"))
@@ -63,9 +70,24 @@ func (s *statement) dropDatabase(node *syntax.DropDatabase) error {
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the database %s still has tables, such as %s", database.Name, names[0]).
 			WithHint("Drop them first, or write DROP DATABASE %s CASCADE.", database.Name))
 	}
-	if len(database.Functions) > 0 && !node.Cascade {
+	if functions, err := s.catalog.Functions(s.ctx, database.Name); err != nil {
+		return err
+	} else if len(functions) > 0 && !node.Cascade {
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the database %s still has functions", database.Name).
 			WithHint("Drop them first, or write DROP DATABASE %s CASCADE.", database.Name))
+	}
+	// None is dropped if one belongs to a metastore and must stay.
+	for i := 0; s.catalog.Cluster() != nil && i < len(names); i++ {
+		table, err := s.catalog.PermanentTable(s.ctx, database.Name, names[i])
+		if table != nil {
+			_, err = s.own(node.Name, table)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if database.ClusterLocation != "" {
+		s.noteCopy("the database " + database.Name)
 	}
 	for _, name := range names {
 		table, err := s.catalog.Table(s.ctx, database.Name, name)

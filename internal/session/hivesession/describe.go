@@ -246,7 +246,8 @@ func (s *statement) shownDatabase(name syntax.Name) (*catalog.Database, error) {
 			database.Owner, database.OwnerType = "public", "ROLE"
 		}
 	}
-	if database.OwnerType = cmp.Or(database.OwnerType, "USER"); database.Location == "" {
+	database.OwnerType = cmp.Or(database.OwnerType, "USER")
+	if database.Location = cmp.Or(database.Location, database.ClusterLocation); database.Location == "" {
 		database.Location, err = s.Storage.Resolve(s.warehouse())
 	}
 	return database, err

@@ -166,6 +166,9 @@ func (d *description) statisticsOf(c serde.Column) (catalog.ColumnStatistics, er
 
 // unitStatistics measures a column now if a write has vouched for it, which spares every write that work.
 func (s *statement) unitStatistics(at syntax.TableName, table *catalog.Table, u unit, c serde.Column) (catalog.ColumnStatistics, error) {
+	if table.InMetastore() {
+		return s.catalog.Cluster().ColumnStatistics(s.ctx, table, u.Name, c.Name)
+	}
 	if kept, has := u.Statistics[c.Name]; has && kept.Type == c.Type.String() {
 		return kept, nil
 	}

@@ -123,7 +123,7 @@ func (s *statement) dependencies() (any, error) {
 	for _, read := range s.explaining.tables {
 		name := read.Database + "@" + read.Name
 		inputs.Tables = append(inputs.Tables, table{name, string(read.Kind)})
-		partitions, err := s.Partitions(read)
+		partitions, err := s.allPartitions(read)
 		if err != nil {
 			return nil, err
 		}

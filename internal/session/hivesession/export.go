@@ -77,6 +77,14 @@ func (s *statement) export(node *syntax.Export) error {
 	if err := cmp.Or(err, s.requireEmpty(node.To, uri)); err != nil {
 		return err
 	}
+	if definition.Commits() != nil {
+		return s.failed(hive.RejectedAtCompiling, node.Table, syntax.Refusal("EXPORT of a metastore's transactional table").WithHint("Copy it with `sengi migrate` first."))
+	}
+	for _, folder := range folders {
+		if err := s.checkReach(definition, folder.Location); err != nil {
+			return err
+		}
+	}
 	if table.HasSchema() {
 		definition.Columns = table.Declared()
 	}
@@ -167,6 +175,9 @@ func (s *statement) importTable(node *syntax.Import) error {
 		}
 		if difference := s.importDifference(opened, existing, location); difference != "" {
 			return s.failed(hive.RejectedAtCompiling, name, diag.Errorf("the table %s exists, and %s", existing.FullName(), difference).WithHint("Import under another name."))
+		}
+		if existing, err = s.forChange(name, existing); err != nil {
+			return err
 		}
 		return s.importFiles(name, existing, false, sources, location, inPlace)
 	case inPlace && len(table.PartitionKeys) == 0:

@@ -94,7 +94,7 @@ func (s *statement) gatheredColumns(table *catalog.Table) []string {
 
 // noteWrite changes all statistics but those of files. Afresh says that the unit has only the rows that were counted.
 func (s *statement) noteWrite(table *catalog.Table, u unit, counted *tally, afresh bool, columns []string) {
-	p, transactional := u.basic(), serde.IsTransactional(table)
+	p, transactional := u.basic(), table.Transactional()
 	touch(p)
 	before := p.accuracy()
 	if !s.gathers() || !counted.byJob {

@@ -101,7 +101,10 @@ func (s *statement) readInJava(table *serde.Table, folder string, recursive bool
 // Function is for hive.Java.
 func (s *statement) Function(name string, temporary bool) (*catalog.Function, error) {
 	found, err := s.findFunction(name, temporary)
-	if found != nil && !temporary {
+	if found != nil && found.Role == "" && hive.BuiltinOfClass(found.Class) == "" {
+		// A metastore records only the class.
+		err = s.classify(found)
+	} else if found != nil && !temporary {
 		err = s.addResourcesOf(found)
 	}
 	return found, err
@@ -115,11 +118,7 @@ func (s *statement) findFunction(name string, temporary bool) (*catalog.Function
 	if !qualified {
 		within, own = s.database, name
 	}
-	database, err := s.catalog.Database(s.ctx, within)
-	if database == nil {
-		return nil, err
-	}
-	return database.Functions[own], err
+	return s.catalog.Function(s.ctx, within, own)
 }
 
 func (s *statement) addResourcesOf(f *catalog.Function) error {
@@ -158,7 +157,9 @@ func (s *statement) createFunction(node *syntax.CreateFunction) error {
 		return nil
 	}
 	return s.changeFunctions(name, func(functions map[string]*catalog.Function) error {
-		if functions[name.Table] != nil {
+		if existing, err := s.catalog.Function(s.ctx, name.Database, name.Table); err != nil {
+			return err
+		} else if existing != nil {
 			return s.failed(hive.TaskFailed, name, diag.Errorf("the function %s.%s already exists", name.Database, name.Table).WithHint("DROP FUNCTION it first."))
 		}
 		functions[name.Table] = f
@@ -198,7 +199,7 @@ func (s *statement) changeFunctions(name syntax.TableName, change func(map[strin
 	if err := change(database.Functions); err != nil {
 		return err
 	}
-	return s.catalog.UpdateDatabase(s.ctx, database)
+	return s.updateDatabase(database)
 }
 
 // dropDefined reports whether there was a function of CREATE FUNCTION's to drop.
@@ -214,7 +215,7 @@ func (s *statement) dropDefined(node *syntax.DropFunction) (bool, error) {
 	}
 	return true, s.changeFunctions(name, func(functions map[string]*catalog.Function) error {
 		delete(functions, name.Table)
-		return nil
+		return s.catalog.HideFunction(s.ctx, name.Database, name.Table)
 	})
 }
 
@@ -223,13 +224,11 @@ func (s *statement) definedNames() ([]string, error) {
 	names := slices.Collect(maps.Keys(s.functions))
 	databases, err := s.catalog.Databases(s.ctx)
 	for _, within := range databases {
-		database, err := s.catalog.Database(s.ctx, within)
+		functions, err := s.catalog.Functions(s.ctx, within)
 		if err != nil {
 			return nil, err
-		} else if database == nil {
-			continue
 		}
-		for name := range database.Functions {
+		for _, name := range functions {
 			names = append(names, within+"."+name)
 		}
 	}

@@ -38,7 +38,10 @@ func (s *statement) checkPartitions(node *syntax.CheckPartitions) error {
 		}
 		return s.printLines(found.lines())
 	}
-	table, err := s.tableForChange(node.Table)
+	table, err := s.lockedKind(node.Table, catalog.Managed)
+	if err == nil && (node.Add || node.Drop) {
+		table, err = s.forChange(node.Table, table)
+	}
 	if err == nil {
 		err = s.checkTable(node, table, &found)
 	}
@@ -63,6 +66,10 @@ func (s *statement) checkDatabase(node *syntax.CheckPartitions, found *findings)
 		if table == nil || table.Temporary || table.Kind == catalog.VirtualView {
 			continue
 		}
+		if table.Origin != nil && (node.Add || node.Drop) {
+			s.warn(syntax.Span{End: len(s.command.Text)}, diag.New(diag.Warning, "%s came from the metastore, and is repaired only by name", table.FullName()))
+			continue
+		}
 		if err := s.checkTable(node, table, found); err != nil {
 			return err
 		}
@@ -85,13 +92,16 @@ func (s *statement) checkDatabase(node *syntax.CheckPartitions, found *findings)
 }
 
 func (s *statement) checkTable(node *syntax.CheckPartitions, table *catalog.Table, found *findings) error {
+	if err := s.checkReach(table, table.Storage.Location); err != nil {
+		return err
+	}
 	if !s.exists(table.Storage.Location) {
 		found.goneTables = append(found.goneTables, table.Name)
 	}
 	if len(table.PartitionKeys) == 0 {
 		return nil
 	}
-	recorded, err := s.Partitions(table)
+	recorded, err := s.allPartitions(table)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (s *statement) dropPartitions(node *syntax.DropPartitions) error {
 	if err != nil {
 		return err
 	}
-	all, err := s.Partitions(table.Table)
+	all, err := s.allPartitions(table.Table)
 	if err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func (s *statement) checkPartitionName(name string) error {
 }
 
 func (s *statement) showPartitions(node *syntax.ShowPartitions) error {
-	table, err := s.partitioned(node.Table, s.Table)
+	table, err := s.partitioned(node.Table, s.lookUpTable)
 	if err != nil {
 		return err
 	}

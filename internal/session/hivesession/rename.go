@@ -155,7 +155,11 @@ func (s *statement) defaultLocation(name syntax.TableName) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.location(nil, database.Location, name.Table)
+	parent, err := s.folderOf(database)
+	if err != nil {
+		return "", err
+	}
+	return s.location(nil, parent, name.Table)
 }
 
 // relocate gives a partition of one table the usual folder for its name in another, which must not have that name yet.

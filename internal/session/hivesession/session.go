@@ -68,7 +68,7 @@ func New(config Config) *Session {
 	java := javafn.NewPool(jvm.Hive, config.Settings, config.Storage, host)
 	s := &Session{
 		java:   java,
-		Config: config, catalog: catalog.New(config.Settings.Home),
+		Config: config, catalog: catalog.Joined(config.Settings, config.Storage),
 		engine:    session.New(config.Settings, config.Storage, config.Stderr, hivefn.Set(), java.Functions()),
 		variables: newVariables(config), database: catalog.DefaultDatabase,
 	}

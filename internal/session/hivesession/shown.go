@@ -19,7 +19,10 @@ import (
 
 // shownTable locks and opens a table, and gives it the properties that Hive would show.
 func (s *statement) shownTable(name syntax.TableName) (*serde.Table, error) {
-	definition, err := s.Table(name)
+	definition, err := s.lookUpTable(name)
+	if err == nil && definition.InMetastore() {
+		err = s.catalog.Cluster().AddConstraints(s.ctx, definition)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +91,7 @@ func (s *statement) shownStorage(table *catalog.Table) shownStorage {
 
 // sumPartitions gives a partitioned table the totals of its partitions, as DDLTask.describeTable does.
 func (s *statement) sumPartitions(table *catalog.Table) error {
-	partitions, err := s.Partitions(table)
+	partitions, err := s.allPartitions(table)
 	totals := statistics(table.Properties)
 	for _, key := range basicStatistics() {
 		sum := int64(0)

@@ -30,6 +30,7 @@ type statement struct {
 	locks, readLocks held
 	changing         []string
 	listings         map[listing][]format.Input
+	fetched          map[string]*fetched
 	started          time.Time
 	// explaining is set under EXPLAIN.
 	explaining *explanation
@@ -79,6 +80,9 @@ func (s *statement) exclusivelyAll(tables []*catalog.Table, swap func() error) e
 	s.readLocks.release()
 	names := make([]string, len(tables))
 	for i, table := range tables {
+		if table.InMetastore() {
+			return diag.New(diag.Bug, "%s was about to be changed, though only the metastore has it", table.FullName())
+		}
 		names[i] = "the table " + table.FullName()
 		if err := s.userLocks.check(names[i], storage.Exclusive); err != nil {
 			return err

@@ -69,8 +69,10 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	table.Owner, table.Created = s.Settings.User, time.Now().Unix()
 	if table.Temporary && node.Location == nil {
 		table.Storage.Location, err = s.temporaryLocation()
+	} else if node.Location == nil {
+		table.Storage.Location, err = s.defaultLocation(name)
 	} else {
-		table.Storage.Location, err = s.location(node.Location, database.Location, table.Name)
+		table.Storage.Location, err = s.exportPath(node.Location)
 	}
 	if err != nil {
 		return err
@@ -104,7 +106,7 @@ func (s *statement) location(written *syntax.Text, parent, name string) (uri str
 		return s.exportPath(written)
 	}
 	if parent == "" {
-		parent, err = s.Storage.Resolve(s.warehouse())
+		parent, err = s.ownWarehouse()
 	}
 	// This is MetaStoreUtils.encodeTableName.
 	return storage.Join(parent, strings.ReplaceAll(name, "/", "-47-")), err
@@ -187,7 +189,11 @@ func (s *statement) dropTable(node *syntax.DropTable) error {
 // table is empty and DROP works again, where the other order would leave old
 // rows for the next table of that name.
 func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
-	partitions, err := s.Partitions(table)
+	table, err := s.own(at, table)
+	if err != nil {
+		return err
+	}
+	partitions, err := s.allPartitions(table)
 	if err == nil {
 		err = s.checkDroppable(at, append(partitions, catalog.Partition{Name: table.FullName(), Properties: table.Properties}))
 	}

@@ -52,7 +52,7 @@ func (s *statement) foldersOf(table *catalog.Table) ([]catalog.Partition, error)
 	if len(table.PartitionKeys) == 0 {
 		return []catalog.Partition{{Location: table.Storage.Location}}, nil
 	}
-	return s.Partitions(table)
+	return s.allPartitions(table)
 }
 
 // edit needs no lock between its two jobs but the one that keeps other writers from the table: the tables that they read stay locked.

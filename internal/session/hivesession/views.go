@@ -19,8 +19,8 @@ func kindWord(kind catalog.TableKind) string {
 	return cmp.Or(map[catalog.TableKind]string{catalog.VirtualView: "VIEW", catalog.MaterializedView: "MATERIALIZED VIEW"}[kind], "TABLE")
 }
 
-// objectForChange locks a table or a view against other writers, and looks it up.
-func (s *statement) objectForChange(name syntax.TableName) (*catalog.Table, error) {
+// lockedObject locks a table or a view against other writers, and looks it up.
+func (s *statement) lockedObject(name syntax.TableName) (*catalog.Table, error) {
 	name = s.qualify(name)
 	if err := s.lockForChange(name); err != nil {
 		return nil, err
@@ -28,18 +28,34 @@ func (s *statement) objectForChange(name syntax.TableName) (*catalog.Table, erro
 	return s.requireTable(name)
 }
 
-// kindForChange is objectForChange for a statement that takes one kind. Managed stands for any table.
-func (s *statement) kindForChange(name syntax.TableName, kind catalog.TableKind) (*catalog.Table, error) {
-	table, err := s.objectForChange(name)
+// lockedKind is lockedObject for a statement that takes one kind. Managed stands for any table.
+func (s *statement) lockedKind(name syntax.TableName, kind catalog.TableKind) (*catalog.Table, error) {
+	table, err := s.lockedObject(name)
 	if err == nil && kindWord(table.Kind) != kindWord(kind) {
 		return nil, s.failed(hive.WrongKind, name, diag.Errorf("%s is a %s, but this statement needs a %s", table.FullName(), kindWord(table.Kind), kindWord(kind)))
 	}
 	return table, err
 }
 
+// kindForChange is lockedKind for a statement that goes on to change what it finds.
+func (s *statement) kindForChange(name syntax.TableName, kind catalog.TableKind) (*catalog.Table, error) {
+	table, err := s.lockedKind(name, kind)
+	if err != nil {
+		return nil, err
+	}
+	return s.forChange(name, table)
+}
+
+func (s *statement) forChange(at syntax.Node, table *catalog.Table) (*catalog.Table, error) {
+	if err := s.checkReadable(at, table); err != nil {
+		return nil, err
+	}
+	return s.own(at, table)
+}
+
 // dropKind runs DROP TABLE, VIEW or MATERIALIZED VIEW. With IF EXISTS, another kind of that name is left alone.
 func (s *statement) dropKind(name syntax.TableName, kind catalog.TableKind, ifExists bool) error {
-	table, err := s.kindForChange(name, kind)
+	table, err := s.lockedKind(name, kind)
 	failure, _ := errors.AsType[*hive.Failure](err)
 	switch {
 	case err == nil:
@@ -77,6 +93,10 @@ func (s *statement) createView(node *syntax.CreateView) error {
 	case old == nil && node.MustExist:
 		_, err := s.requireTable(name)
 		return err
+	case old != nil:
+		if old, err = s.forChange(name, old); err != nil {
+			return err
+		}
 	}
 	view := cmp.Or(old, &catalog.Table{Database: name.Database, Name: name.Table, Kind: catalog.VirtualView, Owner: s.Settings.User, Created: time.Now().Unix()}).Clone()
 	if err := s.environment().DefineView(s.command, node, view, s.database); err != nil {
@@ -92,7 +112,7 @@ func (s *statement) createView(node *syntax.CreateView) error {
 	if touch(view.Properties); old == nil {
 		return s.catalog.CreateTable(s.ctx, view)
 	}
-	if partitions, err := s.Partitions(old); err != nil {
+	if partitions, err := s.allPartitions(old); err != nil {
 		return err
 	} else if len(partitions) > 0 && !slices.Equal(old.PartitionKeys, view.PartitionKeys) {
 		return s.failed(hive.ViewHasPartitions, name, diag.Errorf("%s has partitions, so its keys cannot change", old.FullName()).WithHint("Drop the partitions first."))
@@ -138,7 +158,7 @@ func (s *statement) alterViewPartitions(node *syntax.AlterView, view *catalog.Ta
 	if err != nil {
 		return err
 	}
-	all, err := s.Partitions(view)
+	all, err := s.allPartitions(view)
 	if err != nil {
 		return err
 	}

@@ -21,18 +21,12 @@ import (
 
 // Table locks a table for reading, and looks it up.
 func (s *statement) Table(name syntax.TableName) (*catalog.Table, error) {
-	name = s.qualify(name)
-	if err := s.lock(&s.readLocks, "the table "+name.Database+"."+name.Table, storage.Shared); err != nil {
-		return nil, err
+	table, err := s.lookUpTable(name)
+	if err == nil {
+		err = s.prepareToRead(name, table)
 	}
-	table, err := s.requireTable(name)
 	s.explaining.noteTable(s.command.Position(name.Span), table)
 	return table, err
-}
-
-// Partitions lists them in the order in which Hive reads them.
-func (s *statement) Partitions(table *catalog.Table) ([]catalog.Partition, error) {
-	return s.catalog.Partitions(s.ctx, table)
 }
 
 // NoteNoPartitions warns if the table's folder holds some, as it does when a table is declared over copied files.
@@ -56,18 +50,25 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folders []string) 
 	images := table.Container == serde.Images
 	key := func(folder string) listing { return listing{folder, recursive, table.HasLinks(), images, reader} }
 	unlisted := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return s.listings[key(folder)] != nil })
+	if err := s.checkReach(table.Table, unlisted...); err != nil {
+		return nil, err
+	}
 	entries, errs := s.Storage.InputsOfEach(unlisted, storage.InputOptions{Literal: true, Recursive: recursive})
 	for i, folder := range unlisted {
 		err := errs[i]
 		if images && err == nil {
 			entries[i], err = s.Storage.PersonalFiles(folder)
+		} else if table.Transactional() && err == nil {
+			entries[i], err = s.committed(table.Table, folder, entries[i])
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			s.warn(at, diag.New(diag.Warning, "the folder of %s, %s, is gone, so the table is empty", table.FullName(), folder))
 		} else if err != nil {
 			return nil, err
 		}
-		if reader != "" && len(entries[i]) > 0 {
+		if reader != "" && table.Commits() != nil {
+			return nil, syntax.Refusal("a metastore's transactional table with an input format from a jar")
+		} else if reader != "" && len(entries[i]) > 0 {
 			s.listings[key(folder)], err = s.readInJava(table, folder, recursive)
 		} else {
 			s.listings[key(folder)], err = s.inputsOf(table, entries[i])

@@ -260,7 +260,7 @@ func (m *Manager) DryRun(ctx context.Context, conf appfile.Conf) (string, error)
 }
 
 func (m *Manager) places(conf appfile.Conf) coordinator.Places {
-	return coordinator.Places{Files: workflow.UserFiles(m.files, conf), Home: m.settings.Home}
+	return coordinator.Places{Files: workflow.UserFiles(m.files, conf), Settings: m.settings}
 }
 
 func (m *Manager) exists(ctx context.Context, of *coordinator.Coordinator) coordinator.Exists {

@@ -37,7 +37,7 @@ func (t *transfer) hiveName() (database, name string, err error) {
 
 // findHiveTable gives nil if there is none.
 func (r *run) findHiveTable(database, name string) (*catalog.Table, error) {
-	tables := catalog.New(r.Settings.Home)
+	tables := catalog.Joined(r.Settings, r.Storage)
 	defer tables.Close()
 	return tables.Table(r.ctx, database, name)
 }

@@ -127,14 +127,6 @@ func (t *Table) number(key string) int {
 	return number
 }
 
-// Transactional reports whether the files lie in base and delta folders.
-func (t *Table) Transactional() bool { return IsTransactional(t.Table) }
-
-// IsTransactional is Transactional for a table that has not been opened.
-func IsTransactional(table *catalog.Table) bool {
-	return strings.EqualFold(table.Properties["transactional"], "true")
-}
-
 // HasEvents reports whether a transactional table's files also hold updates and deletes.
 func (t *Table) HasEvents() bool {
 	return t.Transactional() && !strings.EqualFold(t.properties["transactional_properties"], "insert_only")

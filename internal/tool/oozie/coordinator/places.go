@@ -14,10 +14,10 @@ import (
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 )
 
-// Places is where datasets lie: in storage, or in the catalog of a home.
+// Places is where datasets lie: in storage, or in the catalog.
 type Places struct {
-	Files *storage.Namespace
-	Home  settings.Home
+	Files    *storage.Namespace
+	Settings *settings.Settings
 }
 
 // Exists reports whether there is a file or a folder at a URI, or a partition that has all its values.
@@ -40,13 +40,13 @@ func (p Places) hasPartition(ctx context.Context, uri string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	tables := catalog.New(p.Home)
+	tables := catalog.Joined(p.Settings, p.Files)
 	defer tables.Close()
 	table, err := tables.Table(ctx, strings.ToLower(wanted.database), strings.ToLower(wanted.table))
 	if table == nil || len(wanted.keys) == 0 {
 		return table != nil, err
 	}
-	partitions, err := tables.Partitions(ctx, table)
+	partitions, err := tables.PartitionNames(ctx, table)
 	for i, key := range wanted.keys {
 		at := slices.IndexFunc(table.PartitionKeys, func(column catalog.Column) bool { return strings.EqualFold(column.Name, key) })
 		if at < 0 {
