@@ -165,9 +165,14 @@ class Application:
     def start(self) -> None:
         conf = SparkConf()
         if not conf.contains("spark.executor.memoryOverheadFactor"):
-            conf.setIfMissing("spark.executor.memoryOverhead", "%dm" % (1536 * int(conf.get("spark.executor.cores", "1"))))  # noqa: UP031
+            conf.setIfMissing("spark.executor.memoryOverhead", "%dm" % (1536 * int(conf.get("spark.executor.cores", "1"))))
         # Frames are compressed, and no task is nearer to its input than another. Only a collection frees a shuffle's files.
-        for name, value in ("shuffle.compress", "false"), ("locality.wait", "0"), ("cleaner.periodicGC.interval", "2min"), ("driver.maxResultSize", "0"):
+        for name, value in (
+            ("shuffle.compress", "false"),
+            ("locality.wait", "0"),
+            ("cleaner.periodicGC.interval", "2min"),
+            ("driver.maxResultSize", "0"),
+        ):
             conf.setIfMissing("spark." + name, value)
         context = SparkContext(conf=conf)
         # The copy has a name that Spark reads as a path, and outlives an upgrade of the binary.
@@ -196,7 +201,9 @@ class Application:
         threading.Thread(target=listen, daemon=True).start()
         for frame, common in iter(requests.get, None):
             try:
-                reply = frame_of(REPLY, json.dumps(self.answer(link, destination_of(frame), json.loads(frame[8:].decode()), common)).encode())
+                reply = frame_of(
+                    REPLY, json.dumps(self.answer(link, destination_of(frame), json.loads(frame[8:].decode()), common)).encode()
+                )
             except Exception as error:  # noqa: BLE001
                 reply = frame_of(ERROR, str(error).encode("utf-8", "replace"))
             link.send(reply)
