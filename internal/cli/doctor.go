@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sengi-project/sengi/internal/cluster/spark"
 	"github.com/sengi-project/sengi/internal/jvm"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/state"
 )
 
@@ -43,28 +44,22 @@ func runDoctor(inv *Invocation) (code int) {
 	}
 
 	fmt.Fprint(table, "\nOn this machine (the file shell, Pig and Hive need none of these)\n")
-	under := func(variable, program string) string {
-		if dir := env.Get(variable); dir != "" {
-			return filepath.Join(dir, "bin", program)
-		}
-		return program
-	}
 	fmt.Fprintf(table, "  Java\t%s\n", cmp.Or(jvm.FindJava(env), "not found"))
 	for _, set := range jvm.Sets() {
 		folders := jvm.JoinPath(jvm.FindJars(inv.Settings, env, set))
 		fmt.Fprintf(table, "  %s's jars\t%s\n", set.Title(), cmp.Or(folders, "not found (`sengi java setup "+string(set)+"` gets them)"))
 	}
-	for _, part := range [][]string{
-		{"Spark", under("SPARK_HOME", "spark-submit"), "spark-submit"},
-		{"Python 2", "python2", "python2.7", "jython"},
-	} {
-		fmt.Fprintf(table, "  %s\t%s\n", part[0], cmp.Or(env.Find(part[1:]...), "not found"))
+	fmt.Fprintf(table, "  Spark\t%s\n", cmp.Or(spark.FindSubmit(env), "not found"))
+	fmt.Fprintf(table, "  Python 2\t%s\n", cmp.Or(env.Find("python2", "python2.7", "jython"), "not found"))
+	engine, engineErr := session.DiagnoseEngine(inv.Settings, inv.Storage, process.Command{Env: env, Dir: inv.Dir})
+	if engine != "" {
+		fmt.Fprintf(table, "\nThe engine %s\n  %s\n", inv.Settings.Engine, engine)
 	}
 	if err := table.Flush(); err != nil {
 		return inv.Fail(err, 1)
 	}
 
-	for _, err := range diagnose(inv) {
+	for _, err := range append(diagnose(inv), engineErr) {
 		if err != nil {
 			code = inv.Fail(err, 1)
 		}

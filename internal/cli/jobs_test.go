@@ -69,16 +69,15 @@ func TestJobs(t *testing.T) {
 			}
 			for _, v := range wanted {
 				t.Run(v.name, func(t *testing.T) {
-					testscript.Run(t, testscript.Params{
-						Files: files, Setup: v.setUp, RequireUniqueNames: true,
-						Cmds: map[string]func(*testscript.TestScript, bool, []string){
-							"exits": exits, "unescape": unescape, "transcript": transcript, "cmpsteady": cmpSteady,
-						},
-					})
+					testscript.Run(t, testscript.Params{Files: files, Setup: v.setUp, RequireUniqueNames: true, Cmds: jobCommands()})
 				})
 			}
 		})
 	}
+}
+
+func jobCommands() map[string]func(*testscript.TestScript, bool, []string) {
+	return map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unescape": unescape, "transcript": transcript, "cmpsteady": cmpSteady}
 }
 
 func (v variant) setUp(env *testscript.Env) error {

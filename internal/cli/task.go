@@ -2,12 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sengi-project/sengi/internal/cluster"
+	"github.com/sengi-project/sengi/internal/cluster/yarn"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/session/pigsession"
@@ -23,7 +27,30 @@ func taskCommand() (*cobra.Command, func(*Invocation) int) {
 	var options session.TaskOptions
 	command.Flags().IntVar(&options.Number, "number", 0, "the task's `number` in its stage")
 	command.Flags().StringVar(&options.Scratch, "scratch", "", "a `folder` for temporary files")
-	return command, func(inv *Invocation) int { return runTask(inv, options, inv.Stdin, inv.Stdout) }
+	underStreaming := command.Flags().Bool("streaming", false, "take the options from Hadoop Streaming, and wrap the frames in its rawbytes")
+	return command, func(inv *Invocation) int {
+		if *underStreaming {
+			return runStreamingTask(inv)
+		}
+		return runTask(inv, options, inv.Stdin, inv.Stdout)
+	}
+}
+
+func runStreamingTask(inv *Invocation) int {
+	task, err := yarn.TaskOf(inv.Env, inv.Dir)
+	if err != nil {
+		return inv.Fail(err, exitUsage)
+	}
+	inv.flags["threads"], inv.flags["memory"] = strconv.Itoa(task.Threads), fmt.Sprintf("%dMB", task.Memory>>20)
+	// A user's own Streaming program must not take the carrier job's properties for those of its job.
+	inv.Env = slices.DeleteFunc(slices.Clone(inv.Env), yarn.IsJobProperty)
+	code, err := task.Serve(inv.Stdin, inv.Stdout, inv.Stderr, func(in io.Reader, out io.Writer) int {
+		return runTask(inv, session.TaskOptions{Number: task.Number, Scratch: task.Scratch}, in, out)
+	})
+	if err != nil {
+		return inv.Fail(err, cluster.ExitRetry)
+	}
+	return code
 }
 
 // runTask completes the options, and does the task.

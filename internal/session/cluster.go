@@ -40,6 +40,14 @@ func newRunner(config *settings.Settings, files *storage.Namespace, host process
 	}
 }
 
+// DiagnoseEngine starts nothing. It says how jobs would reach the cluster, or why they could not. The local engine has nothing to say.
+func DiagnoseEngine(config *settings.Settings, files *storage.Namespace, host process.Command) (string, error) {
+	if runner, ok := newRunner(config, files, host).(interface{ Diagnose() (string, error) }); ok {
+		return runner.Diagnose()
+	}
+	return "", nil
+}
+
 type runnerKey struct{}
 
 // WithCluster returns a context whose jobs share one runner, so that a cluster starts once for a whole command.

@@ -89,6 +89,15 @@ func Reach(config *settings.Settings, files *storage.Namespace, uris []string) e
 	return nil
 }
 
+// ReachDefault refuses a default file system that is the sandbox, or under a shadow mount. Local files depend on their folder.
+func ReachDefault(config *settings.Settings, files *storage.Namespace) error {
+	// A file system that has no name is reported elsewhere.
+	if root, err := files.Resolve(config.FS); err == nil && !storage.IsLocal(root) {
+		return Reach(config, files, []string{root})
+	}
+	return nil
+}
+
 // Options splits a setting's value into arguments, as a shell would. Variable names the setting, and secretsGo says where a password belongs.
 func Options(value, variable, secretsGo string) ([]string, error) {
 	at := diag.Position{File: variable}

@@ -22,7 +22,7 @@ import time
 import zipimport
 from typing import IO, Any, Callable, Dict, Iterable, Iterator, List, Optional, Tuple
 
-from pyspark import RDD, SparkConf, SparkContext, SparkFiles
+from pyspark import RDD, SparkConf, SparkContext, SparkFiles, TaskContext
 from pyspark.accumulators import AddingAccumulatorParam
 from pyspark.serializers import NoOpSerializer
 
@@ -30,6 +30,8 @@ from pyspark.serializers import NoOpSerializer
 FAILURE, COORDINATOR = -2, -1
 HELLO, COMMON, RUN, CANCEL, RELEASE, DESCRIBE, PROBE, TASK_ENDED, REPLY, ERROR, OVERFLOW = range(11)
 HOPELESS = 3
+# A task that reports its own failure after so many seconds is tried again only once.
+SLOW_FAILURE = 10
 FAILURE_MARK = "sengi's task failed: "
 # The first mailbox takes about this much of a stage. The others share the rest, and are fetched one at a time.
 MAILBOXES, FIRST_MAILBOX_BYTES = 64, 64 << 20
@@ -120,7 +122,8 @@ def run_task(stage: "Dict[str, Any]", common: Any, news: Any, number: int, frame
         stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - (64 << 10)))
         said = stderr.read().decode("ascii", "backslashreplace")
     sys.stderr.write(said)
-    if status != 0 and not (failure and status == HOPELESS):
+    attempt: Any = TaskContext.get()
+    if status != 0 and not (failure and (status == HOPELESS or (attempt.attemptNumber() > 0 and time.time() - started > SLOW_FAILURE))):
         # Only an exception has Spark try again.
         crash = {"Status": status, "Stderr": said[:2000], "Host": socket.gethostname()}
         raise RuntimeError(FAILURE_MARK + (failure or json.dumps(crash).encode()).hex())

@@ -89,7 +89,11 @@ func (r *Runner) Diagnose() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s, on %s; tasks run %s", s.command.Args[0], cmp.Or(s.master, "the master in Spark's own settings"), s.binary), nil
+	text := fmt.Sprintf("%s, on %s; tasks run %s", s.command.Args[0], cmp.Or(s.master, "the master in Spark's own settings"), s.binary)
+	if s.master == "" || onOneMachine(s.master) {
+		return text, nil
+	}
+	return text, launch.ReachDefault(r.config, r.files)
 }
 
 // with calls use in its turn.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +29,8 @@ const (
 	budgetShare, leastBudget = 0.8, 64 * megabyte
 	// heartbeat is well within mapreduce.task.timeout, after which Hadoop kills a silent task.
 	heartbeat = 30 * time.Second
+	// slowFailure is the time past which a task that reports its own failure is tried again only once.
+	slowFailure = 10 * time.Second
 )
 
 // Task is one attempt at a mapper or a reducer.
@@ -40,7 +43,7 @@ type Task struct {
 	dir        string
 	partitions int
 	// lastTry says that Hadoop will fail the job if this attempt fails.
-	lastTry bool
+	lastTry, isRetry bool
 }
 
 // TaskOf reads the job's properties, which Streaming puts in the environment. Dir is the working directory.
@@ -70,8 +73,14 @@ func TaskOf(env process.Env, dir string) (t Task, err error) {
 	id := env.Get("mapreduce_task_attempt_id")
 	// A new application master numbers its attempts from the next thousand.
 	attempt, _ := strconv.Atoi(id[strings.LastIndexByte(id, '_')+1:])
-	t.lastTry = attempt%1000+1 >= number(role+"maxattempts", 1)
+	t.lastTry, t.isRetry = attempt%1000+1 >= number(role+"maxattempts", 1), attempt%1000 > 0
 	return t, nil
+}
+
+// IsJobProperty reports whether a NAME=value pair of the environment is one that Streaming has made of a property.
+func IsJobProperty(pair string) bool {
+	first, _, _ := strings.Cut(pair, "_")
+	return slices.Contains([]string{"map", "mapred", "mapreduce", "stream", "sengi"}, first)
 }
 
 // Serve stands between Streaming's rawbytes and run, which is the task command. It returns the exit code.
@@ -82,7 +91,7 @@ func (t Task) Serve(in io.Reader, out, stderr io.Writer, run func(in io.Reader, 
 		return 0, err
 	}
 	defer common.Close()
-	done := make(chan struct{})
+	started, done := time.Now(), make(chan struct{})
 	defer close(done)
 	go func() {
 		for {
@@ -106,19 +115,19 @@ func (t Task) Serve(in io.Reader, out, stderr io.Writer, run func(in io.Reader, 
 		exit <- run(io.MultiReader(common, shuffled), toFrames)
 		toFrames.Close()
 	}()
-	failed, err := t.sort(frames, out, stderr)
+	failed, err := t.sort(frames, out)
 	frames.CloseWithError(err)
 	code = <-exit
 	// Hadoop fails a task that leaves input unread. The task has already been told of any damage.
 	_, _ = io.Copy(io.Discard, shuffled)
-	if <-copied; failed && (code == cluster.ExitHopeless || t.lastTry) {
+	if <-copied; failed && (code == cluster.ExitHopeless || t.lastTry || t.isRetry && time.Since(started) > slowFailure) {
 		code = 0
 	}
 	return code, err
 }
 
 // sort writes the frames for the coordinator first, so that it need not read the others, which wait in a file.
-func (t Task) sort(frames io.Reader, out, stderr io.Writer) (failed bool, err error) {
+func (t Task) sort(frames io.Reader, out io.Writer) (failed bool, err error) {
 	waiting, err := os.CreateTemp(t.Scratch, "frames")
 	if err != nil {
 		return false, err
@@ -138,7 +147,6 @@ func (t Task) sort(frames io.Reader, out, stderr io.Writer) (failed bool, err er
 			to, key = later, partitionKey(destination)
 		} else if destination == cluster.Failure {
 			failed = true
-			diag.Print(stderr, cluster.ParseFailure(payload))
 		}
 		if err := cmp.Or(cluster.WriteFrame(&frame, destination, payload), writeRecord(to, key, frame.Bytes())); err != nil {
 			return false, err

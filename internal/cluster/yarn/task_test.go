@@ -37,8 +37,8 @@ func TestAKeyLandsOnTheReducerOfItsPartition(t *testing.T) {
 
 func TestATaskFitsItsContainer(t *testing.T) {
 	for text, want := range map[string]Task{
-		"task_ismap=true map_memory_mb=3072 map_java_opts=-Xmx512m map_cpu_vcores=4 map_maxattempts=4 task_attempt_id=attempt_1_2_m_000007_2":  {Threads: 4, Memory: 1894},
-		"reduce_memory_mb=8192 reduce_java_opts=-Xmx4g,-Xmx1G reduce_maxattempts=4 task_attempt_id=attempt_1_2_r_000007_1003 map_cpu_vcores=9": {Threads: 1, Memory: 5580, lastTry: true},
+		"task_ismap=true map_memory_mb=3072 map_java_opts=-Xmx512m map_cpu_vcores=4 map_maxattempts=4 task_attempt_id=attempt_1_2_m_000007_2":  {Threads: 4, Memory: 1894, isRetry: true},
+		"reduce_memory_mb=8192 reduce_java_opts=-Xmx4g,-Xmx1G reduce_maxattempts=4 task_attempt_id=attempt_1_2_r_000007_1003 map_cpu_vcores=9": {Threads: 1, Memory: 5580, lastTry: true, isRetry: true},
 		"reduce_memory_mb=1024 reduce_maxattempts=2": {Threads: 1, Memory: 64},
 	} {
 		env := process.Env(strings.Fields("mapreduce_task_partition=7 mapreduce_" + strings.ReplaceAll(text, " ", " mapreduce_")))

@@ -59,7 +59,10 @@ func (r *Runner) Diagnose() (string, error) {
 		return "", err
 	}
 	root, err := temporaryRoot(r.config, r.files)
-	return fmt.Sprintf("%s jar %s, with temporary files in %s; tasks run %s", c.hadoop, c.streamingJar, root, c.binary), err
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s jar %s, with temporary files in %s; tasks run %s", c.hadoop, c.streamingJar, root, c.binary), launch.ReachDefault(r.config, r.files)
 }
 
 // Check is cluster.Runner's.
