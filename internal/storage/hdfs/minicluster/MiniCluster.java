@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.security.KeyStore;
 import java.util.*;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.crypto.key.KeyProvider;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -140,6 +141,7 @@ public class MiniCluster {
     for (Configuration site : List.of(core, hdfs)) site.forEach(entry -> client.set(entry.getKey(), entry.getValue()));
     client.set("hadoop.tmp.dir", conf.get("hadoop.tmp.dir"));
     client.set("hadoop.security.key.provider.path", conf.get("hadoop.security.key.provider.path"));
+    client.setInt("dfs.client.retry.window.base", 10);
     client.setBoolean("fs.hdfs.impl.disable.cache", true);
     return client;
   }
@@ -266,9 +268,21 @@ public class MiniCluster {
       }
       case "corrupt" -> {
         String address = dataNodes.get(Integer.parseInt(words[3]));
-        for (DataNode node : cluster.getDataNodes()) {
-          if (node.getDatanodeId().getXferAddr().equals(address)) cluster.corruptReplica(node, block(words).getBlock());
+        LocatedBlock located = block(words);
+        ExtendedBlock part = new ExtendedBlock(located.getBlock());
+        for (int i = 0; located instanceof LocatedStripedBlock group && i < group.getLocations().length; i++) {
+          if (group.getLocations()[i].getXferAddr().equals(address)) part.setBlockId(part.getBlockId() + group.getBlockIndices()[i]);
         }
+        for (DataNode node : cluster.getDataNodes()) {
+          if (node.getDatanodeId().getXferAddr().equals(address)) cluster.corruptReplica(node, part);
+        }
+      }
+      case "zone" -> {
+        String key = UUID.randomUUID().toString();
+        KeyProvider keys = cluster.getNamesystem(active).getProvider();
+        keys.createKey(key, KeyProvider.options(conf));
+        keys.flush();
+        ((DistributedFileSystem) files).createEncryptionZone(new Path(words[1]), key);
       }
       case "tokens" -> writeTokens(words[1]);
       default -> throw new IllegalArgumentException(words[0]);

@@ -227,3 +227,6 @@ func (c *Cluster) Corrupt(path string, block, node int) error {
 
 // WriteTokens saves a delegation token of User's, as YARN does for a task in HADOOP_TOKEN_FILE_LOCATION.
 func (c *Cluster) WriteTokens(file string) error { return c.do("tokens", file) }
+
+// CreateZone makes an empty folder an encryption zone.
+func (c *Cluster) CreateZone(path string) error { return c.do("zone", path) }
