@@ -45,17 +45,8 @@ func (o *pigOptions) run(inv *Invocation) (code int, err error) {
 		ReadScript:  func(name string) (*diag.Source, error) { return readPigScript(inv, name) },
 		Interactive: o.statements == nil && o.file == "", CheckOnly: o.check || o.dryRun,
 	}
-	if o.local {
-		config.Storage = inv.Storage.Local()
-	} else if o.defaultFS != "" {
-		if config.Storage, err = inv.Storage.WithDefault(o.defaultFS); err != nil {
-			return pigsession.ExitUsage, err
-		}
-	}
-	config.RunJar = func(files *storage.Namespace, args []string) int {
-		within := *inv
-		within.Storage = files
-		return within.jar(args)
+	if err := o.place(inv, &config); err != nil {
+		return pigsession.ExitUsage, err
 	}
 	source := o.statements
 	if source == nil && o.file != "" {
@@ -95,6 +86,21 @@ func (o *pigOptions) run(inv *Invocation) (code int, err error) {
 		fmt.Fprintln(inv.Stderr, source.Name, "syntax OK")
 	}
 	return code, err
+}
+
+// place gives a script its file system, and the jars that it runs there.
+func (o *pigOptions) place(inv *Invocation, config *pigsession.Config) (err error) {
+	if o.local {
+		config.Storage = inv.Storage.Local()
+	} else if o.defaultFS != "" {
+		config.Storage, err = inv.Storage.WithDefault(o.defaultFS)
+	}
+	config.RunJar = func(files *storage.Namespace, args []string) int {
+		within := *inv
+		within.Storage = files
+		return within.jar(args)
+	}
+	return err
 }
 
 // embeddingLanguage follows ScriptEngine.getSupportedScriptLang. It gives "" for Pig Latin.

@@ -34,6 +34,9 @@ func services(inv *Invocation) []daemon.Service {
 
 		// Voldemort.
 		voldemort.Service(),
+
+		// The console.
+		consoleService(inv),
 	}
 }
 
@@ -89,7 +92,7 @@ func (inv *Invocation) serve(names ...string) int {
 		watched = usualServices(inv)
 	}
 	known := append(services(inv), health.Service(watched))
-	if err := daemon.Run(inv.Context, inv.Settings, inv.Stderr, known, names, func() {}); err != nil {
+	if err := daemon.Run(inv.Context, inv.Settings, inv.Stderr, known, names, func() { inv.printConsoleLinkFor(names...) }); err != nil {
 		return inv.Fail(err, 1)
 	}
 	return 0
@@ -107,6 +110,7 @@ func (inv *Invocation) startService(name string) int {
 	} else {
 		fmt.Fprintf(inv.Stdout, "%s is running%s, as process %d. Its log is %s\n", name, record.Where(), record.PID, daemon.LogPath(inv.Settings.Home, name))
 	}
+	inv.printConsoleLinkFor(name)
 	return 0
 }
 

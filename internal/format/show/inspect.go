@@ -100,7 +100,7 @@ func (r *report) readText(k kind, file container.File, rows int) error {
 		r.add("decompressed bytes", size)
 	}
 	if delimiter := likelyDelimiter(r.rows); delimiter != "" {
-		r.add("likely delimiter", delimiter)
+		r.add("likely delimiter", fmt.Sprintf("'%s' (%d fields)", delimiter, strings.Count(r.rows[0], delimiter)+1))
 	}
 	r.add("lines", counter.lines)
 	return nil
@@ -134,7 +134,7 @@ func (c *lineCounter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// likelyDelimiter names the first usual delimiter that every line holds equally often.
+// likelyDelimiter is the first usual delimiter that every line holds equally often.
 func likelyDelimiter(lines []string) string {
 	for _, delimiter := range []string{"\x01", "\t", "|", ",", ";"} {
 		if len(lines) < 2 {
@@ -142,7 +142,7 @@ func likelyDelimiter(lines []string) string {
 		}
 		count := strings.Count(lines[0], delimiter)
 		if count > 0 && !slices.ContainsFunc(lines, func(line string) bool { return strings.Count(line, delimiter) != count }) {
-			return fmt.Sprintf("'%s' (%d fields)", delimiter, count+1)
+			return delimiter
 		}
 	}
 	return ""

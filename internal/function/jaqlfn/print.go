@@ -30,7 +30,7 @@ func AppendPretty(dst []byte, value Value, schema *Schema, indent int) []byte {
 		}
 		return appendClose(dst, ']', len(value), indent)
 	case Record:
-		return appendRecord(dst, value, schema.alternative(RecordType), indent)
+		return appendRecord(dst, AsPrinted(value, schema), schema.alternative(RecordType), indent)
 	case *Schema:
 		if indent == oneLine {
 			return value.appendTo(append(dst, "schema "...), oneLine)
@@ -56,14 +56,20 @@ func AppendText(dst []byte, value Value) []byte {
 	}
 }
 
+// AsPrinted returns a record with its fields in the order that AppendPretty gives them.
+func AsPrinted(record Record, schema *Schema) Record {
+	shape := schema.alternative(RecordType)
+	if shape == nil {
+		return sortedFields(record)
+	}
+	return orderedFields(record, func(a, b Field) int {
+		return cmp.Or(cmp.Compare(shape.place(a.Name), shape.place(b.Name)), strings.Compare(a.Name, b.Name))
+	})
+}
+
 func appendRecord(dst []byte, record Record, shape *Schema, indent int) []byte {
 	valueIndent := inside(indent)
-	if shape == nil {
-		record = sortedFields(record)
-	} else {
-		record = orderedFields(record, func(a, b Field) int {
-			return cmp.Or(cmp.Compare(shape.place(a.Name), shape.place(b.Name)), strings.Compare(a.Name, b.Name))
-		})
+	if shape != nil {
 		// Jaql's RecordSerializer for a schema forgets the indent.
 		valueIndent = min(indent, 0)
 	}

@@ -3,10 +3,14 @@ package pigfn
 import (
 	"strconv"
 
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/vector"
 )
+
+// Cells prints each field of a tuple as Dumped does, in a line of package cells.
+const Cells = "pig.cells"
 
 func printFunctions() []function.Scalar {
 	printing := func(name string, style printer) function.Scalar {
@@ -26,6 +30,21 @@ func printFunctions() []function.Scalar {
 					return append(p.pairs(append(dst, '{'), kept, at, "=", ", ", "null"), '}')
 				}
 				return p.append(dst, v, row)
+			}), nil
+		}},
+		{Declaration: internal(Cells), New: func(function.Call) (function.Kernel, error) {
+			p, field := printer{reread: true, toString: true}, []byte{}
+			return appending(func(dst []byte, v *vector.Vector, row int) []byte {
+				v, row, _ = untagged(v, row)
+				for i := range memberCount(v, row) {
+					if kept, at := member(v, row, i); kept.IsNull(at) {
+						dst = cells.Append(dst, i, nil)
+					} else {
+						field = p.append(field[:0], kept, at)
+						dst = cells.Append(dst, i, field)
+					}
+				}
+				return dst
 			}), nil
 		}},
 		{Declaration: internal(Line), New: func(call function.Call) (function.Kernel, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 )
 
 // Code is Hive's number for a failure (ErrorMsg). Its low byte is the exit code.
@@ -103,6 +104,8 @@ type Environment struct {
 	QualifiedHeaders bool
 	// Started is the statement's current_timestamp.
 	Started time.Time
+	// Watch, if set, is given the clauses of a job once it is bound, and again if it is bound again.
+	Watch func([]dataflow.Step)
 	// needsRowIDs gives scans ROW__ID, though the statement does not name it.
 	needsRowIDs bool
 }
@@ -133,6 +136,8 @@ type binder struct {
 	definesCheck bool
 	// relations, unions and rowSamples count those bound so far.
 	relations, unions, rowSamples int
+	// steps are the clauses so far, if there is a Watch.
+	steps []dataflow.Step
 	// queryDepth counts the queries that are being bound.
 	queryDepth int
 	// partitioned lists the scans of partitioned tables: those bound so far or, once they are pruned, those still to come.

@@ -4,7 +4,7 @@
 //
 // An Environment has a method for each kind of statement. Each starts a binder, which fails by a panic that the method catches.
 //
-//	Entry points   binder, statement, fetch, foreign
+//	Entry points   binder, statement, fetch, foreign, dataflow
 //	Queries        query, from, join, subquery, set_operation, with, values, shuffle, interleave, transform, strict
 //	Names          scope, names, cast_names
 //	Groups         aggregate, grouping_sets*, least_struct, window, partitioned_call

@@ -2,6 +2,7 @@ package hive
 
 import (
 	"github.com/sengi-project/sengi/internal/format"
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
@@ -10,16 +11,19 @@ import (
 )
 
 // FetchDelimiter parts the fields of Fetch's rows.
-const FetchDelimiter = 1
+const FetchDelimiter = cells.Delimiter
 
-// Fetch is Print for a caller that takes the fields apart. Null is \N, and a backslash
-// stands before a delimiter or a backslash in a value, and makes r and n stand for CR and LF.
-func (env *Environment) Fetch(command *syntax.Command, query *syntax.Query) (*Job, error) {
+// fetchFormat writes the lines of package cells.
+func fetchFormat() formats.Spec {
 	escape := &format.Escape{Byte: '\\', Separators: []byte{FetchDelimiter}, LineEnds: true}
-	spec := formats.Spec{Text: &format.Text{Delimiter: FetchDelimiter, Null: serde.DefaultNull, Escape: escape}}
+	return formats.Spec{Text: &format.Text{Delimiter: FetchDelimiter, Null: serde.DefaultNull, Escape: escape}}
+}
+
+// Fetch is Print for a caller that takes the fields apart, as package cells does.
+func (env *Environment) Fetch(command *syntax.Command, query *syntax.Query) (*Job, error) {
 	return env.bindJob(command, func(b *binder) *Job {
 		result := b.bindQuery(nil, query)
-		job := b.job(result, spec, func(v value) value {
+		job := b.job(result, fetchFormat(), func(v value) value {
 			if v.typ.Kind == types.Binary {
 				return text(function.Retype, v)
 			}

@@ -15,7 +15,9 @@ const maxRelations = 2000
 func (b *binder) bindFrom(names with, node syntax.Relation) relation {
 	switch node := node.(type) {
 	case *syntax.TableRef:
-		return b.bindTable(names, node)
+		table := b.bindTable(names, node)
+		b.note("FROM", node.Name.Table, node.Name, table.node, table.columns)
+		return table
 	case *syntax.SharedFrom:
 		return b.sharedFrom(node, func() relation { return b.bindFrom(names, node.Input) })
 	case *syntax.Subquery:
@@ -25,12 +27,15 @@ func (b *binder) bindFrom(names with, node syntax.Relation) relation {
 	case *syntax.PartitionedCall:
 		return b.bindPartitionedCall(names, node)
 	case *syntax.Join:
-		return b.bindJoin(names, node)
+		joined := b.bindJoin(names, node)
+		b.note("JOIN", "", node, joined.node, joined.columns)
+		return joined
 	case *syntax.LateralView:
 		input := b.bindFrom(names, node.Input)
 		b.skipsPlanner = true
 		list := b.tableArgument(&scope{clause: "LATERAL VIEW", columns: input.columns}, node.Call)
 		input.columns = slices.Concat(input.columns, b.flatten(&input, node.Call, list, node.Outer, node.Alias.Text, node.Columns))
+		b.note("LATERAL VIEW", node.Alias.Text, node.Call, input.node, input.columns)
 		return input
 	default:
 		return relation{node: &plan.Values{Rows: 1}}

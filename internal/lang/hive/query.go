@@ -29,12 +29,17 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 		result, orderBy = b.bindSelect(names, body, orderBy)
 	case *syntax.Union:
 		result = b.bindUnion(names, body, query)
+		b.note("UNION", "", body, result.node, result.columns)
 	case *syntax.Query:
 		result = b.bindQuery(names, body)
 	}
 	b.order(&result, orderBy, b.bindOrder(&scope{clause: "this ORDER BY", columns: result.columns}, result.columns, orderBy))
+	if len(query.OrderBy) > 0 {
+		b.note("ORDER BY", "", query.OrderBy[0].Expr, result.node, result.columns)
+	}
 	if query.Limit != nil {
 		result.node = &plan.Limit{Input: gathered(result.node, query), Offset: query.Limit.Offset, Count: query.Limit.Count}
+		b.note("LIMIT", "", nil, result.node, result.columns)
 	}
 	return result
 }
@@ -43,12 +48,15 @@ func (b *binder) bindQuery(names with, query *syntax.Query) relation {
 // If it selects a table function, it leaves the sorting to its caller and returns the keys.
 func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.OrderKey) (relation, []syntax.OrderKey) {
 	if node.Transform != nil {
-		return b.bindTransform(names, node), orderBy
+		result := b.bindTransform(names, node)
+		b.note("TRANSFORM", "", node, result.node, result.columns)
+		return result, orderBy
 	}
 	input := b.bindFrom(names, node.From)
 	oneTable := readsOneTable(input)
 	if node.Where != nil {
 		input.filter(b.bindCondition(&scope{clause: "WHERE", columns: input.columns, items: node.Items}, node.Where))
+		b.note("WHERE", "", node.Where, input.node, input.columns)
 	}
 	g := &grouping{stray: diag.Errorf("this column is not in GROUP BY, nor inside an aggregate function").
 		WithHint("Add it to GROUP BY, or wrap it in a function such as max.")}
@@ -92,10 +100,16 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		b.group(&input, g)
 		g.lift(results...)
 		g.lift(&having)
+		if len(node.GroupBy) > 0 && g.windows.stages == nil {
+			b.note("GROUP BY", "", node.GroupBy[0], input.node, items)
+		}
 	}
 	if node.Having != nil {
 		b.forbidWindows(g, "HAVING", node.Having, having)
 		input.filter(having)
+		if g.windows.stages == nil {
+			b.note("HAVING", "", node.Having, input.node, items)
+		}
 	}
 	b.computeWindows(&input, g)
 	b.nameWindows(g, items)
@@ -105,8 +119,10 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	if tableCall != nil {
 		rows := b.withClosingRows(&input, tableCall, items[0].value)
 		input.columns = b.flatten(&input, tableCall, rows, false, "", node.Items[0].Aliases)
+		b.note("SELECT", "", node, input.node, input.columns)
 		return input, unsorted
 	}
+	b.note("SELECT", "", node, input.node, items)
 	b.order(&input, orderBy, sortKeys)
 	input.columns = items
 	return input, nil

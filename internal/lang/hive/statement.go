@@ -46,7 +46,7 @@ func (env *Environment) bindJob(command *syntax.Command, body func(*binder) *Job
 // finish turns a job's subqueries into joins.
 func (b *binder) finish(job *Job) *Job {
 	if job != nil && job.Plan != nil {
-		b.check(RejectedAtCompiling, b.whole(), b.subqueries.Expand(job.Plan, &b.ids, b.Functions))
+		b.watching(job.Plan, func() { b.check(RejectedAtCompiling, b.whole(), b.subqueries.Expand(job.Plan, &b.ids, b.Functions)) })
 		b.checkNoCrossProduct(job.Plan)
 	}
 	return job

@@ -39,6 +39,9 @@ type binder struct {
 	explaining, explained bool
 	// peeking forbids jobs and effects, even those of global variables.
 	peeking bool
+	// steps are those that a trace has met in script, which holds the statement.
+	steps  []traced
+	script *diag.Source
 }
 
 // frame is what binding a node may change, and restores when it ends.
@@ -161,6 +164,7 @@ func (b *binder) bind(node syntax.Node, s *scope) value {
 		v = b.folded(v)
 	}
 	b.frame = before
+	b.note(node, v)
 	return v
 }
 

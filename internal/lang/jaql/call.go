@@ -226,7 +226,7 @@ func (b *binder) declared(builtin *jaqlfn.Builtin, args []value) value {
 		}
 	}
 	if builtin.Effect {
-		if b.beginEffect(); b.explaining {
+		if b.beginEffect(); b.explaining || b.skipsEffect(builtin.Name) {
 			return known(nil)
 		}
 	}

@@ -49,6 +49,7 @@ func (i *Interpreter) kernels() function.Set {
 		calling(loop, jaqlfn.Boxed(i, i.loop)),
 		{Declaration: function.Declaration{Name: handOver}, Volatile: true, SeesNulls: true, New: function.Always(keep)},
 		{Declaration: function.Declaration{Name: printRow}, SeesNulls: true, New: newPrinter},
+		{Declaration: function.Declaration{Name: cellsRow}, SeesNulls: true, New: newCellPrinter},
 	}}
 }
 

@@ -46,6 +46,10 @@ func (b *binder) write(data, to value) value { return b.writeWith(b.stores.Write
 func (b *binder) writeWith(store func(context.Context, jaqlfn.Value, plan.Node, *expr.Expr, *plan.IDs, descriptor.Execute) error, data, to value) value {
 	b.beginEffect()
 	rows, described := b.asStream(data), b.constant(to)
+	if b.config.Trace != nil {
+		b.noteWrite(rows, described)
+		return known(described)
+	}
 	if parts, ok := partsOf(described, "outoptions", "CompositeOutputAdapter"); ok && !b.explaining {
 		b.writeParts(rows, parts)
 		return known(described)

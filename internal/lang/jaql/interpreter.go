@@ -5,11 +5,13 @@ import (
 	"io"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/descriptor"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 )
 
 // Runner runs plans. A kernel of one job may start another.
@@ -17,6 +19,8 @@ type Runner interface {
 	Execute(ctx context.Context, job *plan.Plan, outputs map[string]descriptor.Output) error
 	// Explain prints a plan.
 	Explain(ctx context.Context, job *plan.Plan) error
+	// Trace adds steps to a graph. It does not run those that read from a node in blocked, which has the reason.
+	Trace(ctx context.Context, graph *dataflow.Graph, steps []dataflow.Step, blocked map[plan.Node]string) error
 	// Stream is an output that joins all its parts on one writer.
 	Stream(io.Writer) descriptor.Output
 }
@@ -35,6 +39,10 @@ type Config struct {
 	ReadScript func(path string) (*diag.Source, error)
 
 	Results, Warnings io.Writer
+	// Tables, if set, takes what queries give, in place of Results.
+	Tables cells.Results
+	// Trace, if set, takes the dataflow of each statement, which then changes nothing outside the session.
+	Trace *dataflow.Graph
 	// SortFields prints every record's fields by name, as the original's tests do.
 	SortFields bool
 }
@@ -92,6 +100,9 @@ func New(config Config) *Interpreter {
 	return i
 }
 
+// Names lists the variables and builtins that a script can use.
+func (i *Interpreter) Names() []string { return i.main.Names() }
+
 // Set gives the script a variable.
 func (i *Interpreter) Set(name string, value jaqlfn.Value) {
 	i.main.declare(name, nil, syntax.Global{Value: value, Extern: true})
@@ -133,7 +144,11 @@ func (s *Script) Offset() int { return s.parser.Offset() }
 
 // Run runs the statement that Next has just read.
 func (s *Script) Run(ctx context.Context, statement syntax.Statement) error {
-	return s.module.begin(ctx, statement.Place, func(b *binder) { b.statement(s.module, statement) })
+	return s.module.begin(ctx, statement.Place, func(b *binder) {
+		b.script = statement.Place.Source
+		b.statement(s.module, statement)
+		b.traceSteps()
+	})
 }
 
 // RunAll stops at the first failure, and reports whether it met quit.

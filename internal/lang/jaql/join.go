@@ -12,7 +12,7 @@ import (
 
 // join follows MultiJoinExpr. It adds one input at a time, so a row is [[first, second], third].
 func (b *binder) join(n *syntax.Join, s *scope) value {
-	inputs, core := b.bindAll(n.Inputs, s), coreOf(n)
+	inputs, core := b.operands(n.Inputs, s), coreOf(n)
 	order := joinOrder(n, core)
 	// rowOf finds an input's element in a row of the first count inputs.
 	rowOf := func(row value, count, input int) value {

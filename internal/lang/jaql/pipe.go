@@ -17,27 +17,27 @@ func (b *binder) operator(node syntax.Node, s *scope) value {
 	in := func(f *syntax.Function) value { return &closure{f, s} }
 	switch n := node.(type) {
 	case *syntax.Filter:
-		input, test := b.bind(n.Input, s), in(n.Test)
+		input, test := b.operand(n.Input, s), in(n.Test)
 		if b.tolerance.limit > 0 {
 			test = b.orNull(test, b.tolerance)
 		}
 		return b.filter(input, test)
 	case *syntax.Transform:
-		input := b.bind(n.Input, s)
+		input := b.operand(n.Input, s)
 		if b.tolerance.limit > 0 {
 			return b.expand(input, b.tolerant(in(n.Body), b.tolerance))
 		}
 		return b.transform(input, in(n.Body))
 	case *syntax.Expand:
-		return b.expand(b.bind(n.Input, s), in(n.Body))
+		return b.expand(b.operand(n.Input, s), in(n.Body))
 	case *syntax.Sort:
-		return b.sort(b.bind(n.Input, s), b.bind(n.By, s))
+		return b.sort(b.operand(n.Input, s), b.bind(n.By, s))
 	case *syntax.Group:
-		return b.group(b.bindAll(n.Inputs, s), collect(n.Keys, in), in(n.Body))
+		return b.group(b.operands(n.Inputs, s), collect(n.Keys, in), in(n.Body))
 	case *syntax.Join:
 		return b.join(n, s)
 	case *syntax.Split:
-		return b.split(b.bind(n.Input, s), collect(n.Tests, in), b.bindAll(n.Targets, s))
+		return b.split(b.operand(n.Input, s), collect(n.Tests, in), b.bindAll(n.Targets, s))
 	case *syntax.While:
 		return b.callKernel(loop, b.bind(n.Start, s), in(n.Test), in(n.Step))
 	default:

@@ -10,16 +10,20 @@ import (
 
 // newPrinter takes an element and its schema or null. Each row's text ends in a comma.
 func newPrinter(function.Call) (function.Kernel, error) {
+	return printing(func(dst []byte, element jaqlfn.Value, schema *jaqlfn.Schema) []byte {
+		return append(jaqlfn.AppendPretty(append(dst, "  "...), element, schema, 2), ',')
+	}), nil
+}
+
+func printing(appendRow func(dst []byte, element jaqlfn.Value, schema *jaqlfn.Schema) []byte) function.Kernel {
 	var schema *jaqlfn.Schema
 	return func(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
 		if schema == nil && out.Len() > 0 {
 			schema, _ = jaqlfn.Get(args[1], 0).(*jaqlfn.Schema)
 		}
-		out.AppendEach(nil, func(dst []byte, row int) []byte {
-			return append(jaqlfn.AppendPretty(append(dst, "  "...), jaqlfn.Get(args[0], row), schema, 2), ',')
-		})
+		out.AppendEach(nil, func(dst []byte, row int) []byte { return appendRow(dst, jaqlfn.Get(args[0], row), schema) })
 		return nil
-	}, nil
+	}
 }
 
 // arrayWriter puts brackets round a printer's lines. It holds back the comma and the line end of the latest.

@@ -54,6 +54,9 @@ func (b *binder) query(m *module, node syntax.Node) {
 	switch b.node = node; {
 	case m != b.main, isRegistration(node):
 		b.discard(v)
+	case b.config.Trace != nil:
+	case b.config.Tables != nil:
+		b.tabulate(v, schema)
 	case b.output != nil:
 		b.pending = append(b.pending, b.constant(b.asArray(v)).([]jaqlfn.Value)...)
 	default:

@@ -263,6 +263,9 @@ func rewordOverflow(at diag.Position) {
 
 // spool keeps a stream's rows in a temporary file, so that they are computed once.
 func (b *binder) spool(rows *stream) value {
+	if b.config.Trace != nil {
+		return rows
+	}
 	kept := b.asStream(b.read(b.write(rows, b.inTurn(b.builtin("HadoopTemp")))))
 	kept.shuffled = rows.shuffled
 	return kept

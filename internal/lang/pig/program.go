@@ -5,6 +5,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 )
 
 // Step is a *Job, a *Print, a *Warning, a *FileCommand, an *Explain or an *Illustration. A script's steps run in order.
@@ -19,6 +20,8 @@ type Job struct {
 	// Output is nil for a DUMP.
 	Output     *Output
 	Properties Properties
+	// Shown is set for a DUMP. Its sink can stand in for Write where rows are shown as a table.
+	Shown *dataflow.Step
 }
 
 // Input is a LOAD. Path is a comma-separated list of globs.

@@ -284,12 +284,14 @@ func (b *binder) store(store *syntax.Store) {
 
 func (b *binder) dump(dump *syntax.Dump) {
 	input := b.alias(dump.Input)
-	line := call(pigfn.Dumped, vector.Bytes, b.pack(dump, input.written()).expr)
-	b.job(dump.Input, input, &plan.Write{Fields: []*expr.Expr{line}, Format: formats.Spec{Text: &format.Text{Delimiter: '\t'}}}, nil)
+	row := b.pack(dump, input.written()).expr
+	line := call(pigfn.Dumped, vector.Bytes, row)
+	job := b.job(dump.Input, input, &plan.Write{Fields: []*expr.Expr{line}, Format: formats.Spec{Text: &format.Text{Delimiter: '\t'}}}, nil)
+	job.Shown = shown(dump.Input.Text, input, row, *job.Write)
 }
 
 // job completes a write that has its fields and its format.
-func (b *binder) job(at syntax.Node, input *relation, write *plan.Write, output *Output) {
+func (b *binder) job(at syntax.Node, input *relation, write *plan.Write, output *Output) *Job {
 	write.Position, write.Input, write.Target = b.script.Position(at), input.node, "output"
 	job := &Job{Write: write, Output: output, Properties: b.properties}
 	plan.Walk(&plan.Plan{Sinks: []*plan.Write{write}}, func(node plan.Node) {
@@ -298,4 +300,5 @@ func (b *binder) job(at syntax.Node, input *relation, write *plan.Write, output 
 		}
 	})
 	b.steps = append(b.steps, job)
+	return job
 }

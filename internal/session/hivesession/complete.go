@@ -18,6 +18,9 @@ partitions preceding quit range reduce rename repair replace reset right rlike r
 show smallint sort sorted source stored string struct table tables tablesample tblproperties temporary terminated textfile then timestamp tinyint
 transform true truncate unbounded union update use using values varchar view views when where window with`
 
+// Keywords lists the usual ones, in lower case.
+func Keywords() []string { return strings.Fields(keywords) }
+
 // Suggest completes the word that some typed text ends with: a keyword, a function, a table, a column
 // of a table that the text names, or after SET a property. Length is that of the word so far.
 func (s *Session) Suggest(ctx context.Context, typed string) (length int, choices []string) {
@@ -83,5 +86,5 @@ func (s *Session) namesFor(ctx context.Context, words []string, qualifier string
 	if upperCase {
 		return slices.Concat(names, tables, strings.Fields(strings.ToUpper(keywords)))
 	}
-	return slices.Concat(names, tables, strings.Fields(keywords))
+	return slices.Concat(names, tables, Keywords())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 	"github.com/sengi-project/sengi/internal/session"
 )
 
@@ -23,6 +24,12 @@ type explanation struct {
 	// folders holds those whose files the binder listed.
 	folders map[string]bool
 	shown   bool
+	// A trace has the steps that the binder found, and an output for each sink that stores.
+	steps, outputs []dataflow.Step
+}
+
+func newExplanation(node *syntax.Explain) *explanation {
+	return &explanation{Explain: node, names: map[diag.Position]string{}, folders: map[string]bool{}}
 }
 
 var errExplained = errors.New("the plan has been shown")
@@ -37,7 +44,7 @@ func canBind(node syntax.Statement) bool {
 }
 
 func (s *statement) explain(node *syntax.Explain) error {
-	s.explaining = &explanation{Explain: node, names: map[diag.Position]string{}, folders: map[string]bool{}}
+	s.explaining = newExplanation(node)
 	if s.result.explained = true; canBind(node.Statement) {
 		if err := s.run(node.Statement); s.explaining.shown {
 			return nil
@@ -68,6 +75,9 @@ func (e *explanation) noteFolder(folder string) {
 func (s *statement) runPlan(p *plan.Plan, outputs map[string]session.Output) error {
 	if s.explaining == nil {
 		return s.java.Finish(s.engine.Execute(s.ctx, p, outputs))
+	}
+	if s.Trace != nil {
+		return s.tracePlan(p)
 	}
 	explained, err := s.engine.Explain(s.ctx, p, s.explaining.Analyze, func(node plan.Node) string {
 		if scan, ok := node.(*plan.Scan); ok {

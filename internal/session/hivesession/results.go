@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/session"
@@ -136,42 +137,13 @@ func (s *statement) rowsOutput(job *hive.Job) (session.Output, error) {
 
 // rowReader reads the form that hive.Environment.Fetch gives. The engine writes whole lines.
 type rowReader struct {
-	to     Receiver
-	fields [][]byte
-	plain  []byte
+	to       Receiver
+	splitter cells.Splitter
 }
 
 func (r *rowReader) Write(lines []byte) (int, error) {
 	for line := range bytes.Lines(lines) {
-		// Fields point into plain, which must not move.
-		if r.fields, r.plain = r.fields[:0], r.plain[:0]; cap(r.plain) < len(line) {
-			r.plain = make([]byte, 0, 2*len(line))
-		}
-		start, null := 0, false
-		for at := 0; at < len(line); at++ {
-			switch c := line[at]; c {
-			case hive.FetchDelimiter, '\n':
-				field := r.plain[start:]
-				if null {
-					field = nil
-				}
-				r.fields, start, null = append(r.fields, field), len(r.plain), false
-			case '\\':
-				at++
-				switch c = line[at]; c {
-				case 'N':
-					null = true
-				case 'n':
-					c = '\n'
-				case 'r':
-					c = '\r'
-				}
-				fallthrough
-			default:
-				r.plain = append(r.plain, c)
-			}
-		}
-		if err := r.to.Row(r.fields); err != nil {
+		if err := r.to.Row(r.splitter.Split(line)); err != nil {
 			return 0, err
 		}
 	}

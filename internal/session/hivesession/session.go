@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/settings"
@@ -30,6 +31,8 @@ type Config struct {
 	Stdout, Stderr io.Writer
 	// Results, if set, takes what would go to Stdout, but for the output of a ! command.
 	Results Receiver
+	// Trace, if set, takes the dataflow of each query. Nothing is then changed outside the session.
+	Trace *dataflow.Graph
 	// Host has the environment and the working directory.
 	Host process.Command
 	// ReadScript reads the file that a source command names.
@@ -140,7 +143,12 @@ func (s *Session) dispatch(ctx context.Context, command *syntax.Command) (int, e
 	if s.Verbose {
 		fmt.Fprintln(s.Stdout, command.Text)
 	}
-	switch name, rest := command.ShellWord(s.Has(release.ShellComments) || s.Results != nil); name {
+	name, rest := command.ShellWord(s.Has(release.ShellComments) || s.Results != nil)
+	if s.Trace != nil && (name == "dfs" || name == "!") {
+		s.Trace.Skip(command.Whole())
+		return 0, nil
+	}
+	switch name {
 	case "":
 		return 0, s.runStatement(ctx, command)
 	case "set":
@@ -173,6 +181,9 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 	}
 	running := s.newStatement(ctx, command)
 	defer running.end()
+	if s.Trace != nil {
+		return running.trace(node)
+	}
 	s.result.unannounced = true
 	if err := running.run(node); err != nil {
 		return err

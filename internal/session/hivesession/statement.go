@@ -210,7 +210,7 @@ func (s *statement) environment() *hive.Environment {
 		ask = nil
 	}
 	return &hive.Environment{
-		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros, Java: s, Ask: ask,
+		Functions: s.engine.Functions(), Warehouse: s, Settings: s, Script: s.script, Macros: s.macros, Java: s, Ask: ask, Watch: s.watch(),
 		Started:          s.started,
 		Surroundings:     s.surroundings(),
 		GroupByPosition:  s.flag(groupByPosition) || s.flag(bothByPosition),

@@ -7,19 +7,21 @@ import (
 	"io"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/fsshell"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/jaql"
 	"github.com/sengi-project/sengi/internal/lang/jaql/descriptor"
 	"github.com/sengi-project/sengi/internal/lang/jaql/indexes"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
-// Options are what a session starts with. ModulePath, ReadScript and SortFields are as in jaql.Config.
+// Options are what a session starts with. Those from Tables on are as in jaql.Config.
 type Options struct {
 	Settings       *settings.Settings
 	Storage        *storage.Namespace
@@ -28,6 +30,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// Results takes what statements print, and Stdout what files such as jsonStream and the file shell do.
 	Results    io.Writer
+	Tables     cells.Results
+	Trace      *dataflow.Graph
 	ModulePath []string
 	ReadScript func(path string) (*diag.Source, error)
 	SortFields bool
@@ -50,6 +54,7 @@ func New(o Options) *Session {
 	indexed := indexes.New(o.Settings, o.Storage)
 	return &Session{stores: stores, indexes: indexed, Interpreter: jaql.New(jaql.Config{
 		Stores: stores, Builtins: indexed.Builtins(), ModulePath: o.ModulePath, ReadScript: o.ReadScript, Results: o.Results, Warnings: o.Stderr, SortFields: o.SortFields,
+		Tables: o.Tables, Trace: o.Trace,
 		NewRunner: func(sets ...function.Set) (jaql.Runner, *function.Registry) {
 			r := &runner{engine: session.New(o.Settings, o.Storage, o.Stderr, sets...), results: o.Results}
 			r.engine.Host = host
@@ -87,6 +92,10 @@ func (r *runner) Explain(ctx context.Context, job *plan.Plan) error {
 		_, err = io.WriteString(r.results, explained.String())
 	}
 	return err
+}
+
+func (r *runner) Trace(ctx context.Context, graph *dataflow.Graph, steps []dataflow.Step, blocked map[plan.Node]string) error {
+	return r.engine.Trace(ctx, graph, steps, blocked)
 }
 
 func (*runner) Stream(w io.Writer) descriptor.Output { return session.Stream(w) }

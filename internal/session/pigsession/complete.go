@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
-	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/session"
 )
 
 // Complete returns what may follow some typed text: the length of its last, unfinished word, and the words to put there.
@@ -22,7 +22,7 @@ func (s *Shell) Complete(typed string) (length int, choices []string) {
 			words[0] == "copyfromlocal" && isFirstPath || words[0] == "copytolocal" && !isFirstPath {
 			files = files.Local()
 		}
-		return len(path), completePath(files, path)
+		return len(path), session.CompletePath(files, path)
 	}
 	isSeparator := func(char rune) bool { return strings.ContainsRune(" \t\n=,.(){}+-*/<>?!#$", char) }
 	word := line[strings.LastIndexFunc(line, isSeparator)+1:]
@@ -49,20 +49,4 @@ func (s *Shell) Complete(typed string) (length int, choices []string) {
 	}
 	slices.Sort(names)
 	return len(word), slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !strings.HasPrefix(name, word) })
-}
-
-func completePath(files *storage.Namespace, path string) (choices []string) {
-	folder := path[:strings.LastIndexByte(path, '/')+1]
-	// A folder that cannot be listed has nothing to offer.
-	entries, _ := files.List(folder + ".")
-	for _, entry := range entries {
-		choice := folder + entry.Name()
-		if entry.IsDir {
-			choice += "/"
-		}
-		if strings.HasPrefix(choice, path) && (path != folder || entry.Name()[0] != '.') {
-			choices = append(choices, choice)
-		}
-	}
-	return choices
 }

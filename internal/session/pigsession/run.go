@@ -8,6 +8,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
@@ -42,6 +43,8 @@ type Runner struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Results, if set, takes the rows of each DUMP in place of Stdout.
+	Results cells.Results
 	// RunJar is `hadoop jar`.
 	RunJar func(files *storage.Namespace, args []string) int
 

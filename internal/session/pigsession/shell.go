@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/pig"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/plan/dataflow"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -21,6 +22,8 @@ type Config struct {
 	ReadScript func(name string) (*diag.Source, error)
 	// Interactive runs each statement before it checks the next. CheckOnly runs none.
 	Interactive, CheckOnly bool
+	// Trace, if set, takes each script's dataflow, and nothing else is run.
+	Trace *dataflow.Graph
 }
 
 // Shell compiles and runs one source after another. Each sees the aliases and parameters of those before it.
@@ -46,7 +49,7 @@ func NewShell(ctx context.Context, config Config) (*Shell, error) {
 	if here, _ := config.Storage.Resolve("."); storage.IsLocal(here) && config.Settings.LoginDir != "" {
 		host.Home = storage.LocalURI(config.Settings.LoginDir)
 	}
-	if !config.CheckOnly {
+	if !config.CheckOnly && config.Trace == nil {
 		host.Run = func(steps []pig.Step) (err error) {
 			s.code, err = config.Run(s.ctx, steps)
 			return err
@@ -62,6 +65,9 @@ func (s *Shell) Close() { s.config.java.Close() }
 
 // backticks follows PreprocessorContext, whose exec lets only the first of several commands run.
 func (s *Shell) backticks(command string) (string, error) {
+	if s.config.Trace != nil {
+		return "", diag.New(diag.Unsupported, "a dataflow starts no program, and so cannot run `%s`", command).WithHint("Give the parameter a plain value to draw it.")
+	}
 	var output strings.Builder
 	err := s.config.runProgram(s.ctx, &output, "bash", "exec "+command)
 	return output.String(), err
@@ -73,6 +79,9 @@ func (s *Shell) Run(ctx context.Context, source *diag.Source) (int, error) {
 	steps, code, err := s.compile(ctx, source)
 	if err != nil || s.config.CheckOnly {
 		return code, err
+	}
+	if s.config.Trace != nil {
+		return ExitScript, s.trace(ctx, steps)
 	}
 	return s.config.Run(ctx, steps)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
+	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/lang/pig"
 	"github.com/sengi-project/sengi/internal/plan"
@@ -54,6 +55,9 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 			return err
 		}
 		sink := *job.Write
+		if job.Output == nil && r.Results != nil {
+			sink = *job.Shown.Sink
+		}
 		sink.Target = strconv.Itoa(i)
 		whole.Sinks = append(whole.Sinks, &sink)
 	}
@@ -71,6 +75,8 @@ func (r Runner) runJobs(ctx context.Context, engine *session.Session, jobs []*pi
 			return run(unopened - 1)
 		}
 		switch {
+		case job.Output == nil && r.Results != nil:
+			return proceed(session.Stream(cells.NewWriter(r.Results(job.Shown.Name), job.Shown.Layout)))
 		case job.Output == nil:
 			return proceed(session.Stream(r.Stdout))
 		case writesAnyTable(job):

@@ -1,6 +1,7 @@
 // Package flume runs Flume's agents from their properties files.
 //
 //	agent       the life of an agent: start, reload, metrics, stop
+//	status      what the console shows of it
 //	properties  reading its files
 //	flow        one version of its components, wired together; kinds is their registry
 //	inlet       what stands between a source and its channels
@@ -66,6 +67,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		return err
 	}
 	defer stopMetrics()
+	defer a.publishStatus(ctx)()
 	if err = first.start(ctx); err == nil {
 		a.log.Info("Started")
 		if err = a.watch(ctx, files); err == nil {

@@ -22,6 +22,8 @@ type flow struct {
 	groups   []*group
 	// counters are by the names of Flume's beans, such as SINK.k1.
 	counters map[string]*component.Counters
+	// parts describes each component, without its counts.
+	parts []Part
 
 	stopSources, stopSinks, abortSinks context.CancelFunc
 	sources, sinks                     sync.WaitGroup
@@ -94,6 +96,7 @@ func (f *flow) listed(agent *component.Config, role string) (configs []*componen
 		if _, ok := c.Lookup("type"); !ok {
 			agent.Fail(role+"s", diag.Errorf("%s is not set", c.Key("type")).WithHint("%s lists names with spaces between them, and each needs a type.", agent.Key(role+"s")))
 		}
+		f.parts = append(f.parts, describe(role, c))
 		configs, f.counters[strings.ToUpper(role)+"."+name] = append(configs, c), c.Counters
 	}
 	return configs

@@ -298,3 +298,9 @@ func OneLine(text string) string {
 	}
 	return line.String()
 }
+
+// Keywords lists the words that the parser looks for.
+func Keywords() []string {
+	return strings.Fields(`aggregate and as asc builtin by cmp desc each else equijoin expand explain extern false filter flatten fn for group if import in
+		instanceof into isdefined isnull join materialize not null on or preserve quit schema sort split top transform true unroll using where while`)
+}

@@ -1,0 +1,203 @@
+// Package cells carries rows of printed values from a job to a shell that shows them as a table.
+//
+// A row is a line, with Delimiter between its fields. Null is \N. A backslash stands before a delimiter or a
+// backslash in a value, and makes r and n stand for CR and LF. That is Hive's text with its escapes on.
+package cells
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+)
+
+// Delimiter parts the fields of a line.
+const Delimiter = 1
+
+// Append adds a field, which is nil for null, to a line that has index fields so far.
+func Append(line []byte, index int, field []byte) []byte {
+	if index > 0 {
+		line = append(line, Delimiter)
+	}
+	if field == nil {
+		return append(line, `\N`...)
+	}
+	for _, c := range field {
+		switch c {
+		case '\\', Delimiter:
+			line = append(line, '\\', c)
+		case '\n':
+			line = append(line, `\n`...)
+		case '\r':
+			line = append(line, `\r`...)
+		default:
+			line = append(line, c)
+		}
+	}
+	return line
+}
+
+// Splitter takes lines apart. The zero value is ready.
+type Splitter struct {
+	fields [][]byte
+	plain  []byte
+}
+
+// Split returns the fields of a line, with or without its end. They are good until the next call.
+func (s *Splitter) Split(line []byte) [][]byte {
+	// Fields point into plain, which must not move.
+	if s.fields, s.plain = s.fields[:0], s.plain[:0]; cap(s.plain) <= len(line) {
+		s.plain = make([]byte, 0, 2*len(line)+1)
+	}
+	line = bytes.TrimSuffix(line, []byte("\n"))
+	start, null := 0, false
+	for at := 0; at <= len(line); at++ {
+		if at == len(line) || line[at] == Delimiter {
+			field := s.plain[start:]
+			if null {
+				field = nil
+			}
+			s.fields, start, null = append(s.fields, field), len(s.plain), false
+			continue
+		}
+		c := line[at]
+		if c == '\\' && at+1 < len(line) {
+			at++
+			switch c = line[at]; c {
+			case 'N':
+				null = true
+			case 'n':
+				c = '\n'
+			case 'r':
+				c = '\r'
+			}
+		}
+		s.plain = append(s.plain, c)
+	}
+	return s.fields
+}
+
+// Column has a type as its language spells it, or "" if that is unknown or varies.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// Layout says what the fields of a job's lines are.
+type Layout struct {
+	// Columns are those known from the start. Further fields are called $n.
+	Columns []Column
+	// Named says that fields come in threes: a column's name, the value's type, and the value.
+	Named bool
+}
+
+// Table takes one result.
+type Table interface {
+	// SetColumns is called first, and again whenever a row adds a column or changes a type. It must not keep the slice.
+	SetColumns([]Column)
+	// Row gets nil for a null, and may lack the last columns. It must not keep the fields.
+	Row(fields [][]byte) error
+}
+
+// Results gives a Table for each result of a script, in turn.
+type Results func(title string) Table
+
+// Writer gives a Table the lines that a job writes, which come whole.
+type Writer struct {
+	to Table
+	Layout
+	splitter Splitter
+	places   map[string]int
+	// typed flags the named columns that have had a value.
+	typed []bool
+	row   [][]byte
+}
+
+// NewWriter starts a table.
+func NewWriter(to Table, layout Layout) *Writer {
+	layout.Columns = slices.Clone(layout.Columns)
+	to.SetColumns(layout.Columns)
+	return &Writer{to: to, Layout: layout, places: map[string]int{}}
+}
+
+func (w *Writer) Write(lines []byte) (int, error) {
+	for line := range bytes.Lines(lines) {
+		fields, changed := w.splitter.Split(line), false
+		if w.Named {
+			fields, changed = w.arrange(fields)
+		}
+		for ; len(w.Columns) < len(fields); changed = true {
+			w.Columns = append(w.Columns, Column{Name: "$" + strconv.Itoa(len(w.Columns))})
+		}
+		if changed {
+			w.to.SetColumns(w.Columns)
+		}
+		if err := w.to.Row(fields); err != nil {
+			return 0, err
+		}
+	}
+	return len(lines), nil
+}
+
+// arrange puts named values in their columns, and reports whether those have changed.
+func (w *Writer) arrange(named [][]byte) (_ [][]byte, changed bool) {
+	for w.row = w.row[:0]; len(named) >= 3; named = named[3:] {
+		name, kind, value := named[0], named[1], named[2]
+		place, known := w.places[string(name)]
+		if !known {
+			place, changed = len(w.Columns), true
+			w.places[string(name)], w.Columns, w.typed = place, append(w.Columns, Column{Name: string(name)}), append(w.typed, false)
+		}
+		switch column := &w.Columns[place]; {
+		case value == nil:
+		case !w.typed[place]:
+			column.Type, w.typed[place], changed = string(kind), true, true
+		case column.Type != "" && column.Type != string(kind):
+			column.Type, changed = "", true
+		}
+		for len(w.row) <= place {
+			w.row = append(w.row, nil)
+		}
+		w.row[place] = value
+	}
+	return w.row, changed
+}
+
+// Row is a copy of some fields, for JSON.
+type Row []*string
+
+// NewRow shortens long fields.
+func NewRow(fields [][]byte) Row {
+	row := make(Row, len(fields))
+	for i, field := range fields {
+		if field != nil {
+			row[i] = new(Shorten(field, ShownBytes))
+		}
+	}
+	return row
+}
+
+// Shorten cuts a text that has more than limit bytes, and marks that.
+func Shorten(text []byte, limit int) string {
+	if len(text) <= limit {
+		return string(text)
+	}
+	return string(bytes.ToValidUTF8(text[:limit], nil)) + "…"
+}
+
+// ShownBytes is as much of a value as a table shows.
+const ShownBytes = 1000
+
+// Sample is a Table for a few rows.
+type Sample struct {
+	Columns []Column `json:"columns"`
+	Rows    []Row    `json:"rows"`
+}
+
+// SetColumns implements Table.
+func (s *Sample) SetColumns(columns []Column) { s.Columns = slices.Clone(columns) }
+
+// Row implements Table.
+func (s *Sample) Row(fields [][]byte) error {
+	s.Rows = append(s.Rows, NewRow(fields))
+	return nil
+}
