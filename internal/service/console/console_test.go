@@ -221,6 +221,10 @@ func TestSuggestionsComeFromTheCatalogAndTheFunctions(t *testing.T) {
 		if strings.Join(got.Choices, " ") != example[2] || !strings.HasSuffix(before, got.Word) || !strings.HasPrefix(example[2], got.Word) {
 			t.Errorf("%s: got %+v", example[1], got)
 		}
+		// No place of the cursor is an error.
+		for at := range before {
+			ask[object](c, "POST", "complete", object{"language": example[0], "before": before[:at], "after": before[at:]})
+		}
 	}
 	if made, _ := os.ReadDir(c.dir); len(made) > 0 {
 		t.Errorf("a suggestion made %v", made)

@@ -272,6 +272,7 @@ func (v *visit) followWorkflow() {
 		<kill name="fail"><message>failed</message></kill><end name="end"/>
 	</workflow-app>`, "hdfs", "dfs", "-put", "-", "/user/alice/workflow.xml")
 	v.page("Workflows")
+	v.expect(`texts(".empty strong")`, []string{"No workflows yet"})
 	id := v.run("", "oozie", "job", "-submit", "-config", v.file("job.properties", "oozie.wf.application.path=hdfs://sandbox/user/alice/workflow.xml\n"))
 	v.run("", "oozie", "job", "-start", strings.TrimSpace(strings.TrimPrefix(id, "job:")))
 	v.click(".list a", "nightly")

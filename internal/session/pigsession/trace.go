@@ -64,6 +64,8 @@ func (s *Shell) trace(ctx context.Context, unrun []pig.Step) error {
 // It binds what it can of the statements there, and runs nothing: not even the files that they register.
 func Suggest(ctx context.Context, config Config, typed string) (length int, choices []string, err error) {
 	config.Stdout, config.Stderr, config.CheckOnly, config.Trace = io.Discard, io.Discard, true, new(dataflow.Graph)
+	// With no class path, no JVM is started.
+	config.Env = nil
 	config.ReadScript = func(name string) (*diag.Source, error) {
 		return nil, diag.Errorf("%s is not read for a suggestion", name)
 	}
@@ -74,6 +76,9 @@ func Suggest(ctx context.Context, config Config, typed string) (length int, choi
 	defer shell.Close()
 	registers, statement := regexp.MustCompile(`(?i)\bregister\s`), ""
 	for line := range strings.Lines(typed) {
+		if err := ctx.Err(); err != nil {
+			return 0, nil, err
+		}
 		if statement += line; strings.HasSuffix(line, "\n") && syntax.Complete(statement) {
 			if !registers.MatchString(statement) {
 				// A statement with a mistake has no fields to offer.
@@ -83,5 +88,5 @@ func Suggest(ctx context.Context, config Config, typed string) (length int, choi
 		}
 	}
 	length, choices = shell.Complete(statement)
-	return length, choices, ctx.Err()
+	return length, choices, nil
 }

@@ -23,10 +23,10 @@ export function select(options, chosen, onChange) {
   return element;
 }
 
-// problem shows a failure. Place, if given, says where in a script it is.
+// problem shows a failure as it is worded, since its first word may be a name. Place, if given, says where in a script it is.
 export function problem(error, place) {
   const kind = error.kind && error.kind !== "error" ? `${error.kind}: ` : "";
-  return h("div.problem", { role: "alert" }, h("p", place, h("strong", sentence(kind + error.message))), error.hint && h("pre", error.hint.trim()));
+  return h("div.problem", { role: "alert" }, h("p", place, h("strong", kind + error.message)), error.hint && h("pre", error.hint.trim()));
 }
 
 // toneOf sorts the states of Hadoop's jobs, Oozie's and sengi's own into a few colours.
@@ -111,13 +111,16 @@ export function loader(element, signal, fetchData, draw, every) {
     const call = ++calls, waiting = setTimeout(slow, 300);
     clearTimeout(timer);
     const isCurrent = () => call === calls && !signal.aborted;
+    function show(gist, make) {
+      if (!isCurrent() || (every && gist === drawn)) return;
+      swap(element, make());
+      drawn = gist;
+    }
     try {
-      const data = await fetchData(), text = every && JSON.stringify(data);
-      if (isCurrent() && (!every || text !== drawn)) swap(element, draw(data));
-      drawn = text;
+      const data = await fetchData();
+      show(every && JSON.stringify(data), () => draw(data));
     } catch (error) {
-      if (isCurrent() && drawn !== error.message) swap(element, problem(error));
-      drawn = every && error.message;
+      show(error.message, () => problem(error));
     }
     clearTimeout(waiting);
     if (every && isCurrent()) timer = setTimeout(function again() {

@@ -89,7 +89,7 @@ function bars(labels, series, size) {
 // plot puts labels that are numbers on a scale, and any others in the order of their rows.
 function plot(kind, labels, isScaled, series, { width, height }) {
   const bottom = height - 26, up = scale(series.flatMap(({ values }) => values), bottom, 10);
-  const left = 16 + letter * Math.max(...up.ticks.map((tick) => tickText(tick).length)), right = width - 40;
+  const left = Math.max(16 + letter * Math.max(...up.ticks.map((tick) => tickText(tick).length)), 60), right = width - 60;
   const xs = labels.map((label, row) => (isScaled ? asNumber(label) : row));
   const across = isScaled ? scale(xs, left, right) : (row) => left + ((row + 0.5) / labels.length) * (right - left);
   const room = 24 + letter * Math.min(Math.max(...labels.map((label) => label.length)), 16), every = Math.ceil((labels.length * room) / (right - left));

@@ -1,6 +1,5 @@
 // The script's box: a real textarea, so that undo, input methods and screen readers work, over a coloured copy of its text.
 import { h } from "../dom.js";
-import { sentence } from "../words.js";
 import { highlight } from "./highlight.js";
 
 // A longer script is shown plain.
@@ -97,5 +96,5 @@ function drawLine(pieces, mark) {
   if (!mark?.message) return h("div", { class: mark && "pointed" }, spans);
   const text = pieces.map(([piece]) => piece).join("");
   const underline = h("span.underline", text.slice(0, mark.start), h("u", text.slice(mark.start, mark.end) || " "));
-  return h("div.mistaken", underline, spans, h("em", sentence(mark.message.split("\n")[0])));
+  return h("div.mistaken", underline, spans, h("em", mark.message.split("\n")[0]));
 }

@@ -3,11 +3,11 @@ import { h, swap } from "../dom.js";
 import { graph } from "../graph.js";
 import { grid } from "../grid.js";
 import { button, empty, labelled, note, select } from "../widgets.js";
-import { count, counted, duration, sentence } from "../words.js";
+import { count, counted, duration } from "../words.js";
 
 const limits = [1000, 100_000, 10_000_000];
 
-const rowsOf = (step) => counted(step.rows, "row") + (step.partial ? "*" : "");
+const rowsOf = ({ rows, partial }) => (rows < 10_000 ? counted(rows, "row") : `${rows.toLocaleString("en", { notation: "compact" })} rows`) + (partial ? "*" : "");
 const timeOf = (step) => duration(step.nanoseconds / 1e6);
 
 // dataflow tells onStep of each step that is chosen, and asks redraw for a new trace, perhaps with another limit on rows.
@@ -18,7 +18,7 @@ export function dataflow(run, { onStep, redraw }) {
     return box;
   }
   const { rowLimit } = run.graph, steps = run.graph.steps ?? [], skipped = run.graph.skipped ?? [];
-  const leftOut = skipped.length > 0 && h("details.note", h("summary", `${counted(skipped.length, "statement")} that may change data did not run. If later steps need what that makes, run the script first.`),
+  const leftOut = skipped.length > 0 && h("details.note", h("summary", `${counted(skipped.length, "statement")} did not run, since a dataflow changes nothing. If a step needs what a statement makes, run the script first.`),
     h("ul", skipped.map(({ line, text }) => h("li", `Line ${line}: `, h("code", text)))));
   if (steps.length === 0) return [leftOut, empty("There are no steps to draw", run.state === "SUCCEEDED" ? "A dataflow shows the statements that read rows." : "The script did not get that far.")];
 
@@ -36,7 +36,7 @@ export function dataflow(run, { onStep, redraw }) {
     swap(detail,
       h("div.bar.thin", h("strong", step.name || step.kind), h("span.quiet", step.problem ? "" : summary(step, sample)), h("div.tools.last", labelled("Stop each step at", limit))),
       step.partial && note(`* This step, or one before it, stopped at ${count(rowLimit)} rows. A full run may give other rows.`),
-      step.problem ? empty("This step did not run", sentence(step.problem)) : sample && grid(`First rows of ${step.name || step.kind}`, sample));
+      step.problem ? empty("This step did not run", step.problem) : sample && grid(`First rows of ${step.name || step.kind}`, sample));
   }
   return [leftOut, graph("Dataflow", nodes, edges, run.chosen ?? 0, show), detail];
 }

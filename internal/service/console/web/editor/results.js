@@ -18,7 +18,7 @@ const advice = {
 export function results(run, view, signal) {
   if (!run) return empty("Run the script to see its rows here");
   if (run.forgotten) return empty("The rows of this run are no longer kept", "Run the script again.");
-  if (!run.results?.length) return run.state === "SUCCEEDED" ? empty("The script has finished, and printed no rows", advice[run.language]) : empty("No rows");
+  if (!run.results?.length) return run.state === "SUCCEEDED" ? empty("The script has finished, and printed no rows", advice[run.language]) : empty("The script stopped before it gave any rows");
   const element = h("div.results");
 
   function draw(place) {

@@ -78,8 +78,8 @@ async function sendOne(file, path, news) {
 
 function crumbs(path) {
   const [, root, rest] = path.match(/^(\w+:\/\/[^/]*|\w+:|)(.*)/s), names = rest.split("/").filter(Boolean);
-  const link = (text, depth, label) => h("a", {
-    href: href("files", { path: `${root}/${names.slice(0, depth).join("/")}` }), "aria-current": depth === names.length ? "location" : null, "aria-label": label,
+  const link = (text, depth) => h("a", {
+    href: href("files", { path: `${root}/${names.slice(0, depth).join("/")}` }), "aria-current": depth === names.length ? "location" : null,
   }, h("bdi", text));
-  return [link(`${root}/`, 0, "Root"), names.map((name, i) => [i > 0 && h("span", { "aria-hidden": true }, "/"), link(visible(name), i + 1)])];
+  return [link(root || "Root", 0), names.map((name, i) => [h("span", { "aria-hidden": true }, "/"), link(visible(name), i + 1)])];
 }

@@ -4,7 +4,7 @@ import { h, swap } from "../dom.js";
 import { openInEditor } from "../editor/page.js";
 import { list } from "../grid.js";
 import { badge, card, empty, heading, loader, pager, problem } from "../widgets.js";
-import { count, duration, elapsed, languages, moment, sentence } from "../words.js";
+import { count, duration, elapsed, languages, moment } from "../words.js";
 
 export default function page(element, _, signal) {
   const query = { from: 0 }, trouble = h("div.trouble"), content = h("div.content");
@@ -17,7 +17,7 @@ export default function page(element, _, signal) {
     ["Language", (run) => languages[run.language] + (run.isTrace ? " dataflow" : "")],
     ["Script", (run) => [
       h("button.link.clipped", { title: "Open in the editor", "data-key": run.id, onclick: () => open(run) }, h("code", run.start)),
-      run.problem && h("div.failure.clipped", sentence(run.problem.message)),
+      run.problem && h("div.failure.clipped", run.problem.message),
     ], "wide"],
     ["Started", (run) => moment(run.started), "quiet"],
     ["Time", (run) => (run.state === "RUNNING"
@@ -33,7 +33,7 @@ export default function page(element, _, signal) {
 const jobColumns = [
   ["State", (job) => badge(job.state)],
   ["Job", (job) => h("code", job.id)],
-  ["Name", (job) => [job.counters?.length > 0 ? counters(job) : job.name, job.failure && h("div.failure.clipped", sentence(job.failure))], "wide"],
+  ["Name", (job) => [job.counters?.length > 0 ? counters(job) : job.name, job.failure && h("div.failure.clipped", job.failure)], "wide"],
   ["Started", (job) => moment(job.started), "quiet"],
   ["Time", (job) => elapsed(job.started, job.finished), "number quiet"],
 ];

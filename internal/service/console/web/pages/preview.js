@@ -7,6 +7,7 @@ import { button, card, empty, facts, plainText, problem, tabs } from "../widgets
 import { counted, moment, sentence, size } from "../words.js";
 
 const mostPictureBytes = 50e6;
+const delimiters = { "','": "Comma", "'\\t'": "Tab", "'\\x01'": "Ctrl-A", "'|'": "Vertical bar", "';'": "Semicolon" };
 
 // preview puts its buttons in actions. Attempt shows the failure of a promise.
 export function preview({ entry, preview: start, problem: failure }, actions, attempt) {
@@ -21,7 +22,7 @@ export function preview({ entry, preview: start, problem: failure }, actions, at
   const names = Object.keys(views), switcher = tabs("View", Object.fromEntries(names.map((name) => [name, sentence(name)])), (name) => swap(panel, views[name]()));
   if (names.length > 0) switcher.choose(names[0]);
   const shown = start.format !== "binary" && (start.lines ?? start.table?.rows)?.length;
-  const known = [["Format", sentence(start.format)], ["Size", size(entry.size)], ["Modified", moment(entry.modified)], ...(start.facts ?? []).map(([name, value]) => [sentence(name), value])];
+  const known = [["Format", sentence(start.format)], ["Size", size(entry.size)], ["Modified", moment(entry.modified)], ...(start.facts ?? []).map(([name, value]) => [name.includes(".") ? name : sentence(name), (name === "likely delimiter" && delimiters[value]) || value])];
   return [
     card(null, facts(known)), failure && problem(failure),
     h("section.card.output", names.length > 0 && h("div.bar", switcher, h("span.quiet", shown ? `${start.more ? "The first " : ""}${counted(shown, start.lines ? "line" : "row")}` : start.more && "The first bytes")), panel),

@@ -52,7 +52,7 @@ function agent({ agent: name, pid, parts }, chosen) {
     return part.role === "source" ? { from: place, to: channel } : { from: channel, to: place };
   }));
   const detail = h("div");
-  const drawing = graph(`Agent ${key}`, nodes, edges, Math.min(chosen.get(key) ?? 0, parts.length - 1), (place) => {
+  const drawing = graph(`Agent ${key}`, nodes, edges, Math.min(chosen.get(key) ?? Math.max(parts.findIndex((part) => part.role === "source"), 0), parts.length - 1), (place) => {
     const counters = Object.entries(parts[place].counters).filter(([counter]) => !/^Type$|Time$/.test(counter));
     chosen.set(key, place);
     swap(detail, facts(counters.map(([counter, value]) => [sentence(counter.replace(/Count$/, "").replace(/\B[A-Z]/g, " $&").toLowerCase()), count(Number(value))])));
