@@ -1,21 +1,24 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/cli/beeline"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
+	"github.com/sengi-project/sengi/internal/service/hiveserver/client"
 	"github.com/sengi-project/sengi/internal/session/hivesession"
 	"github.com/sengi-project/sengi/internal/settings"
 )
 
 const beelineUsage = `Usage: beeline -u jdbc:hive2:// [options] [-e STATEMENTS]... [-f SCRIPT]
-  -u URL                  jdbc:hive2://[/DATABASE][?KEY=VALUE;...][#NAME=VALUE;...]
+  -u URL                  jdbc:hive2://[HOST:PORT][/DATABASE][;SETTING=VALUE...][?KEY=VALUE;...][#NAME=VALUE;...]
   -i SCRIPT               a script to run after connecting
   --hivevar NAME=VALUE    a value for ${NAME}
   --hiveconf KEY=VALUE    a property, as SET gives
@@ -24,7 +27,7 @@ const beelineUsage = `Usage: beeline -u jdbc:hive2:// [options] [-e STATEMENTS].
   --silent=true           print only results, warnings and errors
   --force=true            go on after a failure
   --SETTING=VALUE         any other of the settings that !set lists
-  -n, -p, -w, -a, -d      accepted; an embedded session has no login`
+  -n NAME, -p PASSWORD    the login for a server; -w FILE reads the password from a file`
 
 // The exit codes of BeeLine, beside the number of -e options that failed.
 const (
@@ -38,6 +41,9 @@ type beelineOptions struct {
 	url      string
 	commands []string
 	settings [][2]string
+
+	user, password, passwordFile string
+	asksPassword                 bool
 }
 
 func parseBeelineOptions(args []string) (*beelineOptions, error) {
@@ -46,13 +52,14 @@ func parseBeelineOptions(args []string) (*beelineOptions, error) {
 	for len(args) > 0 {
 		option, value := settings.PlainOption(args[0], func(option string) bool { return slices.Contains(withValue, option) }), ""
 		args = args[1:]
+		hasValue := false
 		if name, attached, ok := strings.Cut(option, "="); ok && slices.Contains(withValue, name) {
 			option, value = name, attached
 		} else if slices.Contains(withValue, option) || option == "-p" && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 			if len(args) == 0 {
 				return nil, diag.Errorf("%s needs a value", option).WithHint("%s", beelineUsage)
 			}
-			value, args = args[0], args[1:]
+			value, args, hasValue = args[0], args[1:], true
 		}
 		switch name, setting, assigned := strings.Cut(strings.TrimLeft(option, "-"), "="); {
 		case !strings.HasPrefix(option, "-"):
@@ -75,7 +82,13 @@ func parseBeelineOptions(args []string) (*beelineOptions, error) {
 			o.version = true
 		case name == "r" || name == "reconnect" || name == "property-file":
 			return nil, diag.New(diag.Unsupported, "sengi's beeline does not have %s", option)
-		case option == "-p" || slices.Contains(withValue, option):
+		case option == "-n":
+			o.user = value
+		case option == "-p":
+			o.password, o.asksPassword = value, !hasValue
+		case option == "-w" || option == "--password-file":
+			o.passwordFile = value
+		case slices.Contains(withValue, option):
 		case !strings.HasPrefix(option, "--"):
 			return nil, diag.Errorf("beeline has no option %.2s", option).WithHint("%s", beelineUsage)
 		case assigned:
@@ -103,14 +116,56 @@ func newBeeline(inv *Invocation, options *beelineOptions) *beeline.Shell {
 		Stdout: inv.Stdout, Stderr: inv.Stderr, ReadScript: inv.readHiveScript, Path: inv.Path, Report: func(err error) { inv.Fail(err, 0) },
 		Version: hiveRelease(inv), Quote: separatedQuote(inv), InitFiles: options.initFiles,
 		RunProgram: func(ctx context.Context, line string) (int, error) { return hiveConfig(inv, nil).RunProgram(ctx, line) },
-		Open: func(_ context.Context, results hivesession.Receiver) (*hivesession.Session, error) {
+		User:       options.user, Password: options.password,
+		Open: func(ctx context.Context, url client.URL, results hivesession.Receiver, progress func(string)) (beeline.Session, error) {
+			if url.Host != "" {
+				if connection, err := inv.reachHiveServer(ctx, url, &options.hiveOptions); err != nil {
+					return nil, err
+				} else if connection != nil {
+					return &remoteSession{Connection: connection, inv: inv, results: results, progress: progress}, nil
+				}
+			}
 			session := hivesession.New(hiveConfig(inv, results))
-			if err := options.configure(inv, session); err != nil {
+			if err := options.embed(ctx, inv, session, url); err != nil {
 				return nil, errors.Join(err, session.Close())
 			}
 			return session, nil
 		},
 	})
+}
+
+// embed prepares a session in this process.
+func (o *beelineOptions) embed(ctx context.Context, inv *Invocation, session *hivesession.Session, url client.URL) error {
+	err := o.configure(inv, session)
+	for _, variable := range url.Variables {
+		session.Define(variable[0], variable[1])
+	}
+	for _, property := range url.Properties {
+		err = cmp.Or(err, session.Configure(property[0], property[1]))
+	}
+	if err == nil && url.Database != "" && session.Run(ctx, diag.NewSource("the URL", "use `"+strings.ReplaceAll(url.Database, "`", "``")+"`")) != 0 {
+		return beeline.ErrReported
+	}
+	return err
+}
+
+// findPassword reads that of -w, or asks for it after a bare -p. An embedded session needs none.
+func (o *beelineOptions) findPassword(inv *Invocation) (err error) {
+	if url, _ := client.ParseURL(o.url); url.Host == "" && o.url != "" {
+		return nil
+	} else if o.asksPassword && isTerminal(inv.Stdin) {
+		o.password, err = inv.readPassword("Enter password: ")
+		return err
+	} else if o.passwordFile == "" {
+		return nil
+	}
+	file, err := os.Open(inv.Path(o.passwordFile))
+	if err != nil {
+		return diag.Errorf("cannot read the password: %w", err)
+	}
+	defer file.Close()
+	o.password, err = firstLine(file)
+	return err
 }
 
 func runBeeline(inv *Invocation) int {
@@ -125,6 +180,9 @@ func runBeeline(inv *Invocation) int {
 		return printHiveVersion(inv)
 	case options.commands != nil && options.file != "":
 		return inv.Fail(diag.Errorf("-e and -f cannot be used together"), beelineExitNotRun)
+	}
+	if err := options.findPassword(inv); err != nil {
+		return inv.Fail(err, beelineExitNotRun)
 	}
 	shell := newBeeline(inv, options)
 	defer shell.Close()

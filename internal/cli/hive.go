@@ -25,9 +25,12 @@ const (
 )
 
 func runHive(inv *Invocation) int {
-	if len(inv.Args) > 1 && inv.Args[0] == "--service" && inv.Args[1] == "beeline" {
-		inv.Args = inv.Args[2:]
-		return runBeeline(inv)
+	if len(inv.Args) > 1 && plainOption(inv.Args[0], func(option string) bool { return option == "--service" }) == "--service" {
+		services := map[string]func(*Invocation) int{"beeline": runBeeline, "hiveserver": runHiveServer, "hiveserver2": runHiveServer}
+		if run := services[inv.Args[1]]; run != nil {
+			inv.Args = inv.Args[2:]
+			return run(inv)
+		}
 	}
 	options, err := parseHiveOptions(inv.Args)
 	switch {
@@ -47,17 +50,34 @@ func runHive(inv *Invocation) int {
 	if options.silent {
 		inv.Stderr = progress.Off(inv.Stderr)
 	}
+	if options.host != "" || options.port != "" {
+		if code, ran := runRemoteHive(inv, options); ran {
+			return code
+		}
+	}
 	shell := hivesession.New(hiveConfig(inv, nil))
 	defer shell.Close()
 	if code := options.prepare(inv, shell); code != 0 || shell.Done() {
 		return code
 	}
 	shell.Silent, shell.Verbose = options.silent, options.verbose
+	return options.runScript(inv, shell)
+}
+
+// hiveShell runs commands in this process, or on a server.
+type hiveShell interface {
+	Run(context.Context, *diag.Source) int
+	Done() bool
+	Prompt() string
+	Suggest(ctx context.Context, typed string) (length int, choices []string)
+}
+
+func (o *hiveOptions) runScript(inv *Invocation, shell hiveShell) int {
 	switch {
-	case options.statements != nil:
-		return shell.Run(inv.Context, options.statements)
-	case options.file != "":
-		return runHiveFile(inv, shell, options.file)
+	case o.statements != nil:
+		return shell.Run(inv.Context, o.statements)
+	case o.file != "":
+		return runHiveFile(inv, shell, o.file)
 	default:
 		return runHiveInput(inv, shell)
 	}
@@ -124,6 +144,10 @@ func (o *hiveOptions) prepare(inv *Invocation, shell *hivesession.Session) int {
 			return code
 		}
 	}
+	return o.runFirstFiles(inv, shell)
+}
+
+func (o *hiveOptions) runFirstFiles(inv *Invocation, shell hiveShell) int {
 	files := o.initFiles
 	if len(files) == 0 {
 		files = hivercFiles(inv)
@@ -147,7 +171,7 @@ func hivercFiles(inv *Invocation) (files []string) {
 	return files
 }
 
-func runHiveFile(inv *Invocation, shell *hivesession.Session, name string) int {
+func runHiveFile(inv *Invocation, shell hiveShell, name string) int {
 	script, err := inv.readHiveScript(name)
 	if err != nil {
 		return inv.Fail(err, hiveExitNoScript)
@@ -157,7 +181,7 @@ func runHiveFile(inv *Invocation, shell *hivesession.Session, name string) int {
 
 // runHiveInput runs each command of standard input once its semicolon has come.
 // Like Hive's shell it goes on after a failure, and ends with the last command's code.
-func runHiveInput(inv *Invocation, shell *hivesession.Session) (code int) {
+func runHiveInput(inv *Invocation, shell hiveShell) (code int) {
 	err := prompter{
 		history: "hive", prompt: shell.Prompt,
 		continuation: func() string { return strings.Repeat(" ", len(shell.Prompt())-len("> ")) + "> " },

@@ -21,6 +21,7 @@ const hiveUsage = `Usage: hive [options] -e STATEMENTS
   -i SCRIPT             a script to run first, in place of .hiverc
   -S, --silent          print only results, warnings and errors
   -v, --verbose         print each statement before it runs
+  -h HOST, -p PORT      run the statements on a HiveServer2
   --config DIR          the folder of hive-site.xml and .hiverc
   --version, --help`
 
@@ -29,6 +30,7 @@ type hiveOptions struct {
 	confDir               string
 	statements            *diag.Source
 	file, database        string
+	host, port            string
 	initFiles             []string
 	silent, verbose       bool
 	properties, variables []hiveProperty
@@ -69,7 +71,9 @@ func (o *hiveOptions) flags() []hiveFlag {
 		{[]string{"hivevar", "d", "define"}, true, assignment(&o.variables)},
 		{[]string{"S", "silent"}, false, func(string) { o.silent = true }},
 		{[]string{"v", "verbose"}, false, func(string) { o.verbose = true }},
-		{[]string{"H", "h", "help"}, false, func(string) { o.help = true }},
+		{[]string{"h"}, true, func(host string) { o.host = host }},
+		{[]string{"p"}, true, func(port string) { o.port = port }},
+		{[]string{"H", "help"}, false, func(string) { o.help = true }},
 		{[]string{"version"}, false, func(string) { o.version = true }},
 		{[]string{"config"}, true, func(dir string) { o.confDir = dir }},
 		{[]string{"auxpath"}, true, func(jars string) { assignment(&o.properties)("hive.aux.jars.path=" + jars) }},
@@ -99,6 +103,9 @@ func parseHiveOptions(args []string) (*hiveOptions, error) {
 			return nil, diag.Errorf("hive does not know what to do with %q", option).WithHint("A script goes after -f, and statements after -e, in one pair of quotes.")
 		case i < 0:
 			return nil, diag.Errorf("hive has no option %s", option).WithHint("%s", hiveUsage)
+		case option == "-h" && (len(args) == 0 || strings.HasPrefix(args[0], "-")):
+			o.help = true
+			continue
 		case !flags[i].takesValue || attached:
 		case len(args) == 0:
 			return nil, diag.Errorf("%s needs a value", option).WithHint("%s", hiveUsage)

@@ -35,6 +35,8 @@ type Invocation struct {
 
 	// flags holds the settings given as sengi's own flags.
 	flags map[string]string
+	// serverProperties are those of hiveserver2's command line.
+	serverProperties []hiveProperty
 	// ownsProcess lets the command set what holds for the whole process.
 	ownsProcess bool
 	// onInterrupt, if the process has one, holds what Ctrl-C cancels in place of Context.

@@ -28,6 +28,7 @@ func tools() []tool {
 
 		{name: "hive", summary: "Run HiveQL statements", run: runHive},
 		{name: "beeline", summary: "Run HiveQL, and print results as tables or CSV", run: runBeeline},
+		{name: "hiveserver2", summary: "Serve Hive to JDBC and Python clients", run: runHiveServer},
 
 		{name: "jaql", summary: "Run a Jaql script", run: runJaql},
 		{name: "jaqlshell", run: runJaql},

@@ -46,6 +46,8 @@ type stores struct {
 	sandbox      *disk
 	// flushes is set by FlushCommits.
 	flushes atomic.Bool
+	// confined is set by Confine.
+	confined bool
 }
 
 // New touches nothing on disk. The caller must Close the result. Remarks for
@@ -209,9 +211,19 @@ func (n *Namespace) qualify(at location) (string, error) {
 	return SandboxRoot + at.path, nil
 }
 
-// locate finds the file system that holds name, and name's path there.
+// locate finds the file system that holds name, and name's path there, for any use. So it refuses a confined Namespace.
 func (n *Namespace) locate(name string) (FileSystem, string, error) {
+	if n.confined {
+		return nil, "", errReadOnly()
+	}
+	return n.locateToRead(name)
+}
+
+func (n *Namespace) locateToRead(name string) (FileSystem, string, error) {
 	uri, err := n.Resolve(name)
+	if err == nil {
+		err = n.mayRead(uri)
+	}
 	if err != nil {
 		return nil, "", err
 	}
@@ -234,8 +246,8 @@ func (s *stores) diskOf(uri string) (*disk, error) {
 }
 
 // ask and tell run one operation on the file system that holds name.
-func ask[T any](n *Namespace, name string, operation func(FileSystem, string) (T, error)) (T, error) {
-	store, path, err := n.locate(name)
+func ask[T any](n *Namespace, name string, operation func(Reader, string) (T, error)) (T, error) {
+	store, path, err := n.locateToRead(name)
 	if err != nil {
 		var none T
 		return none, err
@@ -252,17 +264,17 @@ func (n *Namespace) tell(name string, operation func(FileSystem, string) error) 
 }
 
 // Stat describes one path, taken literally. See Missing for a fuller error.
-func (n *Namespace) Stat(name string) (Entry, error) { return ask(n, name, FileSystem.Stat) }
+func (n *Namespace) Stat(name string) (Entry, error) { return ask(n, name, Reader.Stat) }
 
 // List returns a folder's entries, sorted by name.
-func (n *Namespace) List(name string) ([]Entry, error) { return ask(n, name, FileSystem.List) }
+func (n *Namespace) List(name string) ([]Entry, error) { return ask(n, name, Reader.List) }
 
 // Open opens a regular file for reading.
-func (n *Namespace) Open(uri string) (File, error) { return ask(n, uri, FileSystem.Open) }
+func (n *Namespace) Open(uri string) (File, error) { return ask(n, uri, Reader.Open) }
 
 // Attributes returns a path's owner, group, mode and replication.
 func (n *Namespace) Attributes(name string) (Attributes, error) {
-	return ask(n, name, FileSystem.Attributes)
+	return ask(n, name, Reader.Attributes)
 }
 
 // SetAttributes changes what Attributes returns.

@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/service/hiveserver/client"
+	"github.com/sengi-project/sengi/internal/session/hivesession"
 )
 
-const help = `!connect URL       connect; jdbc:hive2:// is the only URL, with an optional /DATABASE
+const help = `!connect URL       connect, perhaps with a NAME and a PASSWORD; jdbc:hive2:// needs no server
 !reconnect         start a fresh session
 !close, !list      end the connection, or show it
 !tables [PATTERN]  list tables; % and _ are wildcards
@@ -38,14 +39,14 @@ func commandsStartingWith(start string) []string {
 	return slices.DeleteFunc(strings.Fields(commandNames), func(name string) bool { return !strings.HasPrefix(name, start) })
 }
 
-// errReported is a failure that has been printed.
-var errReported = errors.New("the command failed")
+// ErrReported is a failure that has been printed.
+var ErrReported = errors.New("the command failed")
 
 func reported(ok bool) error {
 	if ok {
 		return nil
 	}
-	return errReported
+	return ErrReported
 }
 
 // command runs a line that starts with !. Any start of a name will do, if only one has it.
@@ -71,7 +72,7 @@ func (s *Shell) command(ctx context.Context, line string, at diag.Position) bool
 		}
 		err = s.dispatch(ctx, names[0], rest)
 	}
-	return !errors.Is(err, errReported) && s.succeeded(diag.Locate(err, at))
+	return !errors.Is(err, ErrReported) && s.succeeded(diag.Locate(err, at))
 }
 
 func (s *Shell) dispatch(ctx context.Context, name, rest string) error {
@@ -85,9 +86,13 @@ func (s *Shell) dispatch(ctx context.Context, name, rest string) error {
 	case "help":
 		return s.print(help)
 	case "connect", "open":
-		return s.connect(ctx, first)
+		var login []string
+		for _, word := range strings.Fields(rest)[1:] {
+			login = append(login, strings.Trim(word, `"'`))
+		}
+		return s.connect(ctx, first, login...)
 	case "reconnect":
-		return s.connect(ctx, cmp.Or(s.url, scheme))
+		return s.connect(ctx, cmp.Or(s.url, client.Scheme))
 	case "close", "closeall":
 		s.disconnect()
 	case "list":
@@ -142,9 +147,9 @@ func (s *Shell) inSession(ctx context.Context, name, rest string) (err error) {
 	}
 	ok := s.showing(func() bool {
 		if name == "tables" || name == "describe" && rest == "tables" {
-			err = s.session.ListTables(ctx, cmp.Or(strings.TrimPrefix(rest, "tables"), "%"))
+			err = s.session.Inquire(ctx, hivesession.Inquiry{Subject: hivesession.Tables, Name: cmp.Or(strings.TrimPrefix(rest, "tables"), "%")})
 		} else {
-			err = s.session.ListColumns(ctx, rest)
+			err = s.session.Inquire(ctx, hivesession.Inquiry{Subject: hivesession.Columns, Name: rest})
 		}
 		return err == nil
 	})
@@ -169,8 +174,6 @@ func (s *Shell) toggleRecord(name string) (err error) {
 	return nil
 }
 
-const scheme = "jdbc:hive2://"
-
 // connection names the connection without its settings, which may hold a password.
 func (s *Shell) connection() string {
 	return "0: " + s.url[:strings.IndexAny(s.url+";", ";?#")]
@@ -179,51 +182,34 @@ func (s *Shell) connection() string {
 // Connect reports a failure itself.
 func (s *Shell) Connect(ctx context.Context, url string) bool {
 	err := s.connect(ctx, url)
-	return !errors.Is(err, errReported) && s.succeeded(err)
+	return !errors.Is(err, ErrReported) && s.succeeded(err)
 }
 
-// connect takes jdbc:hive2://[/database][;settings][?properties][#variables].
-func (s *Shell) connect(ctx context.Context, url string) error {
-	rest, ok := strings.CutPrefix(url, scheme)
-	if !ok {
-		return diag.New(diag.Unsupported, "sengi's beeline takes only URLs that start with %s", scheme)
-	}
-	rest, variables, _ := strings.Cut(rest, "#")
-	rest, properties, _ := strings.Cut(rest, "?")
-	rest, _, _ = strings.Cut(rest, ";")
-	host, database, _ := strings.Cut(rest, "/")
-	if host != "" {
-		return diag.New(diag.Unsupported, "sengi's beeline does not connect to a server, such as %s", host[strings.LastIndexByte(host, '@')+1:]).
-			WithHint("Leave out the host: %s runs the statements on sengi's own tables.", scheme)
-	}
-	s.disconnect()
-	s.url = url
-	s.inform("Connecting to %s", strings.TrimPrefix(s.connection(), "0: "))
-	session, err := s.Open(ctx, &s.printer)
+// connect keeps a login for !reconnect.
+func (s *Shell) connect(ctx context.Context, text string, login ...string) error {
+	url, err := client.ParseURL(text)
 	if err != nil {
 		return err
 	}
-	for pair := range strings.SplitSeq(variables, ";") {
-		if name, value, ok := strings.Cut(pair, "="); ok {
-			session.Define(name, value)
-		}
+	s.disconnect()
+	if s.url = text; len(login) > 0 {
+		s.User, s.Password = login[0], append(login, "")[1]
 	}
-	for pair := range strings.SplitSeq(properties, ";") {
-		if name, value, ok := strings.Cut(pair, "="); ok && err == nil {
-			err = session.Configure(name, value)
-		}
-	}
-	if err == nil && database != "" {
-		err = reported(session.Run(ctx, diag.NewSource("the URL", fmt.Sprintf("use `%s`", strings.ReplaceAll(database, "`", "``")))) == 0)
-	}
+	url.Settings["user"], url.Settings["password"] = cmp.Or(url.Settings["user"], s.User), cmp.Or(url.Settings["password"], s.Password)
+	s.inform("Connecting to %s", strings.TrimPrefix(s.connection(), "0: "))
+	session, err := s.Open(ctx, url, &s.printer, func(line string) { s.inform("%s", line) })
 	if err != nil {
-		return errors.Join(err, session.Close())
+		return err
 	}
 	s.session = session
-	s.inform("Connected to: Apache Hive (version %s)", s.Version)
+	if _, isEmbedded := session.(*hivesession.Session); isEmbedded {
+		s.inform("Connected to: Apache Hive (version %s)", s.Version)
+	} else {
+		s.inform("Connected to: HiveServer2 at %s", url.Host)
+	}
 	for _, name := range s.InitFiles {
 		if s.inform("Running init script %s", name); !s.RunFile(ctx, name, true) && !s.force {
-			return errReported
+			return ErrReported
 		}
 	}
 	return nil

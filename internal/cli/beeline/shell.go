@@ -1,4 +1,4 @@
-// Package beeline is Hive's JDBC shell in its embedded mode, where the session runs in the shell's own process.
+// Package beeline is Hive's JDBC shell. Its session is on a server or, in the embedded mode, in the shell's own process.
 package beeline
 
 import (
@@ -12,14 +12,28 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/service/hiveserver/client"
 	"github.com/sengi-project/sengi/internal/session/hivesession"
 )
+
+// Session is the part of a hivesession.Session that a server can stand in for.
+type Session interface {
+	RunCommand(context.Context, *syntax.Command) int
+	Substitute(*syntax.Command) (*syntax.Command, error)
+	Inquire(context.Context, hivesession.Inquiry) error
+	Suggest(ctx context.Context, typed string) (length int, choices []string)
+	Database() string
+	Done() bool
+	Close() error
+}
 
 // Config is what a Shell runs with.
 type Config struct {
 	Stdout, Stderr io.Writer
-	// Open starts a session, which gives its results to the receiver.
-	Open func(context.Context, hivesession.Receiver) (*hivesession.Session, error)
+	// Open starts a session, which gives its results to the receiver, and lines that tell of its progress to the function.
+	Open func(context.Context, client.URL, hivesession.Receiver, func(line string)) (Session, error)
+	// User and Password are for a URL that has none.
+	User, Password string
 	// ReadScript and Path take the name of a local file.
 	ReadScript func(name string) (*diag.Source, error)
 	Path       func(name string) string
@@ -38,7 +52,7 @@ type Shell struct {
 	Config
 	settings
 	printer printer
-	session *hivesession.Session
+	session Session
 	// url is that of the last connection.
 	url    string
 	record *os.File
@@ -209,7 +223,7 @@ func (s *Shell) runPiece(ctx context.Context, piece *diag.Source, ok bool) bool 
 }
 
 func errNoConnection() error {
-	return diag.Errorf("there is no connection").WithHint("Start with -u %s, or run !connect %[1]s first.", scheme)
+	return diag.Errorf("there is no connection").WithHint("Start with -u %s, or run !connect %[1]s first.", client.Scheme)
 }
 
 // showing prints the result of what run does in the session, and its count of rows.

@@ -124,6 +124,7 @@ type Pool struct {
 	// ctx ends the JVM if it ends during a request.
 	ctx     context.Context
 	runtime *jvm.Runtime
+	refusal error
 	// shared holds the jars that Apache's own classes must see.
 	shared []string
 	// placed maps the names of files in the JVM's working directory to local paths, and copies maps URIs to theirs.
@@ -145,6 +146,9 @@ func NewPool(set jvm.Set, config *settings.Settings, files *storage.Namespace, h
 // Begin ties the requests from now on to a context.
 func (p *Pool) Begin(ctx context.Context) { p.ctx = ctx }
 
+// Forbid makes all that needs a JVM fail with an error.
+func (p *Pool) Forbid(refusal error) { p.refusal = refusal }
+
 // Close ends the JVM. The next request starts another.
 func (p *Pool) Close() {
 	if p.running != nil {
@@ -155,6 +159,9 @@ func (p *Pool) Close() {
 
 // Check fails if there is no Java to run a class, and says what to install.
 func (p *Pool) Check(class string) (err error) {
+	if p.refusal != nil {
+		return p.refusal
+	}
 	if p.runtime == nil {
 		p.runtime, err = jvm.Find(p.settings, p.host.Env, p.set, "the class "+class)
 	}

@@ -148,3 +148,11 @@ func BuiltinNames() []string {
 	FindBuiltin("")
 	return slices.Sorted(maps.Keys(builtinIndex.byName))
 }
+
+// TableFunctionNames lists the names of the builtins that give rows.
+func TableFunctionNames() (names []string) {
+	for _, f := range tableBuiltins() {
+		names = append(names, strings.Fields(f.Names)...)
+	}
+	return names
+}

@@ -118,6 +118,9 @@ func (v *variables) shownDefault(key string) (string, bool) {
 
 // shown is the value of a property that SET prints.
 func (v *variables) shown(key string) (string, bool) {
+	if v.hides(key) {
+		return "", false
+	}
 	if value, ok := v.property(key); ok {
 		return value, true
 	}

@@ -4,7 +4,7 @@
 // A Session runs one statement at a time, which holds the locks. Whatever writes a table's rows stages them in a
 // change, and that publishes the files and their records as one.
 //
-//	The shell      session, commands, variables, properties, defaults, resources, results, complete, jdbc
+//	The shell      session, commands, variables, properties, defaults, resources, results, complete, jdbc, served
 //	Statements     statement, metadata, warehouse, surroundings, explain, locks, foreign, cluster, test_mode
 //	Writes         change, write, insert, dynamic, sparse_part, load, update, truncate, export
 //	Definitions    databases, tables, temporary, views, partitions, msck, alter, rename, constraints, indexes

@@ -25,12 +25,14 @@ func (s *statement) undoDeadMoves() error {
 	if moves, err := s.catalog.Moves(s.ctx); len(moves) == 0 {
 		return err
 	}
-	var moving held
-	defer moving.release()
-	if err := s.lock(&moving, movesLock, storage.Exclusive); err != nil {
-		return err
-	}
-	return s.undoMoves()
+	return s.repairing(func() error {
+		var moving held
+		defer moving.release()
+		if err := s.lock(&moving, movesLock, storage.Exclusive); err != nil {
+			return err
+		}
+		return s.undoMoves()
+	})
 }
 
 func (s *statement) undoMoves() error {

@@ -41,6 +41,8 @@ type Config struct {
 	Report func(err error, code int) int
 	// Silent drops the OK and the time after each statement. Verbose prints each before it runs.
 	Silent, Verbose bool
+	// ReadOnly allows no writes, local files, programs or Java. It confines Storage, which must not have been used.
+	ReadOnly bool
 }
 
 // Session is one shell. It is not safe for concurrent use.
@@ -66,9 +68,15 @@ type Session struct {
 
 // New touches nothing on disk. The caller must Close the result.
 func New(config Config) *Session {
+	if config.ReadOnly {
+		config = config.confined()
+	}
 	host := config.Host
 	host.Stderr = config.Stderr
 	java := javafn.NewPool(jvm.Hive, config.Settings, config.Storage, host)
+	if config.ReadOnly {
+		java.Forbid(errReadOnly("run Java"))
+	}
 	s := &Session{
 		java:   java,
 		Config: config, catalog: catalog.Joined(config.Settings, config.Storage),
@@ -115,7 +123,7 @@ func (s *Session) Run(ctx context.Context, script *diag.Source) (code int) {
 
 // RunCommand reports a failure, and returns the exit code.
 func (s *Session) RunCommand(ctx context.Context, command *syntax.Command) int {
-	s.result = result{}
+	s.result, ctx = result{}, s.restrain(ctx)
 	code, err := 0, ctx.Err()
 	whole := command.Whole()
 	if err == nil {
@@ -148,6 +156,9 @@ func (s *Session) dispatch(ctx context.Context, command *syntax.Command) (int, e
 		s.Trace.Skip(command.Whole())
 		return 0, nil
 	}
+	if s.ReadOnly && name != "" && name != "set" && name != "reset" {
+		return 0, hive.Failed(hive.RejectedAtCompiling, command.Whole(), errReadOnly("run "+strings.ToUpper(name)))
+	}
 	switch name {
 	case "":
 		return 0, s.runStatement(ctx, command)
@@ -176,6 +187,9 @@ func (s *Session) dispatch(ctx context.Context, command *syntax.Command) (int, e
 func (s *Session) runStatement(ctx context.Context, command *syntax.Command) error {
 	started := time.Now()
 	node, err := syntax.Parse(command)
+	if err == nil && s.ReadOnly && !onlyReads(node) {
+		err = errReadOnly("run this statement")
+	}
 	if err != nil {
 		return hive.Failed(hive.RejectedAtCompiling, command.Whole(), err)
 	}
@@ -198,6 +212,7 @@ func (s *Session) runStatement(ctx context.Context, command *syntax.Command) err
 
 // newStatement returns one that the caller must end.
 func (s *Session) newStatement(ctx context.Context, command *syntax.Command) *statement {
+	ctx = s.restrain(ctx)
 	s.java.Begin(ctx)
 	return &statement{Session: s, ctx: ctx, command: command, started: time.Now(), listings: map[listing][]format.Input{}}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
@@ -22,13 +23,15 @@ type variables struct {
 	initial map[string]string
 	env     process.Env
 	release.Release
+	// isGuarded is set in a read-only session.
+	isGuarded bool
 }
 
 func newVariables(config Config) variables {
 	return variables{
 		hiveconf: map[string]string{}, hivevar: map[string]string{}, initial: map[string]string{}, env: config.Host.Env,
-		metaconf: map[string]string{},
-		Release:  release.Release(config.Settings.HiveVersion),
+		metaconf: map[string]string{}, isGuarded: config.ReadOnly,
+		Release: release.Release(config.Settings.HiveVersion),
 		system: map[string]string{
 			"user.name": config.Settings.Login, "user.home": config.Settings.LoginDir, "user.dir": config.Host.Dir, "java.io.tmpdir": "/tmp",
 			"file.separator": "/", "path.separator": ":", "file.encoding": "UTF-8",
@@ -44,7 +47,9 @@ func (s *Session) Configure(key, value string) error {
 	if err := s.setProperty(key, value); err != nil {
 		return err
 	}
-	s.initial[currentName(key)], s.system[key] = value, value
+	if s.initial[currentName(key)] = value; !s.hides(key) {
+		s.system[key] = value
+	}
 	return nil
 }
 
@@ -122,6 +127,9 @@ func (s *Session) set(text string) error {
 	if !assigns {
 		return s.showVariable(name)
 	}
+	if s.ReadOnly && !strings.HasPrefix(name, "hivevar:") && !isHarmless(strings.TrimPrefix(name, "hiveconf:")) {
+		return hive.Failed(hive.RejectedAtCompiling, diag.Position{}, errReadOnly("set "+name))
+	}
 	if strings.Contains(value, "\n") {
 		diag.Print(s.Stderr, diag.New(diag.Warning, "the value of %s runs over several lines", name).WithHint("A SET ends only at a semicolon."))
 	}
@@ -180,6 +188,7 @@ func (s *Session) listing(withDefaults bool) (lines []string) {
 	if withDefaults {
 		properties = s.allProperties()
 	}
+	maps.DeleteFunc(properties, func(key, _ string) bool { return s.hides(key) })
 	properties["silent"] = map[bool]string{true: "on", false: "off"}[s.Silent]
 	for name, value := range s.hivevar {
 		properties["hivevar:"+name] = value

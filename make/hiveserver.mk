@@ -1,0 +1,27 @@
+# The clients of HiveServer2: Apache's JDBC drivers, PyHive, impyla and JasperReports. The driver of 2.3 is among Spark's jars.
+HIVE_CLIENT_PACKAGES := pyhive==0.7.0 impyla==0.24.0 thrift-sasl==0.4.3 pure-sasl==0.6.2
+HIVE_DRIVER_VERSION := 3.1.3
+export HIVE_CLIENTS := $(call folder_for,$(HIVE_CLIENT_PACKAGES))
+export HIVE_DRIVER := $(CACHE)/hive-jdbc-$(HIVE_DRIVER_VERSION)-standalone.jar
+export JASPER_PEER := $(CACHE)/jasper-peer
+JASPER_POM := internal/service/hiveserver/testdata/pom.xml
+PYTHON_FILES += internal/service/hiveserver/testdata/clients.py
+
+.PHONY: hiveserver-clients bench-hiveserver
+peers: hiveserver-clients
+hiveserver-clients: $(HIVE_CLIENTS) $(HIVE_DRIVER) $(JASPER_PEER) spark-peer
+
+$(HIVE_CLIENTS):
+	$(PIP_INSTALL) --target $@ $(HIVE_CLIENT_PACKAGES)
+
+$(HIVE_DRIVER):
+	mvn --quiet --batch-mode --file $(JASPER_POM) dependency:copy -Dartifact=org.apache.hive:hive-jdbc:$(HIVE_DRIVER_VERSION):jar:standalone -DoutputDirectory=$(@D)
+
+$(JASPER_PEER): $(JASPER_POM)
+	rm -rf $@ $@.new
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
+	mv $@.new $@
+
+# It takes about a minute. BENCH takes the program's flags, as in: make bench-hiveserver BENCH='-rows 100000'
+bench-hiveserver: build $(HIVE_DRIVER) spark-peer
+	go run ./bench/hiveserver -sengi $(SENGI) -spark $(SPARK_PEER_HOME) -driver $(HIVE_DRIVER) $(BENCH)
