@@ -2,6 +2,7 @@ package hiveserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -10,6 +11,7 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -147,8 +149,9 @@ func (u user) expect(statement, want string) {
 
 func (u user) expectFailure(statement, words string) {
 	u.t.Helper()
-	if rows, err := u.try(statement); err == nil || !strings.Contains(err.Error()+diag.From(err).Hint, words) {
-		u.t.Errorf("%s: got %q, %v; want a failure with %q", statement, rows, err, words)
+	rows, err := u.try(statement)
+	if hint := diag.From(cmp.Or(err, io.EOF)).Hint; err == nil || !strings.Contains(err.Error()+hint, words) {
+		u.t.Errorf("%s: got %.80q, %v\n%s\nwant a failure with %q", statement, rows, err, hint, words)
 	}
 }
 

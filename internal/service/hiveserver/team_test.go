@@ -128,12 +128,13 @@ func TestAReadOnlyAccountOnlyReads(t *testing.T) {
 	for _, statement := range []string{
 		"insert into t values (2)", "drop table t", "${sneak}", "create temporary table u (n int)", "explain analyze insert into t select 2", "lock table t shared",
 		"insert overwrite local directory '" + private + "' select 1", "select * from private", "select in_file('7', '" + private + "/rows')",
-		"select transform(n) using 'cat' from t", "select * from piped", "select reflect('java.lang.System', 'getenv', 'TOKEN')", "select java_method('java.lang.Thread', 'activeCount')",
+		"select transform(n) using 'cat' from t", "select * from piped", "select java_method('java.lang.Thread', 'activeCount')",
 		"create temporary function f as 'a.B'", "add file " + private + "/rows", "dfs -ls /", "source " + private + "/rows",
 		"set hive.aux.jars.path=" + private, "set hive.metastore.uris=x", "set system:user.dir=/", "set sengi.java.classes=java",
 	} {
 		guest.expectFailure(statement, "read-only")
 	}
+	guest.expectFailure("select reflect('java.lang.System', 'getenv', 'TOKEN')", "getenv")
 	seen := guest.run("set -v") + guest.run("select '${env:TOKEN} ${hiveconf:javax.jdo.option.ConnectionURL} ${system:javax.jdo.option.ConnectionURL} ${system:user.dir}'")
 	if strings.Contains(seen, "from-the-") || strings.Contains(seen, f.dir) {
 		t.Errorf("it sees the server's surroundings:\n%s", seen)

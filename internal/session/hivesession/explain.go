@@ -73,7 +73,9 @@ func (e *explanation) noteFolder(folder string) {
 
 // runPlan runs a job or, under EXPLAIN, shows it.
 func (s *statement) runPlan(p *plan.Plan, outputs map[string]session.Output) error {
-	if s.explaining == nil {
+	if err := s.mayRun(p); err != nil {
+		return err
+	} else if s.explaining == nil {
 		return s.java.Finish(s.engine.Execute(s.ctx, p, outputs))
 	}
 	if s.Trace != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
+	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/drivers"
@@ -91,6 +92,18 @@ func (s *statement) repairing(repair func() error) error {
 	s.Storage = storage.New(s.Settings, "", s.Stderr).Reach(drivers.All())
 	defer func() { s.Storage = confined }()
 	return errors.Join(repair(), s.Storage.Close())
+}
+
+// mayRun looks for TRANSFORM, which a view can bring into a query.
+func (s *Session) mayRun(p *plan.Plan) (err error) {
+	if s.ReadOnly {
+		plan.Walk(p, func(node plan.Node) {
+			if _, isPipe := node.(*plan.Pipe); isPipe {
+				err = errReadOnly("run programs")
+			}
+		})
+	}
+	return err
 }
 
 func onlyReads(node syntax.Statement) bool {
