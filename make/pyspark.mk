@@ -5,3 +5,7 @@ export SPARK_PEER_HOME := $(SPARK_PEER)/pyspark
 
 $(SPARK_PEER):
 	$(PIP_INSTALL) --target $@ $(SPARK_PACKAGES)
+
+# For the files that are read before this one, and so cannot name $(SPARK_PEER) as a prerequisite.
+.PHONY: spark-peer
+spark-peer: $(SPARK_PEER)

@@ -32,17 +32,6 @@ func java(t *testing.T, classPath []string, args ...string) string {
 	return output(t, exec.CommandContext(t.Context(), "java", append(options, args...)...))
 }
 
-// sparkJars finds some of those that Spark ships.
-func sparkJars(t *testing.T, starts string) (jars []string) {
-	for start := range strings.FieldsSeq(starts) {
-		found, _ := filepath.Glob(filepath.Join(peertest.Setting(t, "SPARK_PEER_HOME"), "jars", start+"*.jar"))
-		if jars = append(jars, found...); len(found) == 0 {
-			t.Fatalf("Spark has no jar %s*", start)
-		}
-	}
-	return jars
-}
-
 func TestApachesJDBCDrivers(t *testing.T) {
 	certificate, variables := certified(t)
 	trusted := filepath.Join(t.TempDir(), "trusted.jks")
@@ -52,13 +41,11 @@ func TestApachesJDBCDrivers(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(string(plain.home), "other", "sengi-system", "secret"), []byte(plain.Secret), 0o600))
 	secure := start(t, append(variables, "SENGI_HOME="+filepath.Join(string(plain.home), "other"))...)
 	const http = "/default;transportMode=http;httpPath=cliservice"
-	trust := ";ssl=true;sslTrustStore=" + trusted + ";trustStorePassword=changeit"
-	urls := []string{plain.URL(), plain.URL() + ";auth=noSasl", "jdbc:hive2://" + plain.HTTP.String() + http, secure.URL() + trust, "jdbc:hive2://" + secure.HTTP.String() + http + trust}
-	for version, classPath := range map[string][]string{
-		"2.3": sparkJars(t, "hive- spark-hive-thriftserver libthrift hadoop-client- http commons- slf4j-api curator- guava"),
-		"3.1": {peertest.Setting(t, "HIVE_DRIVER")},
-	} {
-		t.Run(version, func(t *testing.T) {
+	trust := ";sslTrustStore=" + trusted + ";trustStorePassword=changeit"
+	urls := []string{plain.URL(), plain.URL() + ";auth=noSasl", "jdbc:hive2://" + plain.HTTP.String() + http, secure.URL() + trust, "jdbc:hive2://" + secure.HTTP.String() + http + ";ssl=true" + trust}
+	for _, driver := range []string{"HIVE_2_DRIVER", "HIVE_DRIVER"} {
+		classPath := []string{peertest.Setting(t, driver)}
+		t.Run(filepath.Base(classPath[0]), func(t *testing.T) {
 			if got := java(t, classPath, append([]string{"testdata/Driver.java", plain.Secret}, urls...)...); got != strings.Repeat("passed\n", len(urls)) {
 				t.Error(got)
 			}

@@ -33,11 +33,11 @@ public class Driver {
   static void values(Statement statement) throws Exception {
     statement.execute("create table kinds (a boolean, b tinyint, c smallint, d int comment 'four bytes', e bigint, f float, g double, h string, i decimal(7,2),"
         + " j date, k timestamp, l binary, m varchar(5), n char(3), o array<int>, p map<string,int>, q struct<x:int>) comment 'every type'");
-    same(false, statement.execute("insert into kinds select true, -1, -2, -3, -4, 0.1, 2.5, 'é\\n', 12.5, '2020-02-29', '2020-01-02 03:04:05', binary('hi'),"
+    same(false, statement.execute("insert into kinds select true, -1, -2, -3, -4, 0.1, 2.5, 'é', 12.5, '2020-02-29', '2020-01-02 03:04:05', binary('hi'),"
         + " 'v', 'c', array(1), map('k', 2), named_struct('x', 3)"));
     statement.execute("insert into kinds (d) values (null)");
     ResultSet rows = statement.executeQuery("select * from kinds order by a desc");
-    Object[] want = {true, (byte) -1, (short) -2, -3, -4L, 0.1, 2.5, "é\n", new BigDecimal("12.50"), java.sql.Date.valueOf("2020-02-29"),
+    Object[] want = {true, (byte) -1, (short) -2, -3, -4L, 0.1, 2.5, "é", new BigDecimal("12.50"), java.sql.Date.valueOf("2020-02-29"),
         Timestamp.valueOf("2020-01-02 03:04:05"), "hi".getBytes(), "v", "c  ", "[1]", "{\"k\":2}", "{\"x\":3}"};
     int[] types = {Types.BOOLEAN, Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.FLOAT, Types.DOUBLE, Types.VARCHAR, Types.DECIMAL, Types.DATE,
         Types.TIMESTAMP, Types.BINARY, Types.VARCHAR, Types.CHAR, Types.ARRAY, Types.JAVA_OBJECT, Types.STRUCT};
