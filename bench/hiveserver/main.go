@@ -41,6 +41,7 @@ func main() {
 	flag.StringVar(&c.driver, "driver", "", "the jar of Hive's JDBC driver")
 	flag.IntVar(&c.rows, "rows", 1_000_000, "the rows to fetch")
 	flag.Parse()
+	c.rows = max(c.rows/1000, 1) * 1000
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := c.run(ctx)
 	if stop(); err != nil {
@@ -57,7 +58,7 @@ func (c *comparison) run(ctx context.Context) (err error) {
 		return err
 	}
 	work := []workload{
-		{fmt.Sprintf("fetch %d rows of 5 columns", c.rows/1000*1000), "select * from orders", 3},
+		{fmt.Sprintf("fetch %d rows of 5 columns", c.rows), "select * from orders", 3},
 		{"filter a table of 100 rows", "select id, city from small where id < 10", 60},
 	}
 	ours, err := c.measure(ctx, c.startSengi, work)
@@ -75,7 +76,7 @@ func (c *comparison) run(ctx context.Context) (err error) {
 		}
 		fmt.Printf("| %s | %.1f | %.1f | %.1f |\n", w.name, 1000*ours[i].seconds, 1000*theirs[i].seconds, theirs[i].seconds/ours[i].seconds)
 	}
-	return nil
+	return c.crowd(ctx)
 }
 
 func (c *comparison) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -148,7 +149,11 @@ func (c *comparison) measure(ctx context.Context, start starter, work []workload
 
 func (c *comparison) startSengi(ctx context.Context) (*exec.Cmd, func() (string, error), error) {
 	server := c.command(ctx, c.sengi, "hiveserver2")
-	return server, func() (string, error) { return c.output(ctx, c.sengi, "hiveserver2", "--url") }, server.Start()
+	return server, func() (string, error) { return c.sengiURL(ctx) }, server.Start()
+}
+
+func (c *comparison) sengiURL(ctx context.Context) (string, error) {
+	return c.output(ctx, c.sengi, "hiveserver2", "--url")
 }
 
 // startSpark has Spark read the files with its own Parquet reader, which is its fastest.

@@ -185,12 +185,13 @@ func numbers(count int) string {
 	return fmt.Sprintf("(select posexplode(split(space(%d), ' ')) as (n, blank)) numbers", count-1)
 }
 
-// certified makes a certificate for 127.0.0.1, and gives the variables that name its files.
+// certified makes a certificate for this machine, and gives the variables that name its files.
 func certified(t testing.TB) (certificate string, variables []string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(t, err)
 	template := &x509.Certificate{
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, Subject: pkix.Name{CommonName: "127.0.0.1"},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		DNSNames: []string{"localhost"}, Subject: pkix.Name{CommonName: "localhost"},
 	}
 	public, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	check(t, err)

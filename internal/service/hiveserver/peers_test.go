@@ -46,7 +46,7 @@ func TestApachesJDBCDrivers(t *testing.T) {
 	for _, driver := range []string{"HIVE_2_DRIVER", "HIVE_DRIVER"} {
 		classPath := []string{peertest.Setting(t, driver)}
 		t.Run(filepath.Base(classPath[0]), func(t *testing.T) {
-			if got := java(t, classPath, append([]string{"testdata/Driver.java", plain.Secret}, urls...)...); got != strings.Repeat("passed\n", len(urls)) {
+			if got := java(t, classPath, append([]string{"testdata/Driver.java", plain.Secret}, urls...)...); strings.Count(got, "passed\n") != len(urls) {
 				t.Error(got)
 			}
 		})

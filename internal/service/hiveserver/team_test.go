@@ -92,7 +92,7 @@ func TestOtherAddressesNeedTLS(t *testing.T) {
 	other, _ := certified(t)
 	f := start(t, variables...)
 	f.connectOwner().expect("select 1", "1")
-	for _, address := range []string{f.URL(), "jdbc:hive2://" + f.HTTP.String() + "/;ssl=true;transportMode=http;httpPath=cliservice"} {
+	for _, address := range []string{"jdbc:hive2://" + f.Binary.String() + "/;ssl=true", "jdbc:hive2://" + f.HTTP.String() + "/;ssl=true;transportMode=http;httpPath=cliservice"} {
 		for settings, works := range map[string]bool{";sslTrustStore=" + certificate: true, ";sslTrustStore=" + other: false, ";ssl=false": false} {
 			url, err := client.ParseURL(address + ";password=" + f.Secret + settings)
 			check(t, err)
