@@ -38,9 +38,8 @@ var variants = []variant{
 	{name: "no-optimizer", debug: "no-optimizer"},
 	{name: "no-assembly", debug: "no-assembly"},
 	{name: "force-spill", debug: "force-spill"},
-	{name: "serialize-plan", debug: "serialize-plan"},
+	{name: "serialize-plan", debug: "serialize-plan,cut=1000000"},
 	{name: "cut", debug: "cut=1"},
-	{name: "cut-broadcast", debug: "cut=1000000"},
 }
 
 // TestJobs runs each testdata/FOLDER/NAME.txtar as TestJobs/FOLDER/VARIANT/NAME.

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/engine"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // writesInTasks reports whether tasks can reach a sink's output. A plan that is only explained has no outputs.
@@ -81,7 +82,7 @@ func (c *coordinator) entrust(d *delivery, folders []folderKeys) ([][]Entrusted,
 			}
 		}
 		if _, known := places[place]; !known {
-			part, spec := Entrusted{}, partSpec{Portion: place.portion, Folder: place.folder}
+			part, spec := Entrusted{}, partSpec{Portion: place.portion, Folder: []byte(place.folder)}
 			if d.write.FolderKeys == 0 || fs.ValidPath(place.folder) && place.folder != "." {
 				if part, err = c.entrustPart(output.(SharedOutput), &spec); err != nil {
 					return nil, err
@@ -96,12 +97,15 @@ func (c *coordinator) entrust(d *delivery, folders []folderKeys) ([][]Entrusted,
 }
 
 func (c *coordinator) entrustPart(output SharedOutput, spec *partSpec) (Entrusted, error) {
-	part, err := output.Entrust(spec.Folder, spec.Portion)
+	part, err := output.Entrust(string(spec.Folder), spec.Portion)
 	if err == nil {
 		err = c.Runner.Check(c.ctx, []string{part.Commit.Target()})
 	}
-	if spec.Name, spec.Codec = part.Name, part.Codec; err == nil {
+	if spec.Name, spec.Codec = []byte(part.Name), part.Codec; err == nil {
 		spec.Stage, err = part.Commit.Share()
+	}
+	if err == nil && losesText(spec.Stage) {
+		err = diag.New(diag.Unsupported, "on a cluster, an output whose path is not UTF-8: %q", part.Commit.Target())
 	}
 	return part, err
 }
@@ -114,7 +118,7 @@ func adopt(entrusted [][]Entrusted, reports []*sinkReport) error {
 			if part.SkipEmpty && written.Rows == 0 {
 				continue
 			}
-			if err := part.Commit.Adopt(written.Files); err != nil {
+			if err := part.Commit.Adopt([]storage.Part{{Name: part.Name, Token: written.Token}}); err != nil {
 				return err
 			}
 			if part.Count != nil {

@@ -34,17 +34,19 @@ type Entrusted struct {
 // partSpec is an Entrusted as its task sees it.
 type partSpec struct {
 	Portion int
-	Folder  string `json:",omitempty"`
+	// Folder and Name come from the data, and need not be UTF-8.
+	Folder []byte `json:",omitempty"`
 	// Keys lists all that lead to the folder.
 	Keys [][][]byte `json:",omitempty"`
 	// Name is empty for a folder that the engine will refuse.
-	Name  string
+	Name  []byte
 	Stage storage.Stage
 	Codec *codec.Codec `json:",omitempty"`
 }
 
 type partReport struct {
-	Files                      []storage.Part
+	// Token is the storage.Part's.
+	Token                      string
 	Rows, LineBytes, FileBytes int64
 }
 
@@ -65,9 +67,9 @@ type partPlace struct {
 func newPartWriter(own sinkShare, files *storage.Namespace) *partWriter {
 	w := &partWriter{sinkShare: own, storage: files, folders: map[string]string{}, places: map[partPlace]int{}, written: make([]*writtenPart, len(own.Parts))}
 	for i, part := range own.Parts {
-		w.places[partPlace{part.Folder, part.Portion}] = i
+		w.places[partPlace{string(part.Folder), part.Portion}] = i
 		for _, keys := range part.Keys {
-			w.folders[spellKeys(keys)] = part.Folder
+			w.folders[spellKeys(keys)] = string(part.Folder)
 		}
 	}
 	return w
@@ -108,7 +110,7 @@ func (w *partWriter) CreateIn(folder string, portion int) (io.WriteCloser, error
 	if err != nil {
 		return nil, err
 	}
-	file, err := commit.Create(w.Parts[place].Name)
+	file, err := commit.Create(string(w.Parts[place].Name))
 	if err != nil {
 		return nil, errors.Join(err, commit.Abort())
 	}
@@ -128,7 +130,7 @@ func (w *partWriter) finish() (*sinkReport, error) {
 		if err != nil {
 			return nil, err
 		}
-		report.Parts = append(report.Parts, partReport{files, part.rows.Load(), part.lineBytes.Load(), part.fileBytes.Load()})
+		report.Parts = append(report.Parts, partReport{files[0].Token, part.rows.Load(), part.lineBytes.Load(), part.fileBytes.Load()})
 	}
 	return report, nil
 }

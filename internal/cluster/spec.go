@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"encoding/json"
 	"runtime/debug"
 
@@ -154,6 +155,9 @@ type folderKeys struct {
 	Portion int
 	Keys    [][]byte
 }
+
+// LosesText reports whether some JSON was made of a string that is not UTF-8, and so would be read back as another.
+func LosesText(marshalled []byte) bool { return bytes.Contains(marshalled, []byte(`\ufffd`)) }
 
 func marshalPayload(kind byte, message any) ([]byte, error) {
 	text, err := json.Marshal(message)

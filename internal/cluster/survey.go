@@ -1,12 +1,16 @@
 package cluster
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // need is how little a node's consumers would like its rows divided. It saves a shuffle where a consumer would have to regroup them.
@@ -57,12 +61,16 @@ func (c *coordinator) survey(p *plan.Plan) (spreads bool, err error) {
 		if scan, ok := n.(*plan.Scan); ok {
 			if own.bytes, own.stays = scan.Bytes(), len(scan.Splits) == 0; scan.Table == nil && !own.stays {
 				if err := c.Runner.Check(c.ctx, filesOf(scan)); err != nil {
-					unreachable, obstacle = diag.Locate(err, scan.Position), "the reading of "+scan.Splits[0].File
+					if obstacle = "the reading of " + scan.Splits[0].File; !c.isTemporary(scan.Splits[0].File) {
+						unreachable = diag.Locate(err, scan.Position)
+					}
 				}
 			}
 		}
-		if obstacle != "" {
-			own.stays, c.obstacles[obstacle] = true, true
+		own.stays = own.stays || obstacle != ""
+		// It is no news that rows for the screen are printed here.
+		if write, isWrite := n.(*plan.Write); obstacle != "" && (!isWrite || c.writesInTasks(write)) {
+			c.obstacles[obstacle] = true
 		}
 	})
 	for _, n := range slices.Backward(nodes) {
@@ -74,6 +82,12 @@ func (c *coordinator) survey(p *plan.Plan) (spreads bool, err error) {
 		return false, unreachable
 	}
 	return true, nil
+}
+
+// isTemporary reports whether a file is one of the command's own, such as what a Java loader has read.
+func (c *coordinator) isTemporary(uri string) bool {
+	scratch, err := c.Config.ScratchDir()
+	return err == nil && strings.HasPrefix(uri, storage.LocalURI(scratch)+"/")
 }
 
 func filesOf(scan *plan.Scan) []string {
@@ -92,14 +106,23 @@ func (c *coordinator) obstacleIn(n plan.Node) (obstacle string) {
 		}
 		return obstacle != ""
 	}
+	const notUTF8 = "what has a name or an option that is not UTF-8"
 	switch n := n.(type) {
 	case *plan.Scan:
 		if n.Table != nil {
 			return "the reading of the table " + n.Table.Name
+		} else if losesText(n.Format, filesOf(n)) {
+			return notUTF8
+		}
+	case *plan.Write:
+		if losesText(n.Format) {
+			return notUTF8
 		}
 	case *plan.Pipe:
 		if len(n.Program.Kept) > 0 || n.Program.Runner != "" && !c.RunnersTravel {
-			return "the program `" + n.Program.Command + "`"
+			return "the program `" + cmp.Or(n.Program.Command, "of the job") + "`"
+		} else if losesText(n.Feed, n.Program, n.Result) {
+			return notUTF8
 		}
 	case *plan.Aggregate:
 		for _, call := range n.Calls {
@@ -114,6 +137,11 @@ func (c *coordinator) obstacleIn(n plan.Node) (obstacle string) {
 		e.Contains(func(e *expr.Expr) bool { return e.Function != "" && check(e.Function, e.Op == expr.OpCall) })
 	}
 	return obstacle
+}
+
+func losesText(values ...any) bool {
+	text, err := json.Marshal(values)
+	return err != nil || LosesText(text)
 }
 
 func (c *coordinator) listObstacles() []string { return slices.Sorted(maps.Keys(c.obstacles)) }
@@ -148,6 +176,9 @@ func (c *coordinator) passDown(n plan.Node) {
 				c.keepHere(input)
 			}
 			continue
+		} else if ok && below.bytes <= min(c.limit(shareBytes), own.bytes-below.bytes-1) {
+			// One task would stream it, in a stage of its own.
+			c.keepHere(input)
 		}
 		// Tasks would only hand such rows on.
 		if _, isScan := input.(*plan.Scan); isScan && own.stays {

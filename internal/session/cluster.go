@@ -65,12 +65,16 @@ func (s *Session) cuts() bool {
 	return !s.isNested && (s.settings.Engine != "local" || s.settings.Debug.Cut > 0)
 }
 
-// onCluster calls use with the job of a prepared plan.
+// onCluster calls use with the job of a prepared plan, which lacks only its secrets.
 func (s *Session) onCluster(ctx context.Context, config engine.Config, prepared *plan.Plan, use func(cluster.Job) error) (err error) {
+	kit, packed, err := s.packKit()
+	if err != nil {
+		return err
+	}
 	job := cluster.Job{
 		Config: config, Small: s.small(prepared), Cut: int64(s.settings.Debug.Cut),
-		Travels: function.NewRegistry(append(travellingFunctions(), s.Kit.Functions)...).Has, RunnersTravel: s.Kit.HasRunners, Stateless: s.Kit.Stateless,
-		Collect: s.Kit.Collect, Stays: s.explainStaying,
+		Travels: function.NewRegistry(append(travellingFunctions(), kit.Functions)...).Has, RunnersTravel: kit.HasRunners, Stateless: kit.Stateless,
+		Kit: packed, Collect: kit.Collect, Stays: s.explainStaying,
 	}
 	if job.Collect == nil {
 		job.Collect = func([]byte) error { return nil }
@@ -98,8 +102,12 @@ func (s *Session) runPrepared(ctx context.Context, config engine.Config, prepare
 	if !s.cuts() || config.Profile != nil {
 		return engine.Run(ctx, config, prepared)
 	}
-	err = s.onCluster(ctx, config, prepared, func(job cluster.Job) (err error) {
-		if job.Secrets, job.Kit, err = s.pack(); err == nil {
+	err = s.onCluster(ctx, config, prepared, func(job cluster.Job) error {
+		access, err := s.settings.Access()
+		if err == nil {
+			job.Secrets, err = json.Marshal(access)
+		}
+		if err == nil {
 			warnings, err = cluster.Run(ctx, job, prepared)
 		}
 		return err
@@ -107,19 +115,18 @@ func (s *Session) runPrepared(ctx context.Context, config engine.Config, prepare
 	return warnings, err
 }
 
-func (s *Session) pack() (secrets, kit []byte, err error) {
-	access, err := s.settings.Access()
-	packed := packedKit{Name: s.Kit.Name, Dir: s.Host.Dir, Zone: javalike.DefaultZoneID()}
-	if err == nil && s.Kit.Pack != nil {
-		packed.State, err = s.Kit.Pack()
+// packKit returns the session's kit or, if that would not arrive as it is, an empty one.
+func (s *Session) packKit() (kit Kit, packed []byte, err error) {
+	var state []byte
+	if kit = s.Kit; kit.Pack != nil {
+		if state, err = kit.Pack(); err != nil {
+			return kit, nil, err
+		} else if cluster.LosesText(state) {
+			kit, state = Kit{}, nil
+		}
 	}
-	if err == nil {
-		secrets, err = json.Marshal(access)
-	}
-	if err == nil {
-		kit, err = json.Marshal(packed)
-	}
-	return secrets, kit, err
+	packed, err = json.Marshal(packedKit{Name: kit.Name, State: state, Dir: s.Host.Dir, Zone: javalike.DefaultZoneID()})
+	return kit, packed, err
 }
 
 // explainStages describes a plan's stages, if it has any.
@@ -127,7 +134,7 @@ func (s *Session) explainStages(ctx context.Context, prepared *plan.Plan) (lines
 	if s.settings.Engine == "local" {
 		return nil, nil
 	}
-	config := engine.Config{Functions: s.functions, Open: s.open, Folder: s.folder, Host: s.Host}
+	config := engine.Config{Functions: s.functions, Open: s.open, Folder: s.folder, ScratchDir: s.storage.ScratchDir, Host: s.Host}
 	err = s.onCluster(ctx, config, prepared, func(job cluster.Job) (err error) {
 		lines, err = cluster.Explain(ctx, job, prepared)
 		return err

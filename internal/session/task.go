@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/function/mapredfn"
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
+	"github.com/sengi-project/sengi/internal/lang/jaql/descriptor"
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
@@ -70,7 +71,7 @@ type packedKit struct {
 // travellingFunctions are those that are the same in every process.
 func travellingFunctions() []function.Set {
 	plain := slices.DeleteFunc(jaqlfn.Library(), func(b jaqlfn.Builtin) bool { return b.Effect || b.Calls || b.Sequential })
-	return []function.Set{library.Functions(), hivefn.Set(), mapredfn.Set(), jaqlfn.Structure(), jaqlfn.Functions(nil, plain)}
+	return []function.Set{library.Functions(), hivefn.Set(), mapredfn.Set(), jaqlfn.Structure(), jaqlfn.Functions(nil, plain), descriptor.Conversions()}
 }
 
 // TaskOptions describe one attempt at a task of a cluster.

@@ -76,6 +76,9 @@ func (r *runner) Execute(ctx context.Context, job *plan.Plan, outputs map[string
 	engine, converted := r.engine, map[string]session.Output{}
 	for target, output := range outputs {
 		converted[target] = output
+		if parts, ok := output.(descriptor.Parts); ok {
+			converted[target] = sharedParts{parts}
+		}
 	}
 	if r.busy {
 		engine = engine.Nested()
@@ -84,6 +87,16 @@ func (r *runner) Execute(ctx context.Context, job *plan.Plan, outputs map[string
 		defer func() { r.busy = false }()
 	}
 	return engine.Execute(ctx, job, converted)
+}
+
+// sharedParts is a session.SharedOutput.
+type sharedParts struct{ descriptor.Parts }
+
+func (p sharedParts) Location() string { return p.Commit().Target() }
+
+func (p sharedParts) Entrust(_ string, task int) (session.Entrusted, error) {
+	name, compression := p.Part(task)
+	return session.Entrusted{Commit: p.Commit(), Name: name, Codec: compression}, nil
 }
 
 func (r *runner) Explain(ctx context.Context, job *plan.Plan) error {

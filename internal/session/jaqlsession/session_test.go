@@ -112,7 +112,7 @@ func randomPipe(random *rand.Rand, input string) string {
 
 // The binder has two forms of each operator: a plan's node, and kernels over an array.
 func TestAPipeGivesTheSameOverAFileAndOverAnArray(t *testing.T) {
-	for seed, debug := range []string{"", "batch=3,always-parallel,chunk=64", "force-spill", "no-optimizer,serialize-plan"} {
+	for seed, debug := range []string{"", "batch=3,always-parallel,chunk=64", "force-spill", "no-optimizer,serialize-plan", "cut=1"} {
 		h, random := start(t, map[string]string{"SENGI_DEBUG": debug}), rand.New(rand.NewPCG(uint64(seed), 0))
 		rows := make([]string, 40)
 		for i := range rows {

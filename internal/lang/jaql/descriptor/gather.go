@@ -80,7 +80,7 @@ func (s *Stores) gather(ctx context.Context, u *use, ids *plan.IDs, produce func
 	size, err := spool.file.Seek(0, io.SeekCurrent)
 	u.fail(cmp.Or(err, spool.file.Close()))
 	scan := new(plan.Scan)
-	source := s.scanBinary(scan, coder{}, ids)
+	source := scanBinary(scan, new(use), ids)
 	source.Prepare = s.serially(scan, func() ([]format.Input, error) {
 		return []format.Input{{URI: storage.LocalURI(spool.file.Name()), Size: size}}, nil
 	})

@@ -121,7 +121,7 @@ func (s *Stores) readHadoop(ctx context.Context, u *use, ids *plan.IDs) *Source 
 	case kind == anyJSONInput:
 		source = scanText(scan, &format.Text{Jaql: &format.Jaql{Layout: format.JaqlEither}}, ids)
 	case kind == sequenceInput && get(u.options, "converter") == nil:
-		source = s.scanBinary(scan, u.coder(), ids)
+		source = scanBinary(scan, u, ids)
 	default:
 		source = s.scanConverted(scan, u, kind == sequenceInput, ids)
 	}
@@ -255,23 +255,19 @@ func pairType() *vector.Type {
 }
 
 // scanBinary reads SequenceFiles of serialized values. A path passes over the bytes of all other fields.
-func (s *Stores) scanBinary(scan *plan.Scan, c coder, ids *plan.IDs) *Source {
+func scanBinary(scan *plan.Scan, u *use, ids *plan.IDs) *Source {
 	scan.Format.Declared = container.Declared{Schema: pairType()}
 	scan.Format.Sequence = &sequence.Format{
-		Opaque: true, Expected: c.classes()[sequence.Value],
+		Opaque: true, Expected: u.coder().classes()[sequence.Value],
 		Otherwise: "hdfs(...) reads " + holder + ",\njaqltemp(...) reads " + tempHolder + ", and jsonSeq(...) reads Text.",
 	}
 	serialized, file := addField(scan, sequence.Value, vector.Of(vector.Bytes), ids), addField(scan, format.FilePath, vector.Of(vector.String), ids)
 	path := func(names []string) *expr.Expr {
-		names = slices.Clone(names)
-		return s.convert(jaqlfn.Type(), func(_ function.Context, args []*vector.Vector, out *vector.Vector, row int) error {
-			found, err := c.decode(args[0].Bytes(row), names)
-			if err != nil {
-				return diag.Locate(err, diag.Position{File: string(args[1].Bytes(row))})
-			}
-			jaqlfn.Set(out, row, found)
-			return nil
-		}, serialized, file)
+		steps := make([]value, len(names))
+		for i, name := range names {
+			steps[i] = name
+		}
+		return u.described(decodeRow, jaqlfn.Type(), literal(steps), serialized, file)
 	}
 	return &Source{Node: scan, Row: path(nil), Path: path}
 }

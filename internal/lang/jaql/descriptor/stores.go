@@ -72,7 +72,7 @@ const conversion = "jaql:io_convert"
 
 // Functions returns what the plans of reads and writes call.
 func (s *Stores) Functions() function.Set {
-	return function.Set{Scalars: []function.Scalar{{
+	return function.Set{Scalars: append(Conversions().Scalars, function.Scalar{
 		Declaration: function.Declaration{Name: conversion}, SeesNulls: true, Fallible: true,
 		New: func(call function.Call) (function.Kernel, error) {
 			s.mutex.Lock()
@@ -82,20 +82,15 @@ func (s *Stores) Functions() function.Set {
 				return kernel(ctx, args[1:], out)
 			}, nil
 		},
-	}}}
+	})}
 }
 
 // convert applies a function to each row. Workers share it, so it must keep no state.
-func (s *Stores) convert(result *vector.Type, each func(ctx function.Context, args []*vector.Vector, out *vector.Vector, row int) error, args ...*expr.Expr) *expr.Expr {
+func (s *Stores) convert(result *vector.Type, each rowConversion, args ...*expr.Expr) *expr.Expr {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	number := expr.Literal(vector.Of(vector.Int64), int64(len(s.kernels)))
-	s.kernels = append(s.kernels, func(ctx function.Context, args []*vector.Vector, out *vector.Vector) (err error) {
-		for row := 0; row < out.Len() && err == nil; row++ {
-			err = each(ctx, args, out, row)
-		}
-		return err
-	})
+	s.kernels = append(s.kernels, each.all)
 	return expr.Call(conversion, result, append([]*expr.Expr{number}, args...)...)
 }
 

@@ -1,7 +1,6 @@
 package descriptor
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -17,7 +16,6 @@ import (
 	"github.com/sengi-project/sengi/internal/format/container"
 	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/format/sequence"
-	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/storage"
@@ -111,14 +109,7 @@ type hadoopFiles struct {
 
 func (j *job) filesOf(kind string) (files hadoopFiles) {
 	setup, converter := j.class("configurator", tempOutputSetup, textOutputSetup, fileOutputSetup), j.class("converter", "", toLines, toDel, toJSON)
-	render := renderer(renderJSONLine)
-	switch converter {
-	case toLines:
-		render = renderLine
-	case toDel:
-		render = j.delOptions().render
-	}
-	files.render = render.ofRows()
+	files.render = j.renderer(kind != textOutput)
 	compression := new(codec.Codec)
 	if j.property("mapred.output.compress", "mapreduce.output.fileoutputformat.compress") == "true" {
 		named, err := codec.ForClass(cmp.Or(j.property("mapred.output.compression.codec", "mapreduce.output.fileoutputformat.compress.codec"), "DefaultCodec"))
@@ -141,9 +132,7 @@ func (j *job) filesOf(kind string) (files hadoopFiles) {
 		j.fail(diag.Errorf("a SequenceFile of text needs both a converter and the configurator %s", textOutputSetup).WithHint("For JSON, jsonSeq(...) gives both."))
 	} else if converter == "" {
 		c := j.coder()
-		if files.render, files.key = appendBinaryRow, c.key(); c.shape != nil {
-			files.render = renderer(c.shape.encode).ofRows()
-		}
+		files.key = c.key()
 		files.sequence.KeyClass, files.sequence.ValueClass, files.sequence.Opaque = c.classes()[sequence.Key], c.classes()[sequence.Value], true
 	}
 	return files
@@ -157,18 +146,12 @@ func (f hadoopFiles) pairType() *vector.Type {
 	return pair
 }
 
-// rendered gives each row's bytes. With asLine, it warns of those that will not be read back as one line.
-func (j *job) rendered(render rowRenderer, asLine bool) *expr.Expr {
-	return j.convert(vector.Of(vector.Bytes), func(ctx function.Context, args []*vector.Vector, out *vector.Vector, row int) error {
-		grown, err := render(out.Data(), args[0], row)
-		if err != nil {
-			return err
-		}
-		if out.SetAppended(row, grown); asLine && (bytes.IndexByte(out.Bytes(row), '\n') >= 0 || bytes.IndexByte(out.Bytes(row), '\r') >= 0) {
-			ctx.Dirty("rows hold a line break, and will be read back as several", out, row)
-		}
-		return nil
-	}, j.row)
+// encoded gives each row's bytes, for Hadoop's files.
+func (j *job) encoded(files hadoopFiles) *expr.Expr {
+	if files.sequence == nil {
+		return j.described(encodeLine, vector.Of(vector.Bytes), j.row)
+	}
+	return j.described(encodeRow, vector.Of(vector.Bytes), j.row)
 }
 
 func (j *job) run(write *plan.Write, output Output) error {
@@ -176,25 +159,36 @@ func (j *job) run(write *plan.Write, output Output) error {
 	return j.execute(&plan.Plan{Sinks: []*plan.Write{write}}, map[string]Output{write.Target: output})
 }
 
-// parts names and compresses the files of a folder.
-type parts struct {
+// Parts is the Output that names and compresses the files of a folder.
+type Parts struct {
 	commit *storage.Commit
 	suffix string
 }
 
-func (parts) HasSeparateFiles() {}
+// HasSeparateFiles lets parts be written side by side.
+func (Parts) HasSeparateFiles() {}
 
-func (p parts) Create(task int) (io.WriteCloser, error) {
-	file, err := p.commit.Create(fmt.Sprintf("part-%05d%s", task, p.suffix))
+// Commit is the folder in the making.
+func (p Parts) Commit() *storage.Commit { return p.commit }
+
+// Part gives the name of a task's file, and its compression or nil.
+func (p Parts) Part(task int) (string, *codec.Codec) {
+	compression, _ := codec.ForName(p.suffix)
+	return fmt.Sprintf("part-%05d%s", task, p.suffix), compression
+}
+
+// Create implements Output.
+func (p Parts) Create(task int) (io.WriteCloser, error) {
+	name, compression := p.Part(task)
+	file, err := p.commit.Create(name)
 	if err != nil {
 		return nil, err
 	}
-	compression, _ := codec.ForName(p.suffix)
 	return compression.Wrap(file)
 }
 
 func (j *job) writeParts(files hadoopFiles, location string) error {
-	write := &plan.Write{Input: j.input, Fields: []*expr.Expr{j.rendered(files.render, files.sequence == nil)}, Format: formats.Spec{Text: new(format.Text)}}
+	write := &plan.Write{Input: j.input, Fields: []*expr.Expr{j.encoded(files)}, Format: formats.Spec{Text: new(format.Text)}}
 	if files.sequence != nil {
 		pair := files.pairType()
 		key := expr.Literal(pair.Fields[sequence.Key].Type, nil)
@@ -207,7 +201,7 @@ func (j *job) writeParts(files hadoopFiles, location string) error {
 	if err != nil {
 		return err
 	}
-	if err = j.run(write, parts{commit, files.suffix}); err == nil {
+	if err = j.run(write, Parts{commit, files.suffix}); err == nil {
 		err = commit.MarkSuccess()
 	}
 	if err != nil {
@@ -219,7 +213,7 @@ func (j *job) writeParts(files hadoopFiles, location string) error {
 func (j *job) writeFile(files hadoopFiles, location string) error {
 	return putFile(j.Storage, location+files.suffix, files.sequence == nil, func(to io.Writer) error {
 		if files.sequence == nil {
-			return j.run(&plan.Write{Input: j.input, Fields: []*expr.Expr{j.rendered(files.render, true)}, Format: formats.Spec{Text: new(format.Text)}}, joined{to})
+			return j.run(&plan.Write{Input: j.input, Fields: []*expr.Expr{j.encoded(files)}, Format: formats.Spec{Text: new(format.Text)}}, joined{to})
 		}
 		file, err := newSequenceFile(to, files)
 		if err == nil {
@@ -240,14 +234,14 @@ func (joined) Close() error                         { return nil }
 
 // each renders the rows on all workers, and passes them to visit in order.
 func (j *job) each(render rowRenderer, visit func(row []byte) error) error {
-	framed := j.rendered(func(dst []byte, v *vector.Vector, row int) ([]byte, error) {
+	framed := j.convert(vector.Of(vector.Bytes), rowRenderer(func(dst []byte, v *vector.Vector, row int) ([]byte, error) {
 		start := len(dst)
 		dst, err := render(append(dst, 0, 0, 0, 0), v, row)
 		if err == nil {
 			binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 		}
 		return dst, err
-	}, false)
+	}).conversion(false), j.row)
 	write := &plan.Write{Input: j.input, Fields: []*expr.Expr{framed, expr.Literal(framed.Type, nil)}, Pieces: true, Format: formats.Spec{Text: new(format.Text)}}
 	return j.run(write, joined{&frames{visit: visit}})
 }
