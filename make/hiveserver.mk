@@ -22,6 +22,6 @@ $(JASPER_PEER): $(JASPER_POM)
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
 	mv $@.new $@
 
-# It takes about a minute. BENCH takes the program's flags, as in: make bench-hiveserver BENCH='-rows 100000'
+# It takes about two minutes of CPU, most of it Spark's. BENCH takes the program's flags, as in: make bench-hiveserver BENCH='-rows 100000'
 bench-hiveserver: build $(HIVE_DRIVER) spark-peer
 	go run ./bench/hiveserver -sengi $(SENGI) -spark $(SPARK_PEER_HOME) -driver $(HIVE_DRIVER) $(BENCH)

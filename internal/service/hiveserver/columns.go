@@ -152,10 +152,13 @@ func (b block) view(page []byte) {
 	}
 }
 
-// take moves rows from another block.
-func (b block) take(from block, rows int) {
+// take moves rows from another block. The first time, it makes room for so many times as much.
+func (b block) take(from block, rows, times int) {
 	for i := range b {
 		values, nulls := from[i].cut(rows)
+		if b[i].nulls == nil {
+			b[i].values, b[i].nulls = make([]byte, 0, times*len(values)), make([]byte, 0, times*rows)
+		}
 		b[i].values, b[i].nulls = append(b[i].values, values...), append(b[i].nulls, nulls...)
 	}
 }

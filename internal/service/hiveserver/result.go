@@ -153,7 +153,8 @@ func (r *result) fetch(ctx context.Context, most int64, rewind bool) (rows block
 			offset, r.offset = r.offset, r.offset+int64(rows.rows())
 			return rows, offset, !now.ended || r.current.rows() > 0 || r.nextPage < len(now.pages), nil
 		case r.current.rows() > 0:
-			rows.take(r.current, int(min(wanted, int64(r.current.rows()))))
+			taken := min(wanted, int64(r.current.rows()))
+			rows.take(r.current, int(taken), 1+min(int(wanted/taken), len(now.pages)-r.nextPage, replyBytes/max(pageBytes, r.current.size())))
 		case r.nextPage < len(now.pages):
 			var page []byte
 			if page, err = r.reader.Bytes(now.pages[r.nextPage]); err == nil {

@@ -14,7 +14,7 @@ import (
 // A rename that is killed has recorded its move, and may have made it, but has not changed the table.
 func TestAKilledRenameIsUndone(t *testing.T) {
 	for _, moved := range []bool{false, true} {
-		config := &settings.Settings{Home: settings.Home(t.TempDir()), FS: storage.SandboxRoot, User: "ann", Threads: 1, Memory: 1 << 28}
+		config := &settings.Settings{Home: settings.Home(t.TempDir()), Engine: "local", FS: storage.SandboxRoot, User: "ann", Threads: 1, Memory: 1 << 28}
 		files := storage.New(config, t.TempDir(), io.Discard)
 		var out strings.Builder
 		s := New(Config{Settings: config, Storage: files, Stdout: &out, Stderr: io.Discard, Silent: true, Report: func(err error, code int) int {
