@@ -84,7 +84,7 @@ func copyPaths(c *call, args []string) error { return c.transferGlobs(args, c.de
 func move(c *call, args []string) error {
 	return c.transferGlobs(args, c.destination, func(source, target item) error {
 		switch {
-		case storage.IsLocal(source.URI) != storage.IsLocal(target.URI):
+		case storage.RootOf(source.URI) != storage.RootOf(target.URI):
 			return pathError(source.shown, "Does not match target filesystem")
 		case target.exists:
 			return pathError(target.shown, fileExists)
@@ -247,7 +247,7 @@ func (c *call) write(target item, content io.Reader) error {
 	if err := c.Storage.Put(target.URI, content, target.exists); err != nil {
 		return err
 	}
-	if c.replication == 0 && c.blockSize == 0 || storage.IsLocal(target.URI) {
+	if c.replication == 0 && c.blockSize == 0 || !hasBlocks(target.URI) {
 		return nil
 	}
 	return c.changeAttributes(target, func(a *storage.Attributes) {
@@ -274,17 +274,19 @@ func (c *call) preserve(source, target item, kept string) error {
 		return nil
 	}
 	keeps := func(letter string) bool { return strings.Contains(kept, letter) }
-	from, err := c.Storage.Attributes(source.URI)
+	if storage.IsS3(target.URI) && !strings.ContainsAny(kept, "ax") {
+		return nil
+	}
+	from, err := c.Storage.AttributesOf(source.Entry)
 	if err == nil && keeps("t") {
 		err = c.Storage.SetModTime(target.URI, source.ModTime)
 	}
 	if err != nil {
 		return err
 	}
-	toSandbox := !storage.IsLocal(target.URI)
 	return c.changeAttributes(target, func(a *storage.Attributes) {
 		// The sandbox's owners and groups need not exist on this machine.
-		owners := storage.IsLocal(source.URI) || toSandbox
+		owners := storage.IsLocal(source.URI) || !storage.IsLocal(target.URI)
 		if owners && keeps("u") {
 			a.Owner = from.Owner
 		}
@@ -303,10 +305,10 @@ func (c *call) preserve(source, target item, kept string) error {
 		if keeps("t") {
 			a.Accessed = from.Accessed
 		}
-		if keeps("r") && toSandbox {
+		if keeps("r") && hasBlocks(target.URI) && !storage.IsS3(source.URI) {
 			a.Replication = from.Replication
 		}
-		if keeps("b") && toSandbox {
+		if keeps("b") && hasBlocks(target.URI) {
 			a.BlockSize = from.BlockSize
 		}
 	})

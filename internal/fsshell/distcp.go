@@ -180,7 +180,7 @@ func (d *distCp) planTree(source item, top string) error {
 			return err
 		case target.exists && d.Storage.SameFile(i.URI, target.URI), i.URI == source.URI && d.Storage.SameFile(i.URI, d.target.URI):
 			return diag.Errorf("%s and %s are the same place", source.shown, d.target.shown).
-				WithHint("Every hdfs:// host means the sandbox, unless [mounts] says otherwise.")
+				WithHint("Every hdfs:// host means the sandbox, unless the settings remote, shadow or [mounts] say otherwise.")
 		case d.flags["delete"] && i.URI == source.URI && d.Storage.Holds(d.target.URI, i.URI):
 			return diag.Errorf("-delete would delete the source %s, which is inside the target", source.shown)
 		case i.IsDir && d.Storage.IsOwnData(i.URI):

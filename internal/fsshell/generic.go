@@ -81,6 +81,7 @@ func (c *call) number(property string, fallback int64) (int64, error) {
 
 // setProperty honours or refuses the properties that change a result, and ignores the rest.
 func (c *call) setProperty(name, value string) (err error) {
+	c.Storage.Configure(name, value)
 	switch name {
 	case defaultFS:
 		if value != "" {

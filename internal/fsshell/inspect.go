@@ -26,8 +26,14 @@ const (
 	excerptBytes = 1024
 )
 
+// hasBlocks reports whether a URI is on HDFS, or in the sandbox that stands in for it.
+func hasBlocks(uri string) bool { return !storage.IsLocal(uri) && !storage.IsS3(uri) }
+
 func blockSize(i item, attributes storage.Attributes) int64 {
 	switch {
+	case storage.IsS3(i.URI) && !i.IsDir:
+		// S3A's default is the same.
+		return localBlockSize
 	case storage.IsLocal(i.URI):
 		return localBlockSize
 	case i.IsDir:
@@ -182,7 +188,7 @@ func checksum(c *call, args []string) error {
 		return c.read(file, func(content io.Reader) error {
 			attributes, err := c.Storage.Attributes(file.URI)
 			sum := "NONE\t"
-			if err == nil && !storage.IsLocal(file.URI) {
+			if err == nil && hasBlocks(file.URI) {
 				sum, err = hdfsChecksum(content, blockSize(file, attributes))
 			}
 			if err != nil {

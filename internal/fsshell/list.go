@@ -64,7 +64,7 @@ func (l *lister) folder(dir item) error {
 // useAccessTimes makes -t sort by the time that -u shows.
 func (l *lister) useAccessTimes(items []item) error {
 	for at := 0; l.flags["u"] && at < len(items); at++ {
-		attributes, err := l.Storage.Attributes(items[at].URI)
+		attributes, err := l.Storage.AttributesOf(items[at].Entry)
 		if err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (l *lister) print(items []item) error {
 	attributes := make(map[string]storage.Attributes, len(items))
 	if !l.flags["C"] {
 		for _, i := range items {
-			found, err := l.Storage.Attributes(i.URI)
+			found, err := l.Storage.AttributesOf(i.Entry)
 			if err != nil {
 				return err
 			}

@@ -21,8 +21,8 @@ func (c *call) summarize(top item) (total summary, err error) {
 			return nil
 		}
 		replicas := 1
-		if !storage.IsLocal(i.URI) {
-			attributes, err := c.Storage.Attributes(i.URI)
+		if hasBlocks(i.URI) {
+			attributes, err := c.Storage.AttributesOf(i.Entry)
 			if replicas = attributes.Replication; err != nil {
 				return err
 			}
@@ -101,7 +101,7 @@ func diskUsage(c *call, args []string) error {
 
 // space measures the disk under a path. Of the sandbox's disk, only its own files count as used.
 func (c *call) space(uri string) (total, used, free int64, err error) {
-	if total, free, err = c.Storage.DiskSpace(uri); err != nil || storage.IsLocal(uri) {
+	if total, free, err = c.Storage.DiskSpace(uri); err != nil || !storage.IsSandbox(uri) {
 		return total, total - free, free, err
 	}
 	all, err := c.summarize(item{Entry: storage.Entry{URI: storage.SandboxRoot + "/", IsDir: true}})
@@ -117,7 +117,7 @@ func diskFree(c *call, args []string) error {
 		if err != nil {
 			return err
 		}
-		name := storage.SandboxRoot
+		name := storage.RootOf(i.URI)
 		if storage.IsLocal(i.URI) {
 			name = "file:///"
 		}

@@ -89,7 +89,8 @@ func (r *Runtime) Attach(ctx context.Context, launch Launch) (*Attachment, error
 	if err := writeConfiguration(work, launch); err != nil {
 		return nil, err
 	}
-	calls := fileService{launch.Files}.calls()
+	files := newFileService(launch.Files, work)
+	calls := files.calls()
 	maps.Copy(calls, launch.Calls)
 	server, err := openBridge(ctx, calls)
 	if err != nil {
@@ -100,12 +101,13 @@ func (r *Runtime) Attach(ctx context.Context, launch Launch) (*Attachment, error
 		Env: withUTF8(r.env).With("HADOOP_USER_NAME="+r.settings.User, "SENGI_BRIDGE="+server.listener.Addr().String()+":"+server.secret),
 		Release: func() {
 			server.close()
+			files.remote.close()
 			os.RemoveAll(work)
 		},
 	}, nil
 }
 
-// remoteSchemes never reach their servers. They lead to a mount or to an error, as in the file shell.
+// remoteSchemes are never left to Hadoop's clients. They lead where they do in the file shell.
 const remoteSchemes = "hdfs webhdfs swebhdfs hftp viewfs maprfs s3 s3a s3n gs wasb wasbs abfs abfss adl oss swift o3fs ofs ftp sftp"
 
 func (r *Runtime) options(work string, files *storage.Namespace) []string {
@@ -154,6 +156,9 @@ func writeConfiguration(work string, launch Launch) error {
 	properties := map[string]string{
 		"fs.defaultFS": defaultFS(launch.Files), "fs.AbstractFileSystem.hdfs.impl": "sengi.Files$ForContext", "hadoop.tmp.dir": temporary,
 		"mapreduce.framework.name": "local", "mapreduce.jobtracker.staging.root.dir": temporary + "/staging", "mapreduce.jobtracker.system.dir": temporary + "/system",
+	}
+	for _, scheme := range []string{"s3a", "s3n", "s3", "webhdfs", "swebhdfs"} {
+		properties["fs.AbstractFileSystem."+scheme+".impl"] = properties["fs.AbstractFileSystem.hdfs.impl"]
 	}
 	maps.Copy(properties, launch.Properties)
 	// Hadoop reads mapred-default.xml between the first two.

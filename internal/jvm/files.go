@@ -3,6 +3,7 @@ package jvm
 import (
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"strconv"
@@ -15,31 +16,52 @@ import (
 )
 
 // fileService is the other half of Files.java. Every path is looked up here, so Java sees what the file shell sees. Java then
-// reads and writes a file's bytes directly.
-type fileService struct{ *storage.Namespace }
+// reads and writes a file's bytes directly, unless it is remote.
+type fileService struct {
+	*storage.Namespace
+	remote *remoteFiles
+}
+
+func newFileService(files *storage.Namespace, dir string) fileService {
+	return fileService{files, &remoteFiles{dir: dir, reading: map[string]storage.File{}, writing: map[string]func(io.Reader) error{}}}
+}
 
 // Typed gives a URI from Java as a user would have typed it. Java needs a host in the default file system, and mounts are matched without one.
-func Typed(uri string) string {
-	if root, path := storage.Split(uri); root == storage.SandboxRoot {
+func Typed(files *storage.Namespace, uri string) string {
+	// Where the default has a host, a path without one would lead there.
+	start, _ := files.Start()
+	if root, path := storage.Split(uri); root == storage.SandboxRoot && !strings.HasPrefix(start, "hdfs://") {
 		return "hdfs://" + path
 	}
 	return uri
 }
 
 func (s fileService) calls() map[string]Call {
-	calls := map[string]Call{}
+	calls := map[string]Call{"read": s.remote.read, "release": s.remote.release, "send": s.remote.send, "configure": s.configure}
 	for name, call := range map[string]func(name string, args []string) ([]string, error){
 		"stat": s.stat, "list": s.list, "open": s.open, "create": s.create, "mkdirs": s.mkdirs, "rename": s.rename, "delete": s.delete, "change": s.change,
+		"append": s.append, "truncate": s.truncate,
 	} {
-		calls[name] = func(args []string) ([]string, error) { return call(Typed(args[0]), args[1:]) }
+		calls[name] = func(args []string) ([]string, error) { return call(Typed(s.Namespace, args[0]), args[1:]) }
 	}
 	return calls
+}
+
+// configure takes a property's name and value.
+func (s fileService) configure(args []string) ([]string, error) {
+	s.Configure(args[0], args[1])
+	return nil, nil
 }
 
 const stickyBit = 0o1000
 
 func (s fileService) describe(name string, entry storage.Entry) ([]string, error) {
-	attributes, err := s.Attributes(name)
+	// The entry's own URI may be a hidden one.
+	named := entry
+	if !storage.IsS3(entry.URI) {
+		named.URI = name
+	}
+	attributes, err := s.AttributesOf(named)
 	mode := int(attributes.Mode.Perm())
 	if attributes.Mode&fs.ModeSticky != 0 {
 		mode |= stickyBit
@@ -71,14 +93,51 @@ func (s fileService) list(name string, _ []string) (reply []string, err error) {
 
 func (s fileService) open(name string, _ []string) ([]string, error) {
 	direct, err := s.Direct(name)
-	return []string{direct}, err
+	if !errors.Is(err, errors.ErrUnsupported) {
+		return []string{direct}, err
+	}
+	file, err := s.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return s.remote.open(file), nil
+}
+
+// writable gives a local file to add to. If name is remote, that is a new one, which send takes in the end.
+func (s fileService) writable(name string, send func(io.Reader) error) ([]string, error) {
+	if direct, err := s.Direct(name); !errors.Is(err, errors.ErrUnsupported) {
+		return []string{direct}, err
+	}
+	return s.remote.spool(send)
+}
+
+func (s fileService) append(name string, _ []string) ([]string, error) {
+	// Whatever would refuse the bytes says so now.
+	if err := s.Append(name, strings.NewReader("")); err != nil {
+		return nil, err
+	}
+	return s.writable(name, func(content io.Reader) error { return s.Append(name, content) })
+}
+
+func (s fileService) truncate(name string, args []string) ([]string, error) {
+	size, err := strconv.ParseInt(args[0], 10, 64)
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.Truncate(name, size)
 }
 
 func (s fileService) create(name string, args []string) ([]string, error) {
 	if err := s.Put(name, strings.NewReader(""), args[0] == "true"); err != nil {
 		return nil, err
 	}
-	return s.open(name, nil)
+	return s.writable(name, func(content io.Reader) error {
+		// Appending keeps the attributes that the program has set meanwhile.
+		if err := s.Append(name, content); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return s.Put(name, content, true)
+	})
 }
 
 func (s fileService) mkdirs(name string, _ []string) ([]string, error) { return nil, s.MkdirAll(name) }
@@ -92,7 +151,7 @@ func done(err error) ([]string, error) {
 }
 
 func (s fileService) rename(from string, args []string) ([]string, error) {
-	to := Typed(args[0])
+	to := Typed(s.Namespace, args[0])
 	source, err := s.Stat(from)
 	if err != nil {
 		return done(err)
@@ -117,8 +176,12 @@ func (s fileService) rename(from string, args []string) ([]string, error) {
 }
 
 func (s fileService) delete(name string, args []string) ([]string, error) {
-	if entries, _ := s.List(name); args[0] != "true" && len(entries) > 0 {
-		return nil, diag.Errorf("`%s is non empty': Directory is not empty", storage.PathOf(name))
+	if args[0] != "true" {
+		if entries, err := s.List(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		} else if len(entries) > 0 {
+			return nil, diag.Errorf("`%s is non empty': Directory is not empty", storage.PathOf(name))
+		}
 	}
 	return done(s.Remove(name))
 }

@@ -80,6 +80,9 @@ func (s *sampler) of(scan *Scan) *sample {
 func (s *sampler) read(into *sample) (err error) {
 	defer diag.Recover(&err)
 	request := format.Request{Splits: piecesOf(into.scan), Open: s.Open, Workers: 1, ChunkBytes: pieceBytes, Portable: true}
+	var release func()
+	request.Open, release = fetchRemote(request.Splits, s.Open)
+	defer release()
 	for _, scan := range scansOf(s.plan) {
 		for _, field := range scan.Fields {
 			if !field.Constant && into.fields[field.Index] == nil && scan.ReadsSameAs(into.scan) {

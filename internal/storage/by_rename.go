@@ -31,6 +31,8 @@ type renaming struct {
 	site Site
 }
 
+func (r *renaming) Server() string { return ServerOf(r.Renamer) }
+
 func (r *renaming) Put(target string, content io.Reader, replace bool) error {
 	if entry, err := r.Stat(target); err == nil && (!replace || entry.IsDir) {
 		return &PathError{Verb: "create", URI: entry.URI, Err: syscall.EEXIST}
@@ -39,7 +41,7 @@ func (r *renaming) Put(target string, content io.Reader, replace bool) error {
 	if err != nil {
 		return err
 	}
-	stage, err := r.site.reserve(dir, target, CreateNew)
+	stage, err := r.site.Reserve(Stage{Dir: dir, Target: target, Server: r.Server()})
 	if err != nil {
 		return err
 	}
@@ -56,8 +58,10 @@ func (r *renaming) Put(target string, content io.Reader, replace bool) error {
 	} else if err == nil {
 		err = r.Rename(stage.Dir, target)
 	}
-	if err == nil || r.Staging(stage).Discard() == nil {
-		// Otherwise Close tries again.
+	// The Namespace tries again when it closes, and reports a failure.
+	if err != nil {
+		_ = r.site.Release(stage, r.Staging(stage))
+	} else {
 		_ = r.site.run.note(journalEntry{Closed: stage.Dir})
 	}
 	return err

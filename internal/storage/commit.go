@@ -155,7 +155,11 @@ func (c *Commit) Copy(source, name string) error {
 		return err
 	}
 	defer from.Close()
-	to, err := c.Create(c.unusedName(name))
+	return c.copyFile(from, c.unusedName(name))
+}
+
+func (c *Commit) copyFile(from File, name string) error {
+	to, err := c.Create(name)
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (n *Namespace) globURI(uri string) ([]Entry, error) {
 			matches = nil
 			continue
 		}
-		listings, err := present(sideBySide(candidates, n.List))
+		listings, err := present(askEach(n, candidates, n.List))
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func (n *Namespace) globURI(uri string) ([]Entry, error) {
 	if matches != nil {
 		return matches, nil
 	}
-	return present(sideBySide(candidates, n.Stat))
+	return present(askEach(n, candidates, n.Stat))
 }
 
 // expandGroups rewrites each {} group that holds a "/" as separate patterns, as

@@ -71,7 +71,7 @@ func (n *Namespace) PersonalFiles(pattern string) ([]Entry, error) {
 
 // InputsOfEach is Inputs for many paths, which it lists side by side.
 func (n *Namespace) InputsOfEach(patterns []string, options InputOptions) ([][]Entry, []error) {
-	return sideBySide(patterns, func(pattern string) ([]Entry, error) { return n.Inputs(pattern, options) })
+	return askEach(n, patterns, func(pattern string) ([]Entry, error) { return n.Inputs(pattern, options) })
 }
 
 // expand puts in the place of each folder the files in it.
@@ -79,7 +79,7 @@ func (n *Namespace) expand(inputs []Entry, options InputOptions) ([]Entry, error
 	if !slices.ContainsFunc(inputs, func(input Entry) bool { return input.IsDir }) {
 		return inputs, nil
 	}
-	files, errs := sideBySide(inputs, func(input Entry) ([]Entry, error) {
+	files, errs := askEach(n, inputs, func(input Entry) ([]Entry, error) {
 		if !input.IsDir {
 			return []Entry{input}, nil
 		}

@@ -39,7 +39,7 @@ type stores struct {
 	local      *disk
 	remotes    remotes
 	stages     openStages
-	// diverted maps the URI of a folder in the making to the path of its content.
+	// diverted maps the URI of a folder in the making to that of its content.
 	diverted sync.Map
 
 	sandboxMutex sync.Mutex
@@ -170,7 +170,11 @@ func (n *Namespace) absolute(name string) (location, error) {
 func (n *Namespace) mountOf(at location) (prefix, target location, ok bool) {
 	for _, mount := range n.settings.Mounts {
 		prefix, target = parseLocation(Join(mount.Prefix)), parseLocation(Join(mount.Target))
-		if strings.EqualFold(prefix.root(), at.root()) && Contains(prefix.path, at.path) {
+		if strings.EqualFold(prefix.identity(), at.identity()) && Contains(prefix.path, at.path) {
+			if target.authority != "" && target.identity() == at.identity() && Contains(prefix.path, target.path) && Contains(target.path, at.path) {
+				// The mount leads into itself, and has been applied.
+				return target, target, true
+			}
 			return prefix, target, true
 		}
 	}
@@ -230,12 +234,12 @@ func (n *Namespace) locateToRead(name string) (FileSystem, string, error) {
 	if err := n.firstUse(); err != nil {
 		return nil, "", err
 	}
-	if IsRemote(uri) {
+	if uri = n.afterDiversion(uri); IsRemote(uri) {
 		store, err := n.remoteAt(uri)
 		return store, PathOf(uri), err
 	}
 	store, err := n.diskOf(uri)
-	return store, n.pathOf(uri), err
+	return store, PathOf(uri), err
 }
 
 func (s *stores) diskOf(uri string) (*disk, error) {

@@ -74,11 +74,24 @@ func (n *Namespace) Reach(drivers Drivers) *Namespace {
 	return n
 }
 
-// Configure hears of a Hadoop property that a job sets, which a driver may ask for.
+// Configure hears of a Hadoop property that a job sets, which a driver may ask for. It holds for all views.
 func (n *Namespace) Configure(name, value string) {
-	if strings.HasPrefix(name, "fs.") {
+	if strings.HasPrefix(name, "fs.s3") {
 		n.remotes.properties.Store(name, value)
 	}
+}
+
+// Access is that of the settings, with what the job has set since.
+func (n *Namespace) Access() (settings.Access, error) {
+	access, err := n.settings.Access()
+	for name, value := range n.remotes.properties.Range {
+		name, _ := name.(string)
+		// Only the settings can name a server.
+		if value, _ := value.(string); value != "" && access.Properties != nil && !strings.HasSuffix(name, ".endpoint") && !strings.Contains(name, ".proxy.") {
+			access.Properties[name] = value
+		}
+	}
+	return access, err
 }
 
 // IsSandbox reports whether a qualified URI lies in the sandbox.
@@ -116,7 +129,7 @@ func (l location) identity() string {
 
 // remoteNamed finds the setting that covers at, and gives it at's qualified root. Whatever any shadow covers is shadowed.
 func (s *stores) remoteNamed(at location) (found settings.Remote, ok bool) {
-	if at.authority == "" || at.root() == SandboxRoot || strings.ContainsAny(at.authority, "@*") {
+	if len(s.settings.Remotes) == 0 || at.authority == "" || at.root() == SandboxRoot || strings.ContainsAny(at.authority, "@*") {
 		return found, false
 	}
 	for _, remote := range s.settings.Remotes {
@@ -228,6 +241,16 @@ func Ability[T any](n *Namespace, name string) (ability T, path string, ok bool)
 		ability, ok = open.Remote.(T)
 	}
 	return ability, path, ok
+}
+
+// AttributesOf is Attributes for an entry at hand, which some remotes can answer without a request.
+func (n *Namespace) AttributesOf(entry Entry) (Attributes, error) {
+	if IsRemote(entry.URI) {
+		if knows, _, ok := Ability[interface{ AttributesOf(Entry) Attributes }](n, entry.URI); ok {
+			return knows.AttributesOf(entry), nil
+		}
+	}
+	return n.Attributes(entry.URI)
 }
 
 // Measurer is a remote that knows its capacity, in bytes.

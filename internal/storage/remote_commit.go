@@ -28,6 +28,8 @@ type Stage struct {
 	Rivals int `json:",omitempty"`
 	// Shadow is set if the root was shadowed.
 	Shadow bool `json:",omitempty"`
+	// Server tells apart the stores that have had this root's name. A remote gives it by a method Server.
+	Server string `json:",omitempty"`
 }
 
 // Part is a finished attempt at one file. It is plain data for JSON.
@@ -56,7 +58,8 @@ type RemoteStaging interface {
 	// Prepare finds whatever would stop Finish, and changes nothing that shows. Parts are sorted, and their names differ.
 	Prepare(parts []Part) (plan []byte, err error)
 	// Finish publishes. It can be cut short and run again, even after it has succeeded.
-	// It gives fs.ErrExist only if it has changed nothing because a CreateNew's target exists.
+	// It gives fs.ErrExist only if it has changed nothing because a CreateNew's target exists,
+	// and ErrLost if no later try could succeed.
 	Finish(plan []byte) error
 	// Discard drops all attempts that were not published, whoever wrote them. It can be run again.
 	Discard() error
@@ -66,6 +69,7 @@ type RemoteStaging interface {
 type remoteStaging struct {
 	remote    RemoteStaging
 	stage     Stage
+	site      Site
 	namespace *Namespace
 
 	mutex  sync.Mutex
@@ -103,10 +107,42 @@ func (o *openStages) add(uri string, change int) (rivals int) {
 	return rivals
 }
 
-// reserve names a new hidden file or folder in dir, which a repair will discard.
-func (site Site) reserve(dir, target string, mode Mode) (Stage, error) {
-	stage := Stage{Root: site.Root, Dir: path.Join(dir, reservedPrefix+"-"+rand.Text()), Target: target, Mode: mode, Shadow: site.shadow}
+// Reserve completes a stage whose Dir is so far a folder, with a new hidden name in it. A repair will discard that.
+func (site Site) Reserve(stage Stage) (Stage, error) {
+	stage.Root, stage.Shadow, stage.Dir = site.Root, site.shadow, path.Join(stage.Dir, reservedPrefix+"-"+rand.Text())
 	return stage, site.run.note(journalEntry{Remote: &stage})
+}
+
+// Decide puts a plan in the journal and finishes it. After an error that matches ErrUnfinished, the staging is a repair's.
+func (site Site) Decide(stage Stage, staging RemoteStaging, plan []byte) error {
+	decided := decision{ID: rand.Text(), Remote: []remoteStep{{stage, plan}}}
+	if err := site.run.note(journalEntry{Decided: &decided}); err != nil {
+		return err
+	}
+	err := site.run.sync()
+	if err == nil {
+		err = staging.Finish(plan)
+	}
+	if err == nil || stage.lost(err) {
+		return cmp.Or(err, site.run.note(journalEntry{Closed: decided.ID}))
+	}
+	return site.run.leaveUnfinished(err)
+}
+
+// Release discards a staging, and spares a repair the work.
+func (site Site) Release(stage Stage, staging RemoteStaging) error {
+	if err := staging.Discard(); err != nil {
+		return err
+	}
+	return site.run.note(journalEntry{Closed: stage.Dir})
+}
+
+// ServerOf gives a remote's Stage.Server.
+func ServerOf(remote any) string {
+	if named, ok := remote.(interface{ Server() string }); ok {
+		return named.Server()
+	}
+	return ""
 }
 
 // nearestFolder is dir, or its nearest ancestor that exists.
@@ -116,6 +152,9 @@ func nearestFolder(store Reader, dir string) (string, error) {
 		switch {
 		case err == nil && !entry.IsDir:
 			return "", &PathError{Verb: "write under", URI: entry.URI, Err: errNotFolder}
+		case errors.Is(err, fs.ErrPermission):
+			// A bucket's policy may allow keys under a folder that it does not let be seen.
+			return dir, nil
 		case !errors.Is(err, fs.ErrNotExist) || dir == "/":
 			return dir, err
 		}
@@ -137,12 +176,12 @@ func (n *Namespace) beginRemote(store *openRemote, target string, mode Mode) (St
 	case !entry.IsDir:
 		return nil, &PathError{Verb: "write to", URI: uri, Err: errNotFolder}
 	}
-	stage, err := store.site.reserve(dir, target, mode)
+	stage, err := store.site.Reserve(Stage{Dir: dir, Target: target, Mode: mode, Server: ServerOf(store.Remote)})
 	if err != nil {
 		return nil, err
 	}
 	stage.Rivals = n.stages.add(uri, 1)
-	s := &remoteStaging{remote: store.Staging(stage), stage: stage, namespace: n, tokens: map[string]string{}}
+	s := &remoteStaging{remote: store.Staging(stage), stage: stage, site: store.site, namespace: n, tokens: map[string]string{}}
 	if err := s.remote.Start(); err != nil {
 		_ = s.Discard()
 		return nil, err
@@ -201,14 +240,15 @@ func (s *remoteStaging) prepare() (err error) {
 	return err
 }
 
-func (s *remoteStaging) finish() error {
-	err := s.remote.Finish(s.plan)
-	s.decided = err != nil
-	return err
-}
+func (s *remoteStaging) finish() error { return s.remote.Finish(s.plan) }
 
-// lost reports whether Finish found a new output's place taken.
-func (s Stage) lost(err error) bool { return s.Mode == CreateNew && errors.Is(err, fs.ErrExist) }
+// ErrLost matches the failure of a commit that was decided and can never be finished.
+var ErrLost = errors.New("the output is incomplete, and its job must be run again")
+
+// lost reports whether Finish has failed for good.
+func (s Stage) lost(err error) bool {
+	return errors.Is(err, ErrLost) || s.Mode == CreateNew && errors.Is(err, fs.ErrExist)
+}
 
 // Publish is a transaction of one commit. What a remote has accepted is durable.
 func (s *remoteStaging) Publish(bool) (published bool, err error) {
@@ -222,19 +262,9 @@ func (s *remoteStaging) Publish(bool) (published bool, err error) {
 	if err := s.prepare(); err != nil {
 		return false, err
 	}
-	decided := decision{ID: rand.Text(), Remote: []remoteStep{{s.stage, s.plan}}}
-	if err := n.run.note(journalEntry{Decided: &decided}); err != nil {
-		return false, err
-	}
-	s.decided = true
-	if err = n.run.sync(); err == nil {
-		err = s.finish()
-	}
-	if err == nil || s.stage.lost(err) {
-		s.decided = false
-		return err == nil, cmp.Or(err, n.run.note(journalEntry{Closed: decided.ID}))
-	}
-	return false, n.leaveUnfinished(err)
+	err = s.site.Decide(s.stage, s.remote, s.plan)
+	s.decided = errors.Is(err, ErrUnfinished)
+	return err == nil, err
 }
 
 func (s *remoteStaging) Discard() error {
@@ -242,10 +272,7 @@ func (s *remoteStaging) Discard() error {
 	if s.decided {
 		return nil
 	}
-	if err := s.remote.Discard(); err != nil {
-		return err
-	}
-	return s.namespace.run.note(journalEntry{Closed: s.stage.Dir})
+	return s.site.Release(s.stage, s.remote)
 }
 
 // remoteStep is a remote commit in a decision.
@@ -277,11 +304,13 @@ func eachRemote(stagings []*remoteStaging, do func(*remoteStaging) error) error 
 
 // checkNesting refuses a transaction in which one overwrite would carry off another commit's staged files.
 func checkNesting(stagings []*remoteStaging) error {
-	replaced := map[string]bool{}
+	replaced, written := map[string]bool{}, map[string]bool{}
 	for _, s := range stagings {
-		if s.stage.Mode == Overwrite {
-			replaced[s.stage.Root+s.stage.Target] = true
+		uri := s.stage.Root + s.stage.Target
+		if s.stage.Mode == Overwrite && written[uri] {
+			return diag.New(diag.Unsupported, "writing to %s and then overwriting it in one statement", uri)
 		}
+		replaced[uri], written[uri] = replaced[uri] || s.stage.Mode == Overwrite, true
 	}
 	for _, s := range stagings {
 		for dir := s.stage.Target; dir != "/"; {
@@ -294,16 +323,20 @@ func checkNesting(stagings []*remoteStaging) error {
 }
 
 // errElsewhere matches the failure to repair a remote that this command's settings do not name in the same way.
-var errElsewhere = errors.New("the settings that it ran with are not in force")
+var errElsewhere = errors.New("run any command with the settings and credentials that it had")
 
 // resume finds the staging of an earlier run, or of another process.
 func (s *stores) resume(stage Stage) (RemoteStaging, error) {
+	elsewhere := &PathError{Verb: "finish the job that wrote", URI: stage.Root + stage.Target, Err: errElsewhere}
 	if named, ok := s.remoteNamed(parseLocation(stage.Root)); !ok || named.Shadow != stage.Shadow || !isStagingDir(stage.Dir) {
-		return nil, &PathError{Verb: "finish the job that wrote", URI: stage.Root + stage.Target, Err: errElsewhere}
+		return nil, elsewhere
 	}
 	store, err := s.remoteAt(stage.Root)
 	if err != nil {
 		return nil, err
+	}
+	if ServerOf(store.Remote) != stage.Server {
+		return nil, elsewhere
 	}
 	return store.Staging(stage), nil
 }

@@ -13,21 +13,33 @@ const askShare = 32
 
 // sideBySide asks the file system about many items, on all processors, and gives the answers in their order.
 func sideBySide[T, R any](items []T, ask func(T) (R, error)) ([]R, []error) {
+	return inShares(items, ask, askShare, runtime.GOMAXPROCS(0))
+}
+
+// askEach is sideBySide for any file system. A remote's answers are waited for, not worked for.
+func askEach[T, R any](n *Namespace, items []T, ask func(T) (R, error)) ([]R, []error) {
+	if len(n.settings.Remotes) == 0 {
+		return sideBySide(items, ask)
+	}
+	return inShares(items, ask, 1, max(remotesAtOnce, runtime.GOMAXPROCS(0)))
+}
+
+func inShares[T, R any](items []T, ask func(T) (R, error), share, goroutines int) ([]R, []error) {
 	answers, errs := make([]R, len(items)), make([]error, len(items))
 	var taken atomic.Int64
 	work := func() {
 		for {
-			from := int(taken.Add(askShare)) - askShare
+			from := int(taken.Add(int64(share))) - share
 			if from >= len(items) {
 				return
 			}
-			for i := from; i < min(from+askShare, len(items)); i++ {
+			for i := from; i < min(from+share, len(items)); i++ {
 				answers[i], errs[i] = ask(items[i])
 			}
 		}
 	}
 	var group sync.WaitGroup
-	for helpers := len(items)/askShare - 1; helpers > 0 && helpersAtWork.Load() < int32(runtime.GOMAXPROCS(0)-1); helpers-- {
+	for helpers := len(items)/share - 1; helpers > 0 && helpersAtWork.Load() < int32(goroutines-1); helpers-- {
 		helpersAtWork.Add(1)
 		group.Go(func() {
 			defer helpersAtWork.Add(-1)

@@ -98,7 +98,7 @@ func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() erro
 		for _, s := range remotes {
 			n.stages.add(s.stage.Root+s.stage.Target, -1)
 		}
-		return n.leaveUnfinished(err)
+		return n.run.leaveUnfinished(err)
 	}
 	// Close tries again, and reports a failure.
 	_ = eachStaging(stagings, (*diskStaging).Discard)
@@ -107,9 +107,12 @@ func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() erro
 	return nil
 }
 
-func (n *Namespace) leaveUnfinished(cause error) error {
+func (r *run) leaveUnfinished(cause error) error {
 	// Other processes must not wait for this one to end before they finish the work.
-	n.run.abandon()
+	r.abandon()
+	if errors.Is(cause, ErrLost) {
+		return explainedError{cause: ErrUnfinished, message: diag.From(cause)}
+	}
 	return explainedError{cause: ErrUnfinished, message: diag.From(cause).
 		WithHint("The new data is safe. Once the cause is gone, the next command puts the rest in place,\nso do not run this statement again.")}
 }
@@ -264,7 +267,7 @@ func (s *stores) complete(decided *decision) error {
 			err = staging.Finish(step.Plan)
 		}
 		if step.Stage.lost(err) {
-			diag.Print(s.notices, diag.New(diag.Warning, "the output of an interrupted job was dropped: %w", err))
+			diag.Print(s.notices, diag.New(diag.Warning, "an interrupted job cannot be finished: %w", err))
 		} else if err != nil {
 			return err
 		}

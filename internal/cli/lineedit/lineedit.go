@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/peterh/liner"
@@ -106,8 +107,8 @@ func (e *Editor) Remember(line string) {
 	}
 	e.last = line
 	e.state.AppendHistory(line)
-	// Passwords stay off the disk.
-	if strings.Contains(strings.ToLower(line), "password") || os.MkdirAll(filepath.Dir(e.historyFile), 0o700) != nil {
+	// Passwords, and keys for S3, stay off the disk.
+	if regexp.MustCompile(`(?i)password|secret[._]?(access)?[._]?key|session[._]token|s3[an]?://[^/\s]*:`).MatchString(line) || os.MkdirAll(filepath.Dir(e.historyFile), 0o700) != nil {
 		return
 	}
 	if file, err := os.OpenFile(e.historyFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {

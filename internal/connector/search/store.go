@@ -121,10 +121,11 @@ func (s Store) Open(folder string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, err := s.Storage.Direct(storage.Join(uri, fileName))
+	name, release, err := s.Storage.OnDisk(storage.Join(uri, fileName))
 	if err != nil {
 		return nil, s.explainMissing(uri, err)
 	}
+	defer release()
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err

@@ -137,6 +137,7 @@ func (c *Compiler) set(command *syntax.Command) {
 			c.fail(command.Args[1], err)
 		}
 	}
+	c.host.Storage.Configure(command.Args[0].Text, command.Args[1].Text)
 	if err := c.properties.Set(command.Args[0].Text, command.Args[1].Text); err != nil {
 		c.fail(command.Args[0], err)
 	}

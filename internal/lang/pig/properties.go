@@ -2,6 +2,7 @@ package pig
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -65,6 +66,9 @@ func (p *Properties) Set(key, value string) (err error) {
 
 // Get returns a property as it was set, or "".
 func (p *Properties) Get(key string) string { return p.given[key] }
+
+// All gives every property as it was set.
+func (p *Properties) All() iter.Seq2[string, string] { return maps.All(p.given) }
 
 // either returns a property by its new name or its old one.
 func (p *Properties) either(name, oldName string) string { return cmp.Or(p.Get(name), p.Get(oldName)) }

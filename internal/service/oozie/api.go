@@ -157,7 +157,7 @@ func admin(r *request) (any, error) {
 func (a api) validate(r *request) (_ any, err error) {
 	var text string
 	name := cmp.Or(r.params.Get("file"), "the request")
-	if strings.HasPrefix(name, "hdfs://") {
+	if root := storage.RootOf(name); root != "" && root != storage.LocalRoot {
 		text, err = appfile.ReadText(a.files, name)
 	} else {
 		text, err = r.text(name)

@@ -3,6 +3,7 @@ package hivesession
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"maps"
 	"reflect"
 	"slices"
@@ -207,9 +208,9 @@ func sameFormat(shape *catalog.Shape, table *catalog.Table) bool {
 }
 
 func (s *statement) holdsFolders(uri string) bool {
-	// A folder that cannot be listed fails the commit.
-	entries, _ := s.Storage.List(uri)
-	return slices.ContainsFunc(entries, func(entry storage.Entry) bool { return entry.IsDir && !storage.IsHidden(entry.Name()) })
+	// What cannot be listed may hold some.
+	entries, err := s.Storage.List(uri)
+	return err != nil && !errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(entries, func(entry storage.Entry) bool { return entry.IsDir && !storage.IsHidden(entry.Name()) })
 }
 
 // records returns what the catalog must learn once the files are in place.

@@ -2,6 +2,8 @@ package hivesession
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -132,7 +134,9 @@ func (s *statement) checkMutable(table *catalog.Table, uri string) error {
 	if !strings.EqualFold(table.Properties["immutable"], "true") {
 		return nil
 	}
-	if files, _ := s.Storage.Inputs(uri, storage.InputOptions{Literal: true, Recursive: true}); len(files) == 0 {
+	if files, err := s.Storage.Inputs(uri, storage.InputOptions{Literal: true, Recursive: true}); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if len(files) == 0 {
 		return nil
 	}
 	return hive.Failed(hive.ImmutableTable, s.command.Whole(),

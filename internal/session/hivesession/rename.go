@@ -41,7 +41,7 @@ func (s *statement) undoMoves() error {
 		return err
 	}
 	for _, move := range moves {
-		if err := s.Storage.Rename(move.To, move.From); err != nil && s.exists(move.To) && !s.exists(move.From) {
+		if err := s.Storage.Rename(move.To, move.From); err != nil && !errors.Is(err, fs.ErrExist) && s.exists(move.To) {
 			return diag.Errorf("cannot undo the renaming of %s: %w", move.From, err).WithHint("Move %s back there.", move.To)
 		}
 	}
@@ -88,7 +88,10 @@ func (s *statement) move(at syntax.Node, moves []catalog.Move, changes ...catalo
 		if err == nil {
 			err = s.catalog.EndMoves(s.ctx, changes...)
 		}
-		if err != nil {
+		if errors.Is(err, storage.ErrUnfinished) {
+			// The next statement undoes the moves, once a repair has finished this one.
+			return s.failed(hive.TaskFailed, at, diag.From(err).WithHint("The data is safe. Once the cause is gone, run this statement again."))
+		} else if err != nil {
 			return s.failed(hive.TaskFailed, at, errors.Join(err, s.undoMoves()))
 		}
 		for _, move := range moves {

@@ -139,7 +139,7 @@ func (s *statement) clearUnclaimed(uri string) error {
 // removeMark claims a folder, if it has unclaimedMark.
 func (s *statement) removeMark(uri string) error {
 	mark := storage.Join(uri, unclaimedMark)
-	if _, err := s.Storage.Stat(mark); err != nil {
+	if !s.exists(mark) {
 		return nil
 	}
 	return s.Storage.Remove(mark)
@@ -154,7 +154,9 @@ func (s *statement) tablesIn(uri string) ([]string, error) {
 
 func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table, job *hive.Job) error {
 	uri := table.Storage.Location
-	if entries, _ := s.Storage.List(uri); len(entries) > 0 {
+	if entries, err := s.Storage.List(uri); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s.failed(hive.TaskFailed, node.Name, err)
+	} else if len(entries) > 0 {
 		return s.failed(hive.TaskFailed, node.Name, diag.Errorf("the new table's folder, %s, already holds files", uri).
 			WithHint("They may be a dropped external table's. Delete them, or give the table another LOCATION."))
 	}

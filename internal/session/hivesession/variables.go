@@ -22,6 +22,8 @@ type variables struct {
 	// initial is hiveconf as the command line left it, for RESET.
 	initial map[string]string
 	env     process.Env
+	// tell passes a property on to the file systems.
+	tell func(name, value string)
 	release.Release
 	// isGuarded is set in a read-only session.
 	isGuarded bool
@@ -30,7 +32,7 @@ type variables struct {
 func newVariables(config Config) variables {
 	return variables{
 		hiveconf: map[string]string{}, hivevar: map[string]string{}, initial: map[string]string{}, env: config.Host.Env,
-		metaconf: map[string]string{}, isGuarded: config.ReadOnly,
+		metaconf: map[string]string{}, isGuarded: config.ReadOnly, tell: config.Storage.Configure,
 		Release: release.Release(config.Settings.HiveVersion),
 		system: map[string]string{
 			"user.name": config.Settings.Login, "user.home": config.Settings.LoginDir, "user.dir": config.Host.Dir, "java.io.tmpdir": "/tmp",
@@ -65,6 +67,7 @@ func (v *variables) setProperty(key, value string) error {
 		return diag.Errorf("there is no time zone %q", value).WithHint("Name a region such as Europe/Rome, an offset such as +01:00, or LOCAL.")
 	}
 	v.hiveconf[key] = value
+	v.tell(key, value)
 	return nil
 }
 
@@ -157,7 +160,7 @@ func (s *Session) set(text string) error {
 // isSecret tells the names whose values SET does not print.
 func isSecret(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"password", "paswd", "pswd", "secret"}, func(word string) bool { return strings.Contains(name, word) })
+	return slices.ContainsFunc([]string{"password", "paswd", "pswd", "secret", "access.key", "accesskey", "access_key", "session.token", "session_token", "encryption.key", "authorization_token"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (s *Session) showVariable(name string) error {
@@ -227,6 +230,7 @@ func (v *variables) reset(words []string) error {
 		} else {
 			delete(v.hiveconf, key)
 		}
+		v.tell(key, v.hiveconf[key])
 	}
 	return nil
 }

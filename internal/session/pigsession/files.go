@@ -132,7 +132,7 @@ func (r Runner) list(path string) error {
 			fmt.Fprintf(&lines, "%s\t<dir>\n", entry.URI)
 			continue
 		}
-		attributes, err := r.Storage.Attributes(entry.URI)
+		attributes, err := r.Storage.AttributesOf(entry)
 		if err != nil {
 			return err
 		}

@@ -56,6 +56,9 @@ func NewShell(ctx context.Context, config Config) (*Shell, error) {
 		}
 	}
 	s.parameters = syntax.NewParameters(s.backticks)
+	for name, value := range config.Properties.All() {
+		config.Storage.Configure(name, value)
+	}
 	s.Compiler = pig.NewCompiler(host, s.parameters, config.Properties)
 	return s, s.parameters.Define(config.Parameters...)
 }

@@ -4,11 +4,12 @@ package drivers
 import (
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/hdfs"
+	"github.com/sengi-project/sengi/internal/storage/s3"
 )
 
 // All is for Namespace.Reach.
 func All() storage.Drivers {
 	return storage.Drivers{
-		Remote: []storage.Driver{hdfs.Driver()},
+		Remote: []storage.Driver{s3.Driver(), hdfs.Driver()},
 	}
 }

@@ -27,14 +27,15 @@ func testCreateNew(f *Fixture) {
 }
 
 func testOverwrite(f *Fixture) {
-	f.Write(Files{"t/0": "old", "t/1": "old", "t/p/0": "old", "t/q": "old", "t/_SUCCESS": "", "t2/0": "beside"})
+	f.Write(Files{"t/0": "old", "t/1": "old", "t/p/0": "old", "t/q": "old", "t/r/s/0": "old", "t/_SUCCESS": "", "t2/0": "beside"})
 	content := Files{"0": "new", "p": "was a folder", "q/0": "was a file", storage.SuccessFile: ""}
 	commit := f.Stage("t", storage.Overwrite, content)
-	f.Expect("t", Files{"0": "old", "1": "old", "p/0": "old", "q": "old", "_SUCCESS": ""})
+	f.Expect("t", Files{"0": "old", "1": "old", "p/0": "old", "q": "old", "r/s/0": "old", "_SUCCESS": ""})
 	f.Must(commit.Commit())
 	f.Expect("t", content)
+	f.expectNames(f.List("t"))("t/0", "t/_SUCCESS", "t/p", "t/q/")
 	f.Must(f.Stage("t", storage.Overwrite, nil).Commit())
-	f.Expect("t", Files{})
+	f.expectNames(f.List("t"))()
 	f.Must(f.Stage("fresh/t", storage.Overwrite, Files{"0": "x"}).Commit())
 	f.Expect(".", Files{"t2/0": "beside", "fresh/t/0": "x"})
 }
@@ -148,6 +149,8 @@ var errCut = errors.New("the connection was cut")
 type cutOff struct{ storage.Remote }
 
 type cutOffStaging struct{ storage.RemoteStaging }
+
+func (r cutOff) Server() string { return storage.ServerOf(r.Remote) }
 
 func (r cutOff) Staging(stage storage.Stage) storage.RemoteStaging {
 	return cutOffStaging{r.Remote.Staging(stage)}

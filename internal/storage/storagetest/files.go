@@ -111,6 +111,7 @@ func testFolders(f *Fixture) {
 	f.Expect("a/b", Files{})
 	f.Must(f.Remove("a/b"))
 	f.expectNames(f.List("a"))("a/b-", "a/b.txt", "a/b0", "a/x/")
+	f.Write(Files{"a/y/z/deep": "5"})
 	f.Must(f.Remove("a"))
 	f.expectNames(f.List("."))()
 }

@@ -36,9 +36,9 @@ type job struct {
 	inputs []string
 	// submitted is false while Hadoop still checks the job.
 	submitted bool
-	// commit, if the job writes a new folder, holds it until undivert.
+	// commit, if the job writes a new folder, holds it until undivert, which also commits.
 	commit   *storage.Commit
-	undivert func() (made bool)
+	undivert func(commit bool) error
 }
 
 func (j *jobs) calls() map[string]jvm.Call {
@@ -75,7 +75,7 @@ func (j *jobs) submit(args []string) ([]string, error) {
 	if job.submitted = true; args[1] == "" {
 		return nil, nil
 	}
-	commit, err := j.env.Storage.Begin(jvm.Typed(args[1]), storage.CreateNew)
+	commit, err := j.env.Storage.Begin(jvm.Typed(j.env.Storage, args[1]), storage.CreateNew)
 	if errors.Is(err, fs.ErrExist) {
 		// The job's output format has accepted that.
 		return nil, nil
@@ -122,9 +122,7 @@ func (j *jobs) finish(id string, failure error, counters history.Counters) error
 	job := j.running[id]
 	delete(j.running, id)
 	if job.commit != nil {
-		if made := job.undivert(); made && failure == nil {
-			failure = job.commit.Commit()
-		}
+		failure = cmp.Or(failure, job.undivert(failure == nil))
 		// Closing the storage tries again, and reports a failure.
 		_ = job.commit.Abort()
 	}
@@ -153,8 +151,8 @@ func (j *jobs) close() (err error) {
 
 func (j *jobs) whyNotSubmitted(job *job) error {
 	for _, input := range job.inputs {
-		if matches, err := j.env.Storage.Glob(jvm.Typed(input)); err == nil && len(matches) == 0 {
-			return j.env.Storage.Missing(jvm.Typed(input))
+		if matches, err := j.env.Storage.Glob(jvm.Typed(j.env.Storage, input)); err == nil && len(matches) == 0 {
+			return j.env.Storage.Missing(jvm.Typed(j.env.Storage, input))
 		}
 	}
 	return diag.Errorf("it could not be submitted")

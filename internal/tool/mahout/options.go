@@ -174,6 +174,7 @@ func (j *job) genericOption(args []string) (words int, err error) {
 
 // setProperty follows the properties that say what is read and written. The others tune a cluster.
 func (j *job) setProperty(name, value string) {
+	j.Storage.Configure(name, value)
 	switch name {
 	case "mapred.input.dir", "mapreduce.input.fileinputformat.inputdir":
 		j.given["input"] = []string{cmp.Or(j.text("input"), value)}

@@ -1,6 +1,8 @@
 package mahout
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,8 +14,8 @@ import (
 
 // spareInputs refuses an output that would take the place of what the job has read, by whatever name.
 func (j *job) spareInputs(target string) error {
-	if _, err := j.Storage.Stat(target); err != nil {
-		return nil //nolint:nilerr // What is not there holds no input.
+	if _, err := j.Storage.Stat(target); errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
 	checked := ""
 	for _, read := range j.read {

@@ -62,8 +62,13 @@ func (j *Job) Options(args []string) ([]string, error) {
 	return slices.Clone(args), j.ChooseFileSystem()
 }
 
-// ChooseFileSystem follows -fs, once the options have been read.
+// ChooseFileSystem follows -fs and the properties of S3, once the options have been read.
 func (j *Job) ChooseFileSystem() error {
+	for name := range j.values {
+		if strings.HasPrefix(name, "fs.") {
+			j.Storage.Configure(name, j.Get(name, ""))
+		}
+	}
 	uri := j.Get("fs.defaultFS", "")
 	if uri == "" {
 		return nil

@@ -81,6 +81,8 @@ func (j *job) blockSize(out *target) (int64, error) {
 	name, usual := "dfs.blocksize", "128m"
 	if storage.IsLocal(out.uri) {
 		name, usual = "fs.local.block.size", "32m"
+	} else if storage.IsS3(out.uri) {
+		name, usual = "fs.s3a.block.size", "32m"
 	}
 	size, ok := parseSize(j.Property(name, usual))
 	if !ok || size == 0 {

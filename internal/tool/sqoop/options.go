@@ -295,6 +295,9 @@ func (r *run) readSites() (err error) {
 		}
 	}
 	maps.Copy(r.Properties, given)
+	for name, value := range r.Properties {
+		r.Storage.Configure(name, value)
+	}
 	if system := cmp.Or(r.Properties["fs.defaultFS"], r.Properties["fs.default.name"]); system != "" {
 		r.Storage, err = r.Storage.WithDefault(system)
 	}

@@ -52,6 +52,15 @@ public final class Bridge {
 
   /** Makes the call that the first word names. */
   public static String[] call(Object... words) throws IOException {
+    byte[][] bytes = callForBytes(words);
+    String[] reply = new String[bytes.length];
+    for (int i = 0; i < reply.length; i++) {
+      reply[i] = text(bytes[i]);
+    }
+    return reply;
+  }
+
+  static byte[][] callForBytes(Object... words) throws IOException {
     Bridge bridge = IDLE.poll();
     if (bridge == null) {
       bridge = new Bridge();
@@ -68,23 +77,25 @@ public final class Bridge {
       bridge.out.write(bytes);
     }
     bridge.out.flush();
-    String[] reply = new String[bridge.in.readInt() - 1];
-    String failure = bridge.readWord();
+    byte[][] reply = new byte[bridge.in.readInt() - 1][];
+    String failure = text(bridge.readWord());
     for (int i = 0; i < reply.length; i++) {
       reply[i] = bridge.readWord();
     }
     IDLE.add(bridge);
     switch (failure) {
       case "": return reply;
-      case "missing": throw new FileNotFoundException(reply[0]);
-      case "exists": throw new FileAlreadyExistsException(reply[0]);
-      default: throw new IOException(reply[0]);
+      case "missing": throw new FileNotFoundException(text(reply[0]));
+      case "exists": throw new FileAlreadyExistsException(text(reply[0]));
+      default: throw new IOException(text(reply[0]));
     }
   }
 
-  private String readWord() throws IOException {
+  private static String text(byte[] bytes) { return new String(bytes, StandardCharsets.UTF_8); }
+
+  private byte[] readWord() throws IOException {
     byte[] bytes = new byte[in.readInt()];
     in.readFully(bytes);
-    return new String(bytes, StandardCharsets.UTF_8);
+    return bytes;
   }
 }

@@ -11,6 +11,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -109,6 +110,14 @@ public class Files extends FileSystem {
   @Override public void initialize(URI name, Configuration conf) throws IOException {
     super.initialize(name, conf);
     setConf(conf);
+    if (name.getScheme().startsWith("s3")) {
+      for (Map.Entry<String, String> property : conf.getValByRegex("^fs\\.s3[an]?\\.").entrySet()) {
+        String[] sources = conf.getPropertySources(property.getKey());
+        if (sources == null || !sources[0].contains("core-default.xml")) {
+          Bridge.call("configure", property.getKey(), property.getValue());
+        }
+      }
+    }
     // A program may act as another user, whose relative paths start from that user's folder.
     UserGroupInformation caller = UserGroupInformation.getCurrentUser();
     boolean isUsual = caller.getUserName().equals(System.getenv("HADOOP_USER_NAME"));
@@ -167,12 +176,10 @@ public class Files extends FileSystem {
     return children;
   }
 
-  private String direct(Path path) throws IOException {
-    return Bridge.call("open", makeQualified(path))[0];
-  }
-
   @Override public FSDataInputStream open(Path path, int ignored) throws IOException {
-    return new FSDataInputStream(new BufferedFSInputStream(new Input(direct(path)), BUFFER) {
+    String[] found = Bridge.call("open", makeQualified(path));
+    Input input = found[0].isEmpty() ? new RemoteInput(found[1], Long.parseLong(found[2])) : new LocalInput(found[0]);
+    return new FSDataInputStream(new BufferedFSInputStream(input, BUFFER) {
       /** A closed stream of HDFS still tells its position, and record readers ask. */
       private long closedAt = -1;
 
@@ -187,7 +194,7 @@ public class Files extends FileSystem {
 
   @Override public FSDataOutputStream create(Path path, FsPermission permission, boolean overwrite, int buffer, short replication, long block,
       Progressable progress) throws IOException {
-    Output output = new Output(Bridge.call("create", makeQualified(path), overwrite)[0]);
+    Output output = new Output(Bridge.call("create", makeQualified(path), overwrite));
     applyUnlessDefault(path, permission, 0644);
     return new FSDataOutputStream(output, statistics);
   }
@@ -201,17 +208,15 @@ public class Files extends FileSystem {
   }
 
   @Override public FSDataOutputStream append(Path path, int buffer, Progressable progress) throws IOException {
-    String name = direct(path);
-    return new FSDataOutputStream(new Output(name), statistics, new File(name).length());
+    return new FSDataOutputStream(new Output(Bridge.call("append", makeQualified(path))), statistics, getFileStatus(path).getLen());
   }
 
   @Override public boolean truncate(Path path, long length) throws IOException {
-    try (RandomAccessFile file = new RandomAccessFile(direct(path), "rw")) {
-      if (length > file.length()) {
-        throw new IllegalArgumentException("Cannot truncate to a larger file size. Current size: " + file.length() + ", truncate size: " + length + ".");
-      }
-      file.setLength(length);
+    long size = getFileStatus(path).getLen();
+    if (length > size) {
+      throw new IllegalArgumentException("Cannot truncate to a larger file size. Current size: " + size + ", truncate size: " + length + ".");
     }
+    Bridge.call("truncate", makeQualified(path), length);
     return true;
   }
 
@@ -256,21 +261,23 @@ public class Files extends FileSystem {
     }
   }
 
-  private final class Input extends FSInputStream {
-    private final RandomAccessFile file;
+  private abstract class Input extends FSInputStream {
+    private long position;
 
-    Input(String name) throws IOException { file = new RandomAccessFile(name, "r"); }
+    abstract long size() throws IOException;
 
-    @Override public long getPos() throws IOException { return file.getFilePointer(); }
-    @Override public boolean seekToNewSource(long position) { return false; }
-    @Override public int available() throws IOException { return (int) Math.max(0, Math.min(Integer.MAX_VALUE, file.length() - getPos())); }
-    @Override public void close() throws IOException { file.close(); }
+    /** Gives -1 at the end. */
+    abstract int readAt(long from, byte[] into, int offset, int length) throws IOException;
 
-    @Override public void seek(long position) throws IOException {
-      if (position < 0) {
+    @Override public long getPos() { return position; }
+    @Override public boolean seekToNewSource(long ignored) { return false; }
+    @Override public int available() throws IOException { return (int) Math.max(0, Math.min(Integer.MAX_VALUE, size() - position)); }
+
+    @Override public void seek(long to) throws IOException {
+      if (to < 0) {
         throw new EOFException("Cannot seek to a negative offset");
       }
-      file.seek(position);
+      position = to;
     }
 
     @Override public int read() throws IOException {
@@ -279,11 +286,48 @@ public class Files extends FileSystem {
     }
 
     @Override public int read(byte[] into, int offset, int length) throws IOException {
-      int count = file.read(into, offset, length);
-      if (count > 0 && statistics != null) {
-        statistics.incrementBytesRead(count);
+      int count = length == 0 ? 0 : readAt(position, into, offset, length);
+      if (count > 0) {
+        position += count;
+        if (statistics != null) {
+          statistics.incrementBytesRead(count);
+        }
       }
       return count;
+    }
+  }
+
+  private final class LocalInput extends Input {
+    private final RandomAccessFile file;
+
+    LocalInput(String name) throws IOException { file = new RandomAccessFile(name, "r"); }
+
+    @Override long size() throws IOException { return file.length(); }
+    @Override public void close() throws IOException { file.close(); }
+
+    @Override int readAt(long from, byte[] into, int offset, int length) throws IOException {
+      file.seek(from);
+      return file.read(into, offset, length);
+    }
+  }
+
+  /** A file of a cluster or bucket, which sengi holds open. */
+  private final class RemoteInput extends Input {
+    private final String handle;
+    private final long size;
+
+    RemoteInput(String handle, long size) {
+      this.handle = handle;
+      this.size = size;
+    }
+
+    @Override long size() { return size; }
+    @Override public void close() throws IOException { Bridge.call("release", handle); }
+
+    @Override int readAt(long from, byte[] into, int offset, int length) throws IOException {
+      byte[] bytes = Bridge.callForBytes("read", handle, from, length)[0];
+      System.arraycopy(bytes, 0, into, offset, bytes.length);
+      return bytes.length == 0 ? -1 : bytes.length;
     }
   }
 
@@ -297,14 +341,21 @@ public class Files extends FileSystem {
       }
     }
 
-    Output(String name) throws IOException {
-      super(new FileOutputStream(name, true), BUFFER);
+    /** The local file, and a second word if that only stands for a remote one. */
+    private final String[] place;
+
+    Output(String[] place) throws IOException {
+      super(new FileOutputStream(place[0], true), BUFFER);
+      this.place = place;
       OPEN.add(this);
     }
 
     @Override public void close() throws IOException {
       if (OPEN.remove(this)) {
         super.close();
+        if (place.length > 1) {
+          Bridge.call("send", place[0]);
+        }
       }
     }
 

@@ -160,6 +160,12 @@ func (s *Stores) setOptions(_ *jaqlfn.Call, args []value) (value, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.options = merged(s.options, options)
+	conf, _ := get(options, "conf").(record)
+	for _, property := range conf {
+		if text, ok := property.Value.(string); ok {
+			s.Storage.Configure(property.Name, text)
+		}
+	}
 	return true, err
 }
 

@@ -27,7 +27,7 @@ func (s *Stores) ls(_ *jaqlfn.Call, args []value) (value, error) {
 	}
 	listing := []value{}
 	for _, entry := range entries {
-		attributes, err := s.Storage.Attributes(entry.URI)
+		attributes, err := s.Storage.AttributesOf(entry)
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -161,6 +162,9 @@ func (h *hdfs) begin(headers component.Headers, now time.Time) (*output, error) 
 		if err != nil {
 			return nil, err
 		}
+	}
+	if storage.IsS3(o.Final) {
+		o.InUse = spoolName(h.Config)
 	}
 	if len(h.open) >= h.maxOpen {
 		h.retire(slices.MinFunc(slices.Collect(maps.Values(h.open)), func(a, b *output) int { return a.written.Compare(b.written) }))

@@ -252,6 +252,9 @@ func finish(c *component.Config, o *output) error {
 		return nil
 	}
 	c.Log.Info("Renaming %s to %s", o.shown.InUse, o.shown.Final)
+	if storage.IsS3(o.Final) {
+		return send(c.Storage, o.InUse, o.Final)
+	}
 	if err := c.Storage.MkdirAll(storage.Parent(o.Final)); err != nil {
 		return err
 	}

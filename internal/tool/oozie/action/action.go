@@ -156,7 +156,7 @@ func (a *attempt) loadSettings() (err error) {
 	if a.Settings, err = settings.Load(settings.Sources{Getenv: a.Host.Env.Get, Dir: a.Host.Dir}); err != nil {
 		return err
 	}
-	if strings.HasPrefix(a.Settings.FS, "hdfs:") && len(a.Settings.Mounts) == 0 {
+	if strings.HasPrefix(a.Settings.FS, "hdfs:") && len(a.Settings.Mounts)+len(a.Settings.Remotes) == 0 {
 		// Any host means the sandbox, and each program would say so.
 		a.Settings.FS, a.Host.Env = "hdfs:///", a.Host.Env.With("SENGI_FS=hdfs:///")
 	}

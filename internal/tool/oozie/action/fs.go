@@ -79,6 +79,8 @@ func (a *attempt) fileCommand(command *appfile.Element, name string, mayBeDone b
 	case "touchz":
 		if entry, err := a.Storage.Stat(name); err == nil && (entry.IsDir || entry.Size > 0) {
 			return appfile.Errorf("Exception", "%s exists, and is not an empty file", name)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
 		return a.Storage.Put(name, strings.NewReader(""), true)
 	}
@@ -131,7 +133,7 @@ func (a *attempt) move(pattern, target string, mayBeDone bool) error {
 		return err
 	case len(sources) == 0:
 		return appfile.Errorf("FS006", "move: the source %s does not exist", pattern)
-	case storage.IsLocal(sources[0].URI) != storage.IsLocal(target):
+	case storage.RootOf(sources[0].URI) != storage.RootOf(target):
 		return appfile.Errorf("FS007", "move: %s is on another file system than %s", target, pattern)
 	case len(sources) > 1 && !existing.IsDir:
 		return appfile.Errorf("FS012", "move: %s matches several paths, and %s is not a folder", pattern, target)

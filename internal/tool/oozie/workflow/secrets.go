@@ -15,11 +15,11 @@ const hidden = "*****"
 func IsSecret(name string) bool {
 	name = strings.ToLower(name)
 	return strings.Contains(name, "password") || strings.Contains(name, "passwd") || strings.Contains(name, "secret") || strings.HasSuffix(name, "pwd") ||
-		strings.HasSuffix(name, "pass")
+		strings.HasSuffix(name, "pass") || strings.HasSuffix(name, "session.token") || strings.HasSuffix(name, "session_token")
 }
 
 var passwordPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(-password\s+|(?:passw(?:or)?d|pwd|secret)[\w.]*=)(?:'[^']*'|"[^"]*"|\S+)|(://[^/:@\s]*:)[^/@\s]+(@)`)
+	return regexp.MustCompile(`(?i)(-password\s+|(?:passw(?:or)?d|pwd|secret|session[._]token)[\w.]*=)(?:'[^']*'|"[^"]*"|\S+)|(://[^/:@\s]*:)[^/@\s]+(@)`)
 })
 
 // HidePasswords masks the passwords in a command line or a URL.
