@@ -56,9 +56,15 @@ func Seaweed(t testing.TB) (endpoint string) {
 	life, err := server.StdinPipe()
 	must(err)
 	must(errors.Join(server.Start(), log.Close()))
-	t.Cleanup(func() { _, _ = life.Close(), server.Wait() })
+	t.Cleanup(func() {
+		_, _ = life.Close(), server.Wait()
+		// No option moves these.
+		for _, part := range []string{"master", "volume", "filer", "s3"} {
+			_ = os.Remove("/tmp/seaweedfs-" + part + "-grpc-" + strings.TrimPrefix(addresses[part+".port.grpc"], "http://127.0.0.1:") + ".sock")
+		}
+	})
 	// A folder that the filer holds under /buckets is a bucket. A file that is not tiny needs a volume.
-	probe := addresses["filer.port"] + "/buckets/" + Bucket + "/ready"
+	probe := addresses["filer.port"] + "/buckets/" + Bucket + "/ready?collection=" + Bucket
 	must(await(http.MethodPut, probe, strings.Repeat("x", 4096), http.StatusCreated))
 	must(await(http.MethodGet, addresses["s3.port"]+"/status", "", http.StatusOK))
 	return addresses["s3.port"]
