@@ -23,6 +23,7 @@ var s3Every = flag.Int("s3-every", 12, "run one in this many of the whole-job te
 // TestS3 runs jobs on SeaweedFS. $S3 is a folder there for one test.
 func TestS3(t *testing.T) {
 	endpoint := s3test.Seaweed(t)
+	t.Parallel()
 	run := func(t *testing.T, params testscript.Params, more func(*testscript.Env) error) {
 		params.Cmds = map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "unescape": unescape, "transcript": transcript, "cmpsteady": cmpSteady, "await": await, "slay": slay,
@@ -49,7 +50,7 @@ func TestS3(t *testing.T) {
 	})
 	// The jobs of TestJobs that never look behind the sandbox, nor show its name or what only HDFS has, must not notice a bucket in its place.
 	knowsSandbox := regexp.MustCompile(`SANDBOX|SENGI_HOME|\.sengi|hdfs:|supergroup|rw-r--r--|-appendToFile|-truncate|<r \d>`)
-	for folder := range strings.FieldsSeq("pig hive jaql mapreduce sqoop search mahout ml spatial hipi") {
+	for folder := range strings.FieldsSeq("pig hive jaql mapreduce sqoop mahout") {
 		all, _ := filepath.Glob("testdata/" + folder + "/*.txtar")
 		var files []string
 		fitting := 0

@@ -187,7 +187,7 @@ func checksum(c *call, args []string) error {
 	return c.forArguments(args, c.readable(func(file item) error {
 		return c.read(file, func(content io.Reader) error {
 			attributes, err := c.Storage.Attributes(file.URI)
-			sum := "NONE\t"
+			sum := "NONE"
 			if err == nil && hasBlocks(file.URI) {
 				sum, err = hdfsChecksum(content, blockSize(file, attributes))
 			}

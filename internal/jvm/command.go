@@ -160,6 +160,10 @@ func writeConfiguration(work string, launch Launch) error {
 	for _, scheme := range []string{"s3a", "s3n", "s3", "webhdfs", "swebhdfs"} {
 		properties["fs.AbstractFileSystem."+scheme+".impl"] = properties["fs.AbstractFileSystem.hdfs.impl"]
 	}
+	for _, scheme := range []string{"s3a", "abfs", "gs"} {
+		// Hadoop's defaults name committers that need the clients of those stores.
+		properties["mapreduce.outputcommitter.factory.scheme."+scheme] = "org.apache.hadoop.mapreduce.lib.output.FileOutputCommitterFactory"
+	}
 	maps.Copy(properties, launch.Properties)
 	// Hadoop reads mapred-default.xml between the first two.
 	resources := map[string]string{

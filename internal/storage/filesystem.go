@@ -87,7 +87,7 @@ type Attributes struct {
 	Owner, Group string
 	// Mode holds the permission bits and fs.ModeSticky.
 	Mode fs.FileMode
-	// Replication is 0 for a folder.
+	// Replication is 0 for a folder, except on S3.
 	Replication int
 	Extras
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/readahead"
 )
 
 // Driver serves all three schemes alike.
@@ -26,7 +27,7 @@ func Driver() storage.Driver {
 // a marker, which is that key itself. As in S3A since Hadoop 3.4, a marker stays when files are added.
 type bucket struct {
 	*client
-	blocks *cache
+	readAhead *readahead.Pool
 	// uploads has a slot for each part that is on its way.
 	uploads   chan struct{}
 	partBytes int
@@ -39,6 +40,8 @@ const (
 	folderType = "application/x-directory"
 	// oldMarker ends the markers of s3n and of Amazon EMR, which S3A hides.
 	oldMarker = "_$folder$"
+	// pagesAhead is more than for a cluster, since one connection to S3 is slow.
+	pagesAhead = 8
 )
 
 func open(site storage.Site) (storage.Remote, error) {
@@ -65,12 +68,12 @@ func open(site storage.Site) (storage.Remote, error) {
 	}
 	c.region.Store(&region)
 	c.chain = &chain{options: o, http: c.http, region: region}
-	// Reads and writes each take up to a sixteenth of the budget.
+	// Uploads take up to a sixteenth of the budget.
 	share, partBytes := int(min(site.Settings.Memory/16, 128<<20)), 8<<20
 	if share < 64<<20 {
 		partBytes = smallestPart
 	}
-	return &bucket{client: c, blocks: newCache(share), uploads: make(chan struct{}, max(share/partBytes, 2)), partBytes: partBytes}, nil
+	return &bucket{client: c, readAhead: readahead.New(site.Settings.Memory, max(site.Settings.Threads, 2*pagesAhead)), uploads: make(chan struct{}, max(share/partBytes, 2)), partBytes: partBytes}, nil
 }
 
 func (b *bucket) Close() error {
@@ -222,7 +225,7 @@ func (b *bucket) Attributes(name string) (storage.Attributes, error) {
 // AttributesOf spares a request for each entry of a listing.
 func (b *bucket) AttributesOf(entry storage.Entry) storage.Attributes {
 	if entry.IsDir {
-		return storage.Attributes{Owner: b.Settings.User, Group: b.Settings.User, Mode: 0o777}
+		return storage.Attributes{Owner: b.Settings.User, Group: b.Settings.User, Mode: 0o777, Replication: 1}
 	}
 	return storage.Attributes{Owner: b.Settings.User, Group: b.Settings.User, Mode: 0o666, Replication: 1}
 }

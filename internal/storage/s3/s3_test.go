@@ -18,6 +18,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/readahead"
 	"github.com/sengi-project/sengi/internal/storage/s3/s3test"
 	"github.com/sengi-project/sengi/internal/storage/storagetest"
 )
@@ -312,10 +313,10 @@ func TestReadsFetchWhatTheyNeed(t *testing.T) {
 		workers, step, length int
 		requests, bytes       int64
 	}{
-		"the engine's chunks": {4, chunk, chunk + 4096, size/blockBytes + 6, size * 11 / 10},
-		"a copy":              {1, 32 << 10, 32 << 10, size/blockBytes + 2, size * 11 / 10},
+		"the engine's chunks": {4, chunk, chunk + 4096, size/readahead.PageSize + 20, size * 11 / 10},
+		"a copy":              {1, 32 << 10, 32 << 10, size/readahead.PageSize + 6, size * 11 / 10},
 		"a sample":            {1, 1 << 20, 4096, 49, size / 50},
-		"one column":          {1, 12 << 20, 3 << 20, 9, size / 3},
+		"one column":          {1, 12 << 20, 2 << 20, 5, size / 5},
 	} {
 		requests.Store(0)
 		fetched.Store(0)

@@ -16,6 +16,7 @@ import (
 
 func TestSuiteOnSeaweedFS(t *testing.T) {
 	endpoint := s3test.Seaweed(t)
+	t.Parallel()
 	b, err := bucketWith(t, s3test.Root, s3test.Env(endpoint), nil, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -14,7 +14,8 @@ import (
 	"time"
 )
 
-// Seaweed starts a SeaweedFS that ends with the test, and gives its endpoint. That takes some seconds.
+// Seaweed starts a SeaweedFS that ends with the test, and gives its endpoint. It takes no data in its first 15 seconds,
+// so a test does well to call Parallel next, and let the others run meanwhile.
 func Seaweed(t testing.TB) (endpoint string) {
 	t.Helper()
 	program := os.Getenv("SEAWEEDFS")
@@ -63,16 +64,15 @@ func Seaweed(t testing.TB) (endpoint string) {
 			_ = os.Remove("/tmp/seaweedfs-" + part + "-grpc-" + strings.TrimPrefix(addresses[part+".port.grpc"], "http://127.0.0.1:") + ".sock")
 		}
 	})
-	// A folder that the filer holds under /buckets is a bucket. A file that is not tiny needs a volume.
-	probe := addresses["filer.port"] + "/buckets/" + Bucket + "/ready?collection=" + Bucket
-	must(await(http.MethodPut, probe, strings.Repeat("x", 4096), http.StatusCreated))
-	must(await(http.MethodGet, addresses["s3.port"]+"/status", "", http.StatusOK))
+	// A folder that the filer holds under /buckets is a bucket.
+	must(await(http.MethodPost, addresses["filer.port"]+"/buckets/"+Bucket+"/", http.StatusCreated))
+	must(await(http.MethodGet, addresses["s3.port"]+"/status", http.StatusOK))
 	return addresses["s3.port"]
 }
 
-func await(method, address, body string, status int) error {
+func await(method, address string, status int) error {
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		request, err := http.NewRequest(method, address, strings.NewReader(body))
+		request, err := http.NewRequest(method, address, nil)
 		if err != nil {
 			return err
 		}
