@@ -26,7 +26,7 @@ func TestS3(t *testing.T) {
 	t.Parallel()
 	run := func(t *testing.T, params testscript.Params, more func(*testscript.Env) error) {
 		params.Cmds = map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "unescape": unescape, "transcript": transcript, "cmpsteady": cmpSteady, "await": await, "slay": slay,
+			"exits": exits, "unescape": unescape, "transcript": transcript, "cmpsteady": cmpSteady, "slay": slay,
 		}
 		params.Setup = func(env *testscript.Env) error {
 			for name, value := range s3test.Env(endpoint) {

@@ -46,7 +46,7 @@ func (j *job) explainInput(pattern string, err error) error {
 	for _, inside := range []string{path.Join(pattern, "tfidf-vectors"), path.Join(pattern, "tf-vectors"), path.Join(pattern, "clusters-*-final"),
 		path.Join(strings.TrimRight(pattern, "/"), "../clusters-*-final")} {
 		if found, _ := j.Storage.Glob(inside); len(found) > 0 && (!strings.HasSuffix(inside, "-final") || j.driver.name == "clusterdump") {
-			return diag.From(err).WithHint("Did you mean %s?", storage.PathOf(found[0].URI))
+			return diag.From(err).WithHint("Did you mean %s?", j.Storage.Spell("/", found[0].URI))
 		}
 	}
 	return err
