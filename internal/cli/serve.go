@@ -46,7 +46,7 @@ func serveCommand() (*cobra.Command, func(*Invocation) int) {
 	for _, service := range append(services(new(Invocation)), health.Service(nil)) {
 		long += fmt.Sprintf("\n  %s %-13s %s", map[bool]string{false: "*", true: " "}[service.OnRequest], service.Name, service.Summary)
 	}
-	command := &cobra.Command{Use: "serve [SERVICE...]", Short: "Run the servers: HiveServer2, Oozie, ZooKeeper, HBase and Voldemort", Long: long}
+	command := &cobra.Command{Use: "serve [SERVICE...]", Short: "Run the web console and the servers: HiveServer2, Oozie, ZooKeeper, HBase and Voldemort", Long: long}
 	flags := command.Flags()
 	secret := flags.Bool("secret", false, "print the password of the servers that can run scripts")
 	status := flags.Bool("status", false, "list the services that are running")

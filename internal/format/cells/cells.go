@@ -40,6 +40,24 @@ func Append(line []byte, index int, field []byte) []byte {
 type Splitter struct {
 	fields [][]byte
 	plain  []byte
+	// unended is the start of a line that Feed has not seen the end of.
+	unended []byte
+}
+
+// Feed visits each line that ends in data, which may be any piece of a text.
+func (s *Splitter) Feed(data []byte, visit func(fields [][]byte) error) error {
+	for line := range bytes.Lines(data) {
+		if len(s.unended) > 0 || line[len(line)-1] != '\n' {
+			if s.unended = append(s.unended, line...); line[len(line)-1] != '\n' {
+				break
+			}
+			line, s.unended = s.unended, s.unended[:0]
+		}
+		if err := visit(s.Split(line)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Split returns the fields of a line, with or without its end. They are good until the next call.
@@ -101,7 +119,7 @@ type Table interface {
 // Results gives a Table for each result of a script, in turn.
 type Results func(title string) Table
 
-// Writer gives a Table the lines that a job writes, which come whole.
+// Writer gives a Table the lines that a job writes.
 type Writer struct {
 	to Table
 	Layout
@@ -119,23 +137,21 @@ func NewWriter(to Table, layout Layout) *Writer {
 	return &Writer{to: to, Layout: layout, places: map[string]int{}}
 }
 
-func (w *Writer) Write(lines []byte) (int, error) {
-	for line := range bytes.Lines(lines) {
-		fields, changed := w.splitter.Split(line), false
-		if w.Named {
-			fields, changed = w.arrange(fields)
-		}
-		for ; len(w.Columns) < len(fields); changed = true {
-			w.Columns = append(w.Columns, Column{Name: "$" + strconv.Itoa(len(w.Columns))})
-		}
-		if changed {
-			w.to.SetColumns(w.Columns)
-		}
-		if err := w.to.Row(fields); err != nil {
-			return 0, err
-		}
+func (w *Writer) Write(lines []byte) (int, error) { return len(lines), w.splitter.Feed(lines, w.Row) }
+
+// Row takes the fields of one line.
+func (w *Writer) Row(fields [][]byte) error {
+	changed := false
+	if w.Named {
+		fields, changed = w.arrange(fields)
 	}
-	return len(lines), nil
+	for ; len(w.Columns) < len(fields); changed = true {
+		w.Columns = append(w.Columns, Column{Name: "$" + strconv.Itoa(len(w.Columns))})
+	}
+	if changed {
+		w.to.SetColumns(w.Columns)
+	}
+	return w.to.Row(fields)
 }
 
 // arrange puts named values in their columns, and reports whether those have changed.

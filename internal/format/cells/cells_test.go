@@ -29,8 +29,11 @@ func TestRowsAddColumns(t *testing.T) {
 	check := func(layout Layout, lines, want string) {
 		t.Helper()
 		var sample Sample
-		if _, err := NewWriter(&sample, layout).Write(bytes.ReplaceAll([]byte(lines), []byte(" "), []byte{Delimiter})); err != nil {
-			t.Fatal(err)
+		writer := NewWriter(&sample, layout)
+		for piece := range slices.Chunk(bytes.ReplaceAll([]byte(lines), []byte(" "), []byte{Delimiter}), 3) {
+			if _, err := writer.Write(piece); err != nil {
+				t.Fatal(err)
+			}
 		}
 		if got, _ := json.Marshal(sample); string(got) != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -137,12 +137,8 @@ func (p *Preview) tabulate(lines []string) {
 	p.Facts, p.Table = append(p.Facts, [2]string{"likely delimiter", "'" + harmless(delimiter) + "'"}), new(cells.Sample)
 	table := cells.NewWriter(p.Table, cells.Layout{})
 	for _, line := range lines {
-		var row []byte
-		for i, field := range strings.Split(line, delimiter) {
-			row = cells.Append(row, i, append([]byte{}, field...))
-		}
 		// A Sample takes every row.
-		_, _ = table.Write(row)
+		_ = table.Row(bytes.Split([]byte(line), []byte(delimiter)))
 	}
 }
 

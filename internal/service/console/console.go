@@ -10,6 +10,7 @@ package console
 import (
 	"context"
 	"embed"
+	"io"
 	"io/fs"
 	"net/http"
 	"path"
@@ -19,6 +20,7 @@ import (
 	"github.com/sengi-project/sengi/internal/memory"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/drivers"
 )
 
 // Name is the service's, and its port's.
@@ -53,7 +55,7 @@ func Service(shells func() Shells) daemon.Service {
 			return err
 		}
 		s := &server{settings: host.Settings, shells: shells(), access: newAccess(secret), readers: make(chan struct{}, maxReaders)}
-		s.files = storage.New(s.settings, s.shells.Dir, host.Log)
+		s.files = s.newStorage(host.Log)
 		defer s.files.Close()
 		s.runs = newRuns(memory.WithPool(ctx, host.Memory), s.files.ScratchDir)
 		defer s.runs.close()
@@ -66,6 +68,10 @@ func Service(shells func() Shells) daemon.Service {
 		}
 		return daemon.ServeHTTP(ctx, listener, s.routes())
 	}}
+}
+
+func (s *server) newStorage(notices io.Writer) *storage.Namespace {
+	return storage.New(s.settings, s.shells.Dir, notices).Reach(drivers.All())
 }
 
 func (s *server) routes() http.Handler {

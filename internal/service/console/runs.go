@@ -13,7 +13,8 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/history"
 	"github.com/sengi-project/sengi/internal/plan/dataflow"
-	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
 
@@ -94,8 +95,9 @@ func (s *server) startRun(r *http.Request) (any, error) {
 		return nil, err
 	}
 	started, err := s.runs.start(wanted, func(ctx context.Context, r *run) (err error) {
-		files := storage.New(s.settings, s.shells.Dir, &r.messages)
-		defer func() { err = errors.Join(err, files.Close()) }()
+		files := s.newStorage(&r.messages)
+		ctx, endCluster := session.WithCluster(ctx, s.settings, files, process.Command{Env: s.shells.Env, Dir: s.shells.Dir, Stderr: &r.messages})
+		defer func() { err = errors.Join(err, endCluster(), files.Close()) }()
 		defer diag.Recover(&err)
 		job := &Job{Context: ctx, Settings: s.settings, Storage: files, Messages: &r.messages, results: r.output.begin, trace: r.graph}
 		return s.shells.run(job, r.Language, diag.NewSource(scriptName, r.Script))

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 )
@@ -68,7 +69,19 @@ func TestRunsAreLimitedAndCancelled(t *testing.T) {
 	// The others end with the server.
 	ask[object](c, "POST", "runs/"+ids[0]+"/cancel", "")
 	equal(t, c.await(ids[0]).State, "KILLED")
-	c.run("jaql", "1;")
+
+	// A shell's child that lived on would hold the run until it had made its second file.
+	id := ask[ended](c, "POST", "runs", order{Language: "pig", Script: "sh sh -c '(touch begun; sleep 4; touch survived) & wait'"}).ID
+	for _, err := os.Stat(c.dir + "/begun"); err != nil; _, err = os.Stat(c.dir + "/begun") {
+		equal(t, ask[ended](c, "GET", "runs/"+id, "").State, "RUNNING")
+		if t.Failed() {
+			return
+		}
+	}
+	ask[object](c, "POST", "runs/"+id+"/cancel", "")
+	equal(t, c.await(id).State, "KILLED")
+	_, err := os.Stat(c.dir + "/survived")
+	equal(t, os.IsNotExist(err), true)
 }
 
 func TestTextStaysTextInDownloads(t *testing.T) {

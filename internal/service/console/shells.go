@@ -82,14 +82,14 @@ func (s Shells) reader(job *Job) func(string) (*diag.Source, error) {
 func (s Shells) pigConfig(job *Job) pigsession.Config {
 	return pigsession.Config{ReadScript: s.reader(job), Trace: job.trace, Runner: pigsession.Runner{
 		Settings: job.Settings, Storage: job.Storage, Env: s.Env, Dir: s.Dir,
-		Stdin: strings.NewReader(""), Stdout: job.Messages, Stderr: job.Messages, Results: job.results,
+		Stdin: strings.NewReader(""), Stdout: job.Messages, Stderr: job.Messages, Results: job.results, NoTerminal: true,
 	}}
 }
 
 func (s Shells) openJaql(job *Job) *jaqlsession.Session {
 	return jaqlsession.New(jaqlsession.Options{
 		Settings: job.Settings, Storage: job.Storage, Env: s.Env, Dir: s.Dir, Stdout: job.Messages, Stderr: job.Messages, Results: job.Messages,
-		Tables: job.results, Trace: job.trace, ModulePath: s.JaqlPath, ReadScript: s.reader(job),
+		NoTerminal: true, Tables: job.results, Trace: job.trace, ModulePath: s.JaqlPath, ReadScript: s.reader(job),
 	})
 }
 
@@ -98,7 +98,7 @@ func (s Shells) openHive(job *Job, report func(error)) *hivesession.Session {
 	return hivesession.New(hivesession.Config{
 		Settings: job.Settings, Storage: job.Storage, Stdout: job.Messages, Stderr: job.Messages, Silent: true,
 		Results: &hiveResults{results: job.results}, Trace: job.trace,
-		Host: process.Command{Env: s.Env, Dir: s.Dir, Stderr: job.Messages}, ReadScript: s.reader(job),
+		Host: process.Command{Env: s.Env, Dir: s.Dir, Stderr: job.Messages, Group: true}, ReadScript: s.reader(job),
 		Report: func(err error, code int) int { report(err); return code },
 	})
 }

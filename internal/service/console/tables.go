@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) listTables(r *http.Request) (any, error) {
-	tables := catalog.New(s.settings.Home)
+	tables := catalog.Joined(s.settings, s.files)
 	defer tables.Close()
 	databases, err := tables.Databases(r.Context())
 	if err != nil {
@@ -23,7 +23,7 @@ func (s *server) listTables(r *http.Request) (any, error) {
 
 // showTable leaves out the properties, which may hold passwords.
 func (s *server) showTable(r *http.Request) (any, error) {
-	tables := catalog.New(s.settings.Home)
+	tables := catalog.Joined(s.settings, s.files)
 	defer tables.Close()
 	table, err := tables.Table(r.Context(), r.PathValue("database"), r.PathValue("table"))
 	if err != nil {
@@ -44,9 +44,13 @@ func (s *server) showTable(r *http.Request) (any, error) {
 	if len(table.PartitionKeys) == 0 {
 		return shown, nil
 	}
-	partitions, err := tables.Partitions(r.Context(), table)
+	partitions, err := tables.PartitionNames(r.Context(), table)
+	page := pageOf(r, partitions)
+	if err == nil {
+		err = tables.Complete(r.Context(), table, page)
+	}
 	var listed []object
-	for _, partition := range pageOf(r, partitions) {
+	for _, partition := range page {
 		listed = append(listed, object{"name": partition.Name, "location": s.spell(partition.Location)})
 	}
 	shown["partitions"], shown["partitionCount"] = listed, len(partitions)

@@ -93,6 +93,8 @@ func TestHivesDataflow(t *testing.T) {
 CREATE EXTERNAL TABLE prices (item STRING, price INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '/shop/prices';
 CREATE TABLE daily (item STRING) PARTITIONED BY (sold INT);
 INSERT INTO daily PARTITION (sold = 3) VALUES ('pen'), ('cap'); INSERT INTO daily PARTITION (sold = 5) VALUES ('ink');`)
+	_, daily := c.request("GET", "/api/tables/default/daily", "")
+	equal(t, strings.Contains(daily, `{"location":"/user/hive/warehouse/daily/sold=5","name":"sold=5"}`), true)
 	run, steps := c.trace("hive", `DROP TABLE sales;
 dfs -rm -r /shop;
 !touch ran;

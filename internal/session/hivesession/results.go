@@ -135,17 +135,12 @@ func (s *statement) rowsOutput(job *hive.Job) (session.Output, error) {
 	return session.Stream(&rowReader{to: s.Results}), s.Results.Columns(columns)
 }
 
-// rowReader reads the form that hive.Environment.Fetch gives. The engine writes whole lines.
+// rowReader reads the form that hive.Environment.Fetch gives.
 type rowReader struct {
 	to       Receiver
 	splitter cells.Splitter
 }
 
 func (r *rowReader) Write(lines []byte) (int, error) {
-	for line := range bytes.Lines(lines) {
-		if err := r.to.Row(r.splitter.Split(line)); err != nil {
-			return 0, err
-		}
-	}
-	return len(lines), nil
+	return len(lines), r.splitter.Feed(lines, r.to.Row)
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Env            []string
 	Dir            string
 	Stdout, Stderr io.Writer
+	// NoTerminal has a cancelled program take its children with it, as Ctrl-C would on a terminal.
+	NoTerminal bool
 	// Results takes what statements print, and Stdout what files such as jsonStream and the file shell do.
 	Results    io.Writer
 	Tables     cells.Results
@@ -46,7 +48,7 @@ type Session struct {
 
 // New starts a session.
 func New(o Options) *Session {
-	host := process.Command{Env: o.Env, Dir: o.Dir, Stderr: o.Stderr}
+	host := process.Command{Env: o.Env, Dir: o.Dir, Stderr: o.Stderr, Group: o.NoTerminal}
 	stores := descriptor.New(descriptor.Options{
 		Settings: o.Settings, Storage: o.Storage, Host: host, Stdout: o.Stdout,
 		Shell: fsshell.Shell{Storage: o.Storage, Stdout: o.Stdout, Stderr: o.Stderr}.Run,

@@ -59,7 +59,7 @@ func (r Runner) runProgram(ctx context.Context, stdout io.Writer, shell, command
 	if program == "" {
 		return diag.Errorf("there is no %s on the PATH to run the command with", shell)
 	}
-	code, err := process.Command{Args: []string{program, "-c", command}, Env: r.Env, Dir: r.Dir, Stdout: stdout, Stderr: r.Stderr}.Run(ctx)
+	code, err := process.Command{Args: []string{program, "-c", command}, Env: r.Env, Dir: r.Dir, Stdout: stdout, Stderr: r.Stderr, Group: r.NoTerminal}.Run(ctx)
 	if code != 0 && ctx.Err() == nil {
 		return diag.Errorf("the command `%s` ended with exit code %d", strings.TrimPrefix(command, "exec "), code)
 	}

@@ -43,6 +43,8 @@ type Runner struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// NoTerminal has a cancelled program take its children with it, as Ctrl-C would on a terminal.
+	NoTerminal bool
 	// Results, if set, takes the rows of each DUMP in place of Stdout.
 	Results cells.Results
 	// RunJar is `hadoop jar`.

@@ -45,7 +45,7 @@ export function graph(label, nodes, edges, chosen, onChoice) {
     class: tone, title: nameOf(place), "data-key": `${label} ${place}`, onclick: () => choose(place), onkeydown: (event) => move(event, place),
     "aria-label": [kind, name, detail, before(place).length > 0 && `after ${before(place).map(nameOf).join(" and ")}`].filter(Boolean).join(", "),
     style: { left: `${corners[place].x}px`, top: `${corners[place].y}px`, width: `${box.width}px`, height: `${box.height}px` },
-  }, name && h("small", kind), h("strong", nameOf(place)), h("span", detail), share > 0 && h("i", { style: { width: `${100 * share}%` } })));
+  }, name && h("small", kind), " ", h("strong", nameOf(place)), " ", h("span", detail), share > 0 && h("i", { style: { width: `${100 * share}%` } })));
   choose(chosen);
 
   const lines = edges.map((edge, i) => s("g", { class: edge.tone }, line(paths[i])));

@@ -23,7 +23,7 @@ export function grid(label, { columns, rows }, first = 1) {
   const cell = (text, place) => h("td", { class: kinds[place], title: text?.length > 50 ? text : null }, text == null ? h("span.null", "null") : visible(text));
   return h("div.grid", { tabindex: 0, role: "region", "aria-label": label },
     h("table",
-      h("thead", h("tr", h("th.place", { scope: "col", "aria-label": "Row" }), shown.map(({ name, type }, place) => h("th", { scope: "col", class: kinds[place] }, name, type && h("small", { title: type }, type))), h("td.rest"))),
+      h("thead", h("tr", h("th.place", { scope: "col" }, h("span.unseen", "Row")), shown.map(({ name, type }, place) => h("th", { scope: "col", class: kinds[place] }, name, type && h("small", { title: type }, type))), h("td.rest"))),
       h("tbody", rows.map((row, i) => h("tr", h("th.place", { scope: "row" }, count(first + i)), shown.map((_, place) => cell(row[place], place)), h("td.rest"))))),
     rows.length === 0 && note("No rows."),
     columns.length > shownColumns && note(`These are the first ${shownColumns} of ${count(columns.length)} columns.`));

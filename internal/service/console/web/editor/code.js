@@ -3,7 +3,8 @@ import { h } from "../dom.js";
 import { highlight } from "./highlight.js";
 
 // A longer script is shown plain.
-const mostColoured = 200_000;
+const mostColoured = 100_000;
+const mostTypedLines = 100;
 
 export class Code {
   area = h("textarea", { spellcheck: "false", autocapitalize: "off", autocomplete: "off", wrap: "off" });
@@ -39,7 +40,8 @@ export class Code {
   type(text, start = this.area.selectionStart, end = this.area.selectionEnd) {
     this.area.focus();
     this.area.setSelectionRange(start, end);
-    if (!document.execCommand("insertText", false, text)) {
+    // That way inserts a line at a time, which is too slow for a long text.
+    if (text.split("\n").length > mostTypedLines || !document.execCommand("insertText", false, text)) {
       this.area.setRangeText(text, start, end, "end");
       this.area.dispatchEvent(new Event("input"));
     }

@@ -11,7 +11,7 @@ const rowsOf = ({ rows, partial }) => (rows < 10_000 ? counted(rows, "row") : `$
 const timeOf = (step) => duration(step.nanoseconds / 1e6);
 
 // dataflow tells onStep of each step that is chosen, and asks redraw for a new trace, perhaps with another limit on rows.
-export function dataflow(run, { onStep, redraw }) {
+export function dataflow(run, { isStale, onStep, redraw }) {
   if (!run?.graph) {
     const box = empty("See the rows at each step of the script", "Drawing the dataflow reads your data, and writes nothing.");
     box.append(button("Draw the dataflow", "workflows", () => redraw()));
@@ -38,7 +38,8 @@ export function dataflow(run, { onStep, redraw }) {
       step.partial && note(`* This step, or one before it, stopped at ${count(rowLimit)} rows. A full run may give other rows.`),
       step.problem ? empty("This step did not run", step.problem) : sample && grid(`First rows of ${step.name || step.kind}`, sample));
   }
-  return [leftOut, graph("Dataflow", nodes, edges, run.chosen ?? 0, show), detail];
+  const stale = isStale && note("The script has changed since this was drawn. ", h("button.link", { onclick: () => redraw() }, "Draw it again"));
+  return [stale, leftOut, graph("Dataflow", nodes, edges, run.chosen ?? 0, show), detail];
 }
 
 function summary(step, sample) {

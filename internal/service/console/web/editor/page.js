@@ -190,6 +190,7 @@ class Editor {
 
   #dataflow(trace) {
     return dataflow(trace, {
+      isStale: trace?.text !== undefined && trace.text !== this.code.area.value,
       onStep: (step) => trace.text === this.code.area.value && !this.#desk.latest.problem && this.code.mark(step.file === "script" ? { line: step.line } : null),
       redraw: (rows = this.#tracedRows) => {
         this.#tracedRows = rows;
