@@ -71,7 +71,8 @@ func TestRunsAreLimitedAndCancelled(t *testing.T) {
 	equal(t, c.await(ids[0]).State, "KILLED")
 
 	// A shell's child that lived on would hold the run until it had made its second file.
-	id := ask[ended](c, "POST", "runs", order{Language: "pig", Script: "sh sh -c '(touch begun; sleep 4; touch survived) & wait'"}).ID
+	check(t, os.WriteFile(c.dir+"/slow.sh", []byte("(touch begun; sleep 4; touch survived) & wait"), 0o600))
+	id := ask[ended](c, "POST", "runs", order{Language: "pig", Script: "sh sh slow.sh"}).ID
 	for _, err := os.Stat(c.dir + "/begun"); err != nil; _, err = os.Stat(c.dir + "/begun") {
 		equal(t, ask[ended](c, "GET", "runs/"+id, "").State, "RUNNING")
 		if t.Failed() {
