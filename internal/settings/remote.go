@@ -2,8 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -77,16 +75,10 @@ func (s *Settings) HadoopProperties() (map[string]string, error) {
 		maps.Copy(written, s.handed.Properties)
 		return written, nil
 	}
-	found := false
+	found, sites := false, siteReader{dir: s.HadoopConf, values: written, final: map[string]bool{}}
 	for _, name := range []string{"core-site.xml", "hdfs-site.xml"} {
-		file, err := os.Open(filepath.Join(s.HadoopConf, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		err = ReadSite(file.Name(), file, func(name, value string) { written[name] = strings.TrimSpace(value) })
-		if found = true; cmp.Or(err, file.Close()) != nil {
+		exists, err := sites.read(name, 0)
+		if found = found || exists; err != nil {
 			return nil, err
 		}
 	}

@@ -112,7 +112,9 @@ func (n *Namespace) IsShadowed(uri string) bool {
 	return remote.Shadow
 }
 
-// identity is equal for all spellings of one root.
+// Identity is equal for all spellings of one root.
+func Identity(root string) string { return parseLocation(root).identity() }
+
 func (l location) identity() string {
 	if settings.IsS3(l.scheme) {
 		return "s3://" + l.authority

@@ -35,6 +35,25 @@ func permissionOf(mode fs.FileMode) int64 {
 	return int64(mode.Perm())
 }
 
+func (s status) attributes() storage.Attributes {
+	a := storage.Attributes{Owner: s.owner, Group: s.group, Mode: fs.FileMode(s.permission).Perm(), Replication: s.replication}
+	if a.BlockSize, a.Accessed = s.blockSize, s.accessed; s.permission&stickyBit != 0 {
+		a.Mode |= fs.ModeSticky
+	}
+	return a
+}
+
+func (f *fileSystem) ListAttributes(dir string) (map[string]storage.Attributes, error) {
+	statuses, err := f.server.list(dir)
+	byName := make(map[string]storage.Attributes, len(statuses))
+	for _, s := range statuses {
+		if !s.hasACL {
+			byName[s.name] = s.attributes()
+		}
+	}
+	return byName, f.failed("list", dir, err)
+}
+
 func (f *fileSystem) Attributes(path string) (storage.Attributes, error) {
 	a, err := f.attributes(path)
 	return a, f.failed("read", path, err)
@@ -45,11 +64,7 @@ func (f *fileSystem) attributes(path string) (a storage.Attributes, err error) {
 	if err != nil {
 		return a, err
 	}
-	a = storage.Attributes{Owner: s.owner, Group: s.group, Mode: fs.FileMode(s.permission).Perm(), Replication: s.replication}
-	if a.BlockSize, a.Accessed = s.blockSize, s.accessed; s.permission&stickyBit != 0 {
-		a.Mode |= fs.ModeSticky
-	}
-	if s.hasACL {
+	if a = s.attributes(); s.hasACL {
 		extra, err := f.server.acl(path)
 		if err != nil {
 			return a, err

@@ -48,7 +48,7 @@ func shared(options minicluster.Options, properties ...string) func(*testing.T) 
 // The tests take turns, since some stop datanodes.
 var (
 	// Five datanodes hold a file of the policy RS-3-2.
-	plainCluster  = shared(minicluster.Options{DataNodes: 5, HA: true}, "dfs.replication=2", "dfs.namenode.redundancy.considerLoad=false")
+	plainCluster  = shared(minicluster.Options{DataNodes: 5, HA: true}, "dfs.replication=2", "fs.trash.interval=90", "dfs.namenode.redundancy.considerLoad=false")
 	secureCluster = shared(minicluster.Options{Kerberos: true, TLS: true},
 		"hadoop.rpc.protection=authentication,integrity,privacy", "dfs.data.transfer.protection=authentication,integrity,privacy",
 		"dfs.encrypt.data.transfer.cipher.suites=AES/CTR/NoPadding", "hadoop.proxyuser.analyst.hosts=*", "hadoop.proxyuser.analyst.users=report")

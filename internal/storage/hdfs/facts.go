@@ -10,13 +10,18 @@ import (
 	"syscall"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // Cluster has the facts that only HDFS itself knows. Get one from storage.Ability.
 type Cluster interface {
+	// ListAttributes spares a request for each of a folder's entries. It leaves out extended attributes, and entries with an ACL.
+	ListAttributes(dir string) (map[string]storage.Attributes, error)
 	Usage(path string) (Usage, error)
 	// Checksum gives an algorithm's name, a tab and hexadecimal digits, as `hadoop fs -checksum` does.
 	Checksum(path string) (string, error)
+	// TrashMinutes is the namenode's fs.trash.interval, which wins over any client's unless it is 0, and that of the site files.
+	TrashMinutes() (server int64, client string, err error)
 }
 
 // Usage is Hadoop's ContentSummary, with the names that WebHDFS gives it. A quota is -1 if there is none.
@@ -35,6 +40,26 @@ func (f *fileSystem) Usage(path string) (Usage, error) {
 func (f *fileSystem) Checksum(path string) (string, error) {
 	sum, err := f.server.checksum(path)
 	return sum, f.failed("get the checksum of", path, err)
+}
+
+func (f *fileSystem) TrashMinutes() (server int64, client string, err error) {
+	server, err = f.server.trashMinutes()
+	return server, f.config.get("fs.trash.interval"), f.failed("find the trash of", "/", err)
+}
+
+func (n *native) trashMinutes() (int64, error) {
+	defaults, err := n.serverDefaults()
+	return defaults.int(7), err
+}
+
+func (w *web) trashMinutes() (int64, error) {
+	var answer struct{ FsServerDefaults struct{ TrashInterval int64 } }
+	err := w.call(http.MethodGet, "GETSERVERDEFAULTS", "/", &answer)
+	// Older servers lack the operation.
+	if threw(err, "IllegalArgumentException", "UnsupportedOperationException") {
+		err = nil
+	}
+	return answer.FsServerDefaults.TrashInterval, err
 }
 
 func (n *native) usage(path string) (Usage, error) {

@@ -58,6 +58,7 @@ type server interface {
 	create(path string, as layout) (io.WriteCloser, error)
 	append(path string) (io.WriteCloser, error)
 	space() (total, free int64, err error)
+	trashMinutes() (int64, error)
 	usage(path string) (Usage, error)
 	checksum(path string) (string, error)
 }

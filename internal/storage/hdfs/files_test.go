@@ -96,6 +96,14 @@ func TestAttributes(t *testing.T) {
 				t.Fatalf("after %s, Hadoop shows\n%s\nand wants\n%s", command, got, want)
 			}
 		}
+		facts, _, _ := storage.Ability[hdfs.Cluster](f.Namespace, ".")
+		usage, err := facts.Usage(dir)
+		if got := strings.Fields(c.shell("-count", "-q", dir)); err != nil || usage.Quota != -1 || fmt.Sprint(usage.DirectoryCount, usage.FileCount) != got[4]+" "+got[5] {
+			t.Errorf("Hadoop counts %q, and sengi %+v, %v", got, usage, err)
+		}
+		if minutes, _, err := facts.TrashMinutes(); minutes != 90 || err != nil {
+			t.Errorf("the trash keeps things for %d minutes, %v", minutes, err)
+		}
 		if total, free, err := f.DiskSpace(f.Dir); err != nil || free <= 0 || total < free {
 			t.Errorf("%d of %d bytes are free, %v", free, total, err)
 		}
@@ -154,6 +162,18 @@ func testUnfinishedFile(t *testing.T, c cluster) {
 }
 
 func TestUnfinishedFile(t *testing.T) { testUnfinishedFile(t, plainCluster(t)) }
+
+func TestASnapshotEndsWhereTheFileDid(t *testing.T) {
+	bothProtocols(t, func(t *testing.T, c cluster, scheme string) {
+		f, dir := c.fixture(scheme)
+		f.Write(storagetest.Files{"a": "before"})
+		c.tool("hdfs.tools.DFSAdmin", "-allowSnapshot", dir)
+		c.shell("-createSnapshot", dir, "monday")
+		f.Must(f.Append("a", strings.NewReader(" and after")))
+		f.Expect(".snapshot", storagetest.Files{"monday/a": "before"})
+		f.Expect(".", storagetest.Files{"a": "before and after"})
+	})
+}
 
 func TestEncryptionZones(t *testing.T) {
 	c := plainCluster(t)

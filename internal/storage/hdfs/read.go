@@ -50,8 +50,12 @@ func blockMapFrom(m message) (found *blockMap, err error) {
 	if found.growing = unfinished && found.coding == nil; found.growing {
 		last.offset, last.size = found.size, max(last.size, 0)
 		found.blocks = append(found.blocks, last)
-	} else if !unfinished && found.size != m.int(1) {
-		return nil, errMalformed
+	} else if size := m.int(1); !unfinished {
+		if size < 0 || size > found.size {
+			return nil, errMalformed
+		}
+		// A snapshot ends where the file did, though its last block may have grown since.
+		found.size = size
 	}
 	return found, nil
 }

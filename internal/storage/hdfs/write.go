@@ -17,8 +17,6 @@ const (
 	packetData = 64 << 10
 	// mostUnacknowledged packets are in flight, and kept in case a datanode dies.
 	mostUnacknowledged = 32
-	// A lease, and a silent pipeline, last a minute.
-	pulse = 20 * time.Second
 	// headerRoom is for a packet's two lengths and its PacketHeaderProto.
 	headerRoom = 6 + 25
 	// heartbeat is the number of a packet that only keeps a pipeline open.
@@ -128,7 +126,7 @@ func (n *native) newWriter(path string, file message) (*blockWriter, error) {
 	default:
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
-		w.timer = time.AfterFunc(pulse, w.beat)
+		w.timer = time.AfterFunc(w.pulse(), w.beat)
 		return w, nil
 	}
 	w.giveUp()
@@ -137,6 +135,9 @@ func (n *native) newWriter(path string, file message) (*blockWriter, error) {
 
 // giveUp has the namenode close the file at what was acknowledged. Otherwise it does so when the lease ends.
 func (w *blockWriter) giveUp() { _ = w.tell("recoverLease", about(w.path).withText(2, w.name)) }
+
+// pulse is well within the minute that a lease lasts, and the time for which a datanode bears silence.
+func (w *blockWriter) pulse() time.Duration { return min(time.Minute, w.dataTimeout) / 3 }
 
 // beat keeps the lease and the pipeline. The next write meets whatever goes wrong here.
 func (w *blockWriter) beat() {
@@ -153,7 +154,7 @@ func (w *blockWriter) beat() {
 		w.conn.allow(w.dataTimeout)
 		_, _ = w.conn.out.Write(packetHeader(nil, 0, heartbeat, 0, 0))
 	}
-	w.timer.Reset(pulse)
+	w.timer.Reset(w.pulse())
 }
 
 func (w *blockWriter) disconnect() {
@@ -405,7 +406,8 @@ func (w *blockWriter) Close() error {
 	}
 	w.ended = true
 	w.timer.Stop()
-	if w.disconnect(); w.err != nil {
+	// A file whose lease is lost may by now be another writer's.
+	if w.disconnect(); w.err != nil && !threw(w.err, "LeaseExpiredException", "FileNotFoundException") {
 		w.giveUp()
 	}
 	return w.err
