@@ -61,6 +61,9 @@ func runSchemaTool(inv *Invocation) int {
 func (inv *Invocation) getConf(args []string) int {
 	const usage = "Usage: hdfs getconf -namenodes | -secondaryNameNodes | -confKey KEY"
 	switch {
+	case len(inv.Settings.Remotes) > 0 && inv.Settings.FS != "hdfs:///" && storage.IsRemote(inv.Settings.FS) &&
+		(len(args) != 2 || args[1] != "fs.defaultFS" && args[1] != "fs.default.name"):
+		return inv.Fail(diag.New(diag.Unsupported, "hdfs getconf on a real cluster, but for fs.defaultFS").WithHint("Use Hadoop's own command for that."), 255)
 	case len(args) == 1 && (strings.EqualFold(args[0], "-namenodes") || strings.EqualFold(args[0], "-secondaryNameNodes")):
 		fmt.Fprintln(inv.Stdout, "localhost")
 		return 0

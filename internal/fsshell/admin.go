@@ -15,7 +15,9 @@ import (
 func (shell Shell) Admin(ctx context.Context, args []string) int {
 	const usage = "Usage: hdfs dfsadmin -report | -safemode enter|leave|get|wait|forceExit | -refreshNodes | -saveNamespace"
 	return shell.run(ctx, "dfsadmin", args, func(c *call, args []string) error {
-		switch {
+		switch root, err := c.Storage.Resolve("/"); {
+		case err == nil && storage.IsRemote(root):
+			return notOnRemote("dfsadmin", root)
 		case len(args) == 0 || !strings.HasPrefix(args[0], "-"):
 		case args[0] == "-help":
 			fmt.Fprintln(c.out, usage)
@@ -80,6 +82,9 @@ func (shell Shell) Check(ctx context.Context, args []string) int {
 }
 
 func (c *call) check(top item) error {
+	if err := notOnRemote("fsck", top.URI); err != nil {
+		return err
+	}
 	var total summary
 	unreadable := 0
 	err := c.walk(top, func(i item) error {

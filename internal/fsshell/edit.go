@@ -69,9 +69,11 @@ func setReplication(c *call, args []string) error {
 	}
 	var changed []string
 	err = c.forTrees(args[1:], true, func(file item) error {
-		switch {
+		switch refused := c.refuseOnCluster(file.URI, "w"); {
 		case file.IsDir:
 			return nil
+		case refused != nil:
+			return refused
 		case storage.IsLocal(file.URI):
 		case copies > maxReplication:
 			return diag.Errorf("Requested replication factor of %d exceeds maximum of %d for %s", copies, maxReplication, storage.PathOf(file.URI))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/hdfs"
 )
 
 const (
@@ -165,19 +166,7 @@ func hdfsChecksum(content io.Reader, block int64) (string, error) {
 			digests = digest.Sum(digests)
 		}
 	}
-	crc, chunk, chunksPerBlock := "CRC32C", bytesPerChecksum, int64(0)
-	if len(digests) == 0 {
-		crc, chunk = "CRC32", 0
-	} else if len(digests) > md5.Size {
-		chunksPerBlock = block / bytesPerChecksum
-	}
-	// FileChecksumHelper digests its whole buffer, which starts at 32 bytes and doubles.
-	room := 32
-	for room < len(digests) {
-		room *= 2
-	}
-	digests = append(digests, make([]byte, room-len(digests))...)
-	return fmt.Sprintf("MD5-of-%dMD5-of-%d%s\t%08x%016x%x", chunksPerBlock, chunk, crc, chunk, chunksPerBlock, md5.Sum(digests)), nil
+	return hdfs.FileChecksum(digests, "CRC32C", bytesPerChecksum, block/bytesPerChecksum), nil
 }
 
 func checksum(c *call, args []string) error {

@@ -29,7 +29,9 @@ const listingGroup = 100
 func list(c *call, args []string) error {
 	l := &lister{call: c, recursive: c.flags["R"] && !c.flags["d"], sizeWidth: 10}
 	return c.forArguments(orElse(args, "."), c.readable(func(i item) error {
-		if i.IsDir && !c.flags["d"] {
+		if err := c.refuseOnCluster(i.URI, "e"); err != nil {
+			return err
+		} else if i.IsDir && !c.flags["d"] {
 			return l.folder(i)
 		}
 		return l.print([]item{i})

@@ -31,7 +31,7 @@ func makeDirs(c *call, args []string) error {
 func remove(c *call, args []string) (err error) {
 	minutes := 0.0
 	if !c.flags["skipTrash"] {
-		if minutes, err = c.trashMinutes(); err != nil {
+		if minutes, err = c.trashMinutes(storage.SandboxRoot); err != nil {
 			return err
 		}
 	}
@@ -39,6 +39,13 @@ func remove(c *call, args []string) (err error) {
 	c.forEach(items, func(i item) error {
 		if i.IsDir && !c.flags["r"] && !c.flags["R"] {
 			return pathError(i.shown, isDirectory)
+		}
+		minutes := minutes
+		if storage.IsRemote(i.URI) && !c.flags["skipTrash"] {
+			var err error
+			if minutes, err = c.trashMinutes(i.URI); err != nil {
+				return err
+			}
 		}
 		switch err := c.discard(i, minutes > 0); {
 		case !errors.Is(err, fs.ErrNotExist):

@@ -24,9 +24,17 @@ const (
 	checkpointLayout = "060102150405"
 )
 
-// trashMinutes is how long the trash keeps things, or 0 for no trash.
-func (c *call) trashMinutes() (float64, error) {
+// trashMinutes is how long the trash for a qualified URI keeps things, or 0 for no trash.
+func (c *call) trashMinutes(uri string) (float64, error) {
 	text, given := c.properties[trashInterval]
+	if cluster, _, ok := c.clusterOf(uri); ok {
+		server, client, err := cluster.TrashMinutes()
+		if server > 0 || err != nil {
+			return float64(server), err
+		} else if !given {
+			text, given = client, client != ""
+		}
+	}
 	if name := filepath.Join(c.SiteDir, "core-site.xml"); !given && c.SiteDir != "" {
 		site, err := os.Open(name)
 		if err == nil {
@@ -126,15 +134,17 @@ func (c *call) confirmDelete(i item) (bool, error) {
 }
 
 // expunge deletes the checkpoints older than the interval, then makes one of the current trash.
-func expunge(c *call, _ []string) error {
-	minutes, err := c.trashMinutes()
-	if err == nil && c.values["fs"] != "" {
-		c.Storage, err = c.Storage.WithDefault(c.values["fs"])
+func expunge(c *call, _ []string) (err error) {
+	if c.values["fs"] != "" {
+		if c.Storage, err = c.Storage.WithDefault(c.values["fs"]); err != nil {
+			return err
+		}
 	}
+	trash, err := c.Storage.TrashFor("/")
 	if err != nil {
 		return err
 	}
-	trash, err := c.Storage.TrashFor("/")
+	minutes, err := c.trashMinutes(trash)
 	if err != nil {
 		return err
 	}

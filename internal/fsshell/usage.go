@@ -12,9 +12,16 @@ import (
 )
 
 // summary is Hadoop's ContentSummary. Consumed counts each file once for each replica on record.
-type summary struct{ folders, files, bytes, consumed int64 }
+type summary struct {
+	folders, files, bytes, consumed int64
+	// quotas has the four columns of -count -q, on a real cluster.
+	quotas []any
+}
 
 func (c *call) summarize(top item) (total summary, err error) {
+	if cluster, path, ok := c.clusterOf(top.URI); ok {
+		return c.clusterSummary(cluster, path)
+	}
 	err = c.walk(top, func(i item) error {
 		if i.IsDir {
 			total.folders++
@@ -189,11 +196,15 @@ func count(c *call, args []string) (err error) {
 	}
 	return c.forArguments(args, c.readable(func(i item) error {
 		total, err := c.summarize(i)
-		if err != nil {
+		if err := cmp.Or(err, c.refuseOnCluster(i.URI, "e", "s", "t")); err != nil {
 			return err
 		}
 		quota := []any{"none", "inf", "none", "inf"}
-		if i.URI == storage.SandboxRoot+"/" {
+		if total.quotas != nil {
+			quota = total.quotas
+		} else if err := c.refuseOnCluster(i.URI, "q", "u"); err != nil {
+			return err
+		} else if i.URI == storage.SandboxRoot+"/" {
 			quota[0], quota[1] = c.size(math.MaxInt64), c.size(math.MaxInt64-total.folders-total.files)
 		}
 		line(func(string) []any { return []any{"none", "inf"} }, quota, []any{c.size(total.folders), c.size(total.files), c.size(total.bytes)},
