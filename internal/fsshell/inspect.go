@@ -177,7 +177,9 @@ func checksum(c *call, args []string) error {
 		return c.read(file, func(content io.Reader) error {
 			attributes, err := c.Storage.Attributes(file.URI)
 			sum := "NONE"
-			if err == nil && hasBlocks(file.URI) {
+			if cluster, path, ok := c.clusterOf(file.URI); ok && err == nil {
+				sum, err = cluster.Checksum(path)
+			} else if err == nil && hasBlocks(file.URI) {
 				sum, err = hdfsChecksum(content, blockSize(file, attributes))
 			}
 			if err != nil {

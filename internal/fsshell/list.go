@@ -21,13 +21,15 @@ type lister struct {
 	*call
 	recursive                                      bool
 	sizeWidth, ownerWidth, groupWidth, policyWidth int
+	// listed has what a real cluster has told of the entries of folders in hand, by URI.
+	listed map[string]storage.Attributes
 }
 
 // listingGroup is how many entries of a recursive listing Ls measures at once.
 const listingGroup = 100
 
 func list(c *call, args []string) error {
-	l := &lister{call: c, recursive: c.flags["R"] && !c.flags["d"], sizeWidth: 10}
+	l := &lister{call: c, recursive: c.flags["R"] && !c.flags["d"], sizeWidth: 10, listed: map[string]storage.Attributes{}}
 	return c.forArguments(orElse(args, "."), c.readable(func(i item) error {
 		if err := c.refuseOnCluster(i.URI, "e"); err != nil {
 			return err
@@ -42,6 +44,15 @@ func (l *lister) folder(dir item) error {
 	items, err := l.children(dir)
 	if err != nil || len(items) == 0 {
 		return err
+	}
+	if cluster, path, ok := l.clusterOf(dir.URI); ok && !l.flags["C"] {
+		byName, err := cluster.ListAttributes(path)
+		if err != nil {
+			return err
+		}
+		for name, attributes := range byName {
+			l.listed[storage.Join(dir.URI, name)] = attributes
+		}
 	}
 	// Ls accepts -t, -S and -r beside -R, and then does not sort.
 	if l.recursive {
@@ -63,10 +74,17 @@ func (l *lister) folder(dir item) error {
 	return l.print(items)
 }
 
+func (l *lister) attributesOf(i item) (storage.Attributes, error) {
+	if attributes, ok := l.listed[i.URI]; ok {
+		return attributes, nil
+	}
+	return l.Storage.AttributesOf(i.Entry)
+}
+
 // useAccessTimes makes -t sort by the time that -u shows.
 func (l *lister) useAccessTimes(items []item) error {
 	for at := 0; l.flags["u"] && at < len(items); at++ {
-		attributes, err := l.Storage.AttributesOf(items[at].Entry)
+		attributes, err := l.attributesOf(items[at])
 		if err != nil {
 			return err
 		}
@@ -92,8 +110,8 @@ func (l *lister) print(items []item) error {
 	attributes := make(map[string]storage.Attributes, len(items))
 	if !l.flags["C"] {
 		for _, i := range items {
-			found, err := l.Storage.AttributesOf(i.Entry)
-			if err != nil {
+			found, err := l.attributesOf(i)
+			if delete(l.listed, i.URI); err != nil {
 				return err
 			}
 			attributes[i.URI] = found

@@ -76,7 +76,7 @@ func (n *Namespace) Reach(drivers Drivers) *Namespace {
 
 // Configure hears of a Hadoop property that a job sets, which a driver may ask for. It holds for all views.
 func (n *Namespace) Configure(name, value string) {
-	if strings.HasPrefix(name, "fs.s3") {
+	if strings.HasPrefix(name, "fs.s3") || name == "dfs.replication" || name == "dfs.blocksize" || name == "dfs.block.size" || name == "fs.permissions.umask-mode" {
 		n.remotes.properties.Store(name, value)
 	}
 }
