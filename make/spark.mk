@@ -12,7 +12,7 @@ TPCH_ON_SPARK = SPARK_HOME=$(SPARK_PEER_HOME) PYTHONPATH=$(SPARK_PEER) go run ./
 .PHONY: bench-spark test-spark-tpch test-spark-jobs
 # BENCH takes the runner's flags, as in: make bench-spark BENCH="-only '^(1|6)$$$$'"
 bench-spark: build $(SPARK_PEER) $(DUCKDB) $(TPCH)
-	$(TPCH_ON_SPARK) -peer Spark $(BENCH)
+	$(TPCH_ON_SPARK) -peer Spark -rates $(BENCH)
 
 # This compares the answers on Spark with DuckDB's.
 test-spark-tpch: build $(SPARK_PEER) $(DUCKDB) $(TPCH)

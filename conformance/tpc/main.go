@@ -21,7 +21,7 @@ type options struct {
 	// master, if set, is that of the Spark on which sengi runs, and sparkOptions size its executors.
 	master, sparkOptions string
 	threads, runs        int
-	cpu                  bool
+	cpu, rates           bool
 	timeout              time.Duration
 	// only picks queries by number, and peers has such a pattern for each peer besides DuckDB.
 	only  *regexp.Regexp
@@ -49,6 +49,7 @@ func main() {
 	flag.Func("peer", "adds Polars, chDB or Spark, and can be repeated. NAME=PATTERN gives it only the queries that match", o.addPeer)
 	flag.StringVar(&o.master, "master", "", "a Spark master, such as local-cluster[2,1,4096], on which to run sengi, and Spark SQL if that is a peer")
 	flag.StringVar(&o.sparkOptions, "spark-options", "--executor-memory 4g --conf spark.executor.extraJavaOptions=-XX:+UseParallelGC", "spark-submit's options for both, with -master")
+	flag.BoolVar(&o.rates, "rates", false, "with -master, first measure the cost of each part of a stage. It takes TPC-H at scale 1 or more")
 	flag.Parse()
 	log.SetFlags(0)
 

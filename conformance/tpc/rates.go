@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,15 +65,41 @@ func (s *suite) reportRates(p *session) error {
 			text += float64(info.Size()) / 1e6
 		}
 	}
-	empty, scan := costs[0][0], costs[1][0]
-	busy := func(c stageCost) float64 { return c.taskSeconds - float64(c.tasks)*empty.taskSeconds }
-	fmt.Printf("\n| Part of sengi's cost | Measured |\n| --- | ---: |\n| A stage, beside its tasks | %.0f ms |\n| A task with nothing to do | %.0f ms |\n",
-		1000*(empty.seconds-empty.taskSeconds), 1000*empty.taskSeconds)
-	fmt.Printf("| Scan of five columns, in %.0f MB of text | %.0f MB/s for each core |\n", text, text/busy(scan))
-	if len(costs[2]) > 1 {
-		write, read := costs[2][0], costs[2][1]
-		fmt.Printf("| Shuffle write, of %.0f MB of frames, less the scan | %.0f MB/s for each core |\n", write.written, write.written/(busy(write)-busy(scan)))
-		fmt.Printf("| Shuffle read, with the final aggregate | %.0f MB/s for each core |\n", read.read/busy(read))
+	if err != nil || len(costs[2]) < 2 {
+		return cmp.Or(err, errors.New("the tables are too small for -rates"))
 	}
-	return err
+	empty, scan, write, read := costs[0][0], costs[1][0], costs[2][0], costs[2][1]
+	busy := func(c stageCost) float64 { return c.taskSeconds - float64(c.tasks)*empty.taskSeconds }
+	r := rates{
+		stage: empty.seconds - empty.taskSeconds, task: empty.taskSeconds,
+		scan: text / busy(scan), write: write.written / (busy(write) - busy(scan)), read: read.read / busy(read),
+	}
+	fmt.Printf(`
+| Part | Measured |
+| --- | ---: |
+| A stage, beside its tasks | %.2f s |
+| A task with nothing to do | %.2f s |
+| Scan: five columns of %.0f MB of text | %.0f MB/s |
+| Shuffle write: %.0f MB of frames, less the scan | %.0f MB/s |
+| Shuffle read, with the final aggregate | %.0f MB/s |
+`, r.stage, r.task, text, r.scan, write.written, r.write, r.read)
+	r.printModel()
+	return nil
+}
+
+// rates are seconds, and MB a second for one core.
+type rates struct{ stage, task, scan, write, read float64 }
+
+// printModel prints the model that docs/scale.md describes.
+func (r rates) printModel() {
+	const nodes, coresOfNode, nodeRate, taskMB, mostRounds = 100, 16, 1000, 2048, 8
+	const cores = nodes * coresOfNode
+	fmt.Print("\n| Text | Shuffled | Bound by cores | Bound by disks and network | Model, at 100 nodes |\n| ---: | ---: | ---: | ---: | ---: |\n")
+	for _, text := range []float64{1e6, 1e7, 1e8} {
+		for _, frames := range []float64{0, text / 10} {
+			stages, rounds := 1+min(frames, 1), min(1+math.Floor(text/taskMB/cores), mostRounds)
+			compute, move := (text/r.scan+frames/r.write+frames/r.read)/cores, (text+2*frames)/nodeRate/nodes
+			fmt.Printf("| %g TB | %g TB | %.0f s | %.0f s | %.0f s |\n", text/1e6, frames/1e6, compute, move, stages*(r.stage+rounds*r.task)+max(compute, move))
+		}
+	}
 }

@@ -167,7 +167,7 @@ func (s *suite) reportOnSpark() (err error) {
 			return err
 		}
 	}
-	if s.benchmark == tpcH {
+	if s.rates {
 		if err := s.reportRates(sessions[0]); err != nil {
 			return err
 		}

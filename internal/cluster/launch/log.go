@@ -43,7 +43,7 @@ func (l *Log) add(line string) {
 	}
 	if l.noise == nil {
 		// Traces, counters and usage texts are indented.
-		l.noise = regexp.MustCompile(`^(\s|$|Traceback |Driver stacktrace|WARNING: |SLF4J|log4j:|packageJobJar|Using Spark's|Setting default log|To adjust logging|An error occurred while calling)|\bINFO\b|NativeCodeLoader`)
+		l.noise = regexp.MustCompile(`^(\s|$|Traceback |Driver stacktrace|WARNING: |SLF4J|log4j:|packageJobJar|Using Spark's|Setting default log|To adjust logging|An error occurred while calling)|\bINFO\b|Unable to load native-hadoop`)
 	}
 	if line = strings.TrimPrefix(line, ": "); !l.noise.MatchString(line) && !slices.Contains(l.gist, line) {
 		l.gist = append(l.gist[max(0, len(l.gist)+1-maxGistLines):], line)

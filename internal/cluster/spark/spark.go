@@ -131,6 +131,9 @@ func (r *Runner) start(ctx context.Context) error {
 		var theirs string
 		if err = r.app.ask(ctx, probePlatform, nil, &theirs, nil); err == nil && theirs != s.binary.Platform {
 			err = s.binary.Misfit(theirs)
+		} else if err == nil {
+			// The executors that have come meanwhile show how many cores there are.
+			err = r.app.ask(ctx, describe, nil, &r.conf, nil)
 		}
 	}
 	if err != nil {

@@ -149,6 +149,10 @@ func (r *Runner) writeCommon(stage *cluster.Stage) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if strings.Contains(scratch, ",") {
+		// Hadoop cuts its list of files at commas, even at escaped ones.
+		scratch = os.TempDir()
+	}
 	file, err := os.CreateTemp(scratch, commonFile)
 	if err != nil {
 		return "", err
@@ -169,7 +173,7 @@ func (r *Runner) arguments(stage *cluster.Stage, made shuffle, common string) []
 	}
 	shipped := func(uri, name string) string {
 		root, path := storage.Split(uri)
-		return root + strings.ReplaceAll((&url.URL{Path: path, Fragment: name}).String(), ",", "%2C")
+		return root + (&url.URL{Path: path, Fragment: name}).String()
 	}
 	const mapred = "org.apache.hadoop.mapred."
 	task := fmt.Sprintf(`/bin/sh -c 'test "$(uname -sm)" = "%s" || exit %d; exec ./%s task --streaming'`, r.client.binary.Platform, exitMisfit, binaryFile)
