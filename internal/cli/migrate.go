@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,13 +36,7 @@ func migrateCommand() (*cobra.Command, func(*Invocation) int) {
 			if err := completeMigration(&job, inv, *from); err != nil {
 				return inv.Fail(err, exitUsage)
 			}
-			// What a rehearsal wrote under a shadow mount is no part of the source.
-			unshadowed := *inv.Settings
-			unshadowed.Remotes = slices.Clone(unshadowed.Remotes)
-			for i := range unshadowed.Remotes {
-				unshadowed.Remotes[i].Shadow = false
-			}
-			source := storage.New(&unshadowed, inv.Dir, inv.Stderr).Reach(drivers.All())
+			source := storage.New(migrate.Unshadowed(inv.Settings), inv.Dir, inv.Stderr).Reach(drivers.All())
 			job.Source = source
 			if err := errors.Join(job.Run(inv.Context), source.Close()); err != nil {
 				return inv.Fail(err, 1)

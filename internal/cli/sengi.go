@@ -111,8 +111,8 @@ func plainOwnOptions(root *cobra.Command, args []string) []string {
 		}
 		next := slices.IndexFunc(command.Commands(), func(c *cobra.Command) bool { return c.Name() == args[i] && !c.DisableFlagParsing })
 		if next < 0 {
-			// The options of a command within a command may follow its operands.
-			if command.HasParent() && command.Parent() != root {
+			// A command's options may follow its operands. What follows a script is the script's.
+			if command.HasParent() && command.Name() != "run" {
 				continue
 			}
 			break

@@ -21,6 +21,8 @@ type InputOptions struct {
 	Literal bool
 	// personal skips, of the names that start with _, only what jobs leave beside their output.
 	personal bool
+	// bare leaves out the hints for a missing path, each of which takes a listing of its parent.
+	bare bool
 }
 
 func (o InputOptions) hides(entry Entry) bool {
@@ -47,7 +49,9 @@ func (n *Namespace) Inputs(pattern string, options InputOptions) ([]Entry, error
 	} else {
 		matches, err = n.Glob(pattern)
 	}
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(matches) == 0 {
+	if errors.Is(err, fs.ErrNotExist) && options.bare {
+		return nil, err
+	} else if errors.Is(err, fs.ErrNotExist) || err == nil && len(matches) == 0 {
 		return nil, n.Missing(pattern)
 	}
 	if err != nil {
@@ -71,6 +75,7 @@ func (n *Namespace) PersonalFiles(pattern string) ([]Entry, error) {
 
 // InputsOfEach is Inputs for many paths, which it lists side by side.
 func (n *Namespace) InputsOfEach(patterns []string, options InputOptions) ([][]Entry, []error) {
+	options.bare = true
 	return askEach(n, patterns, func(pattern string) ([]Entry, error) { return n.Inputs(pattern, options) })
 }
 

@@ -121,5 +121,8 @@ func TestAJobChangesOnlySengisCopy(t *testing.T) {
 	if got := migratetest.Tree(t, home.Sandbox("/user/hive/warehouse/db.db")); !strings.Contains(got, "report/000000_0") {
 		t.Error(got)
 	}
+	if _, messages, _ := home.Try(t.Context(), "SELECT * FROM db.old"); !strings.Contains(messages, "no longer follows the metastore") {
+		t.Error(messages)
+	}
 	home.Expect(t, "DROP DATABASE db CASCADE; SHOW DATABASES; CREATE DATABASE db; SHOW TABLES IN db", "default\n")
 }

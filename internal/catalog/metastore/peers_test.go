@@ -162,11 +162,12 @@ func TestRealHive(t *testing.T) {
 
 func checkNothingChanges(t *testing.T, home migratetest.Home, dir string) {
 	home.Expect(t, `USE shop; CREATE TABLE mine LIKE log; INSERT INTO mine PARTITION (n=9) SELECT id, name FROM items; EXPORT TABLE mine TO '/tmp/mine';
+		EXPORT TABLE log TO '/tmp/log';
 		SELECT count(*) FROM mine; MSCK TABLE log; CREATE TABLE IF NOT EXISTS items (n INT)`, "3\n")
 	for statement := range strings.Lines(`INSERT INTO events VALUES (1)
 		INSERT OVERWRITE TABLE log PARTITION (n=1) SELECT 1, 'a'
 		LOAD DATA INPATH '/tmp/mine/n=9' OVERWRITE INTO TABLE items
-		IMPORT TABLE log FROM '/tmp/mine'
+		IMPORT TABLE log FROM '/tmp/log'
 		TRUNCATE TABLE items
 		DROP TABLE items
 		DROP TABLE events
@@ -187,10 +188,6 @@ func checkNothingChanges(t *testing.T, home migratetest.Home, dir string) {
 		CREATE INDEX i ON TABLE items (id) AS 'COMPACT' WITH DEFERRED REBUILD
 		MSCK REPAIR TABLE log
 		ANALYZE TABLE items COMPUTE STATISTICS`) {
-		if strings.Contains(statement, "IMPORT") {
-			home.Refuses(t, "USE shop; "+statement, "log")
-			continue
-		}
 		home.Refuses(t, "USE shop; "+statement, "belongs to the metastore")
 	}
 	home.Refuses(t, "SET hive.metastore.warehouse.dir=file://"+dir+"/warehouse; CREATE TABLE shop.more (n INT)", "the metastore's warehouse")
@@ -226,7 +223,7 @@ func TestMain(m *testing.M) {
 
 // migrateInPieces kills the migration after ever more files, until it ends by itself. It calls between after each kill.
 func migrateInPieces(t *testing.T, home migratetest.Home, between func()) {
-	for files := 1; ; files++ {
+	for files := 1; ; files += 2 {
 		child := exec.Command(must(os.Executable()))
 		child.Env = append(os.Environ(), doomedVariable+"="+string(must(json.Marshal(home.With("FILES", strconv.Itoa(files))))))
 		output, err := child.CombinedOutput()

@@ -39,6 +39,9 @@ func (s *statement) lookUpTable(name syntax.TableName) (*catalog.Table, error) {
 
 // prepareToRead refuses a table that would be misread, and fixes which of its transactions count.
 func (s *statement) prepareToRead(at syntax.Node, table *catalog.Table) error {
+	if table.Origin != nil && table.Origin.Copied {
+		s.noteOnce(table.FullName(), "is the copy that an earlier job changed in sengi, and no longer follows the metastore")
+	}
 	if err := s.checkReadable(at, table); err != nil || !table.InMetastore() || s.fetched[table.FullName()] != nil {
 		return err
 	}
@@ -131,8 +134,15 @@ func (s *statement) own(at syntax.Node, table *catalog.Table) (*catalog.Table, e
 	return table, s.failed(hive.TaskFailed, at, err)
 }
 
-func (s *statement) noteCopy(what string) {
-	fmt.Fprintf(s.Stderr, "note: %s is changed only in sengi. The metastore and the cluster keep theirs as it is\n", what)
+func (s *Session) noteCopy(what string) {
+	s.noteOnce(what, "is changed only in sengi. The metastore and the cluster keep theirs as it is")
+}
+
+func (s *Session) noteOnce(what, remark string) {
+	if !slices.Contains(s.noted, what) {
+		s.noted = append(s.noted, what)
+		fmt.Fprintf(s.Stderr, "note: %s %s\n", what, remark)
+	}
 }
 
 // folderOf is where a database's new tables go. That is never the folder that a metastore gives it.

@@ -57,6 +57,8 @@ type Session struct {
 	functions map[string]*catalog.Function
 	java      *javafn.Pool
 	userLocks userLocks
+	// noted lists what the user has been told is a copy of a metastore's.
+	noted []string
 	// sourcing counts the source commands under way.
 	sourcing int
 	// isForeign is set if the engine is another tool's, and cannot call this session's Java.

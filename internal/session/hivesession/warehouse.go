@@ -39,6 +39,9 @@ func (s *statement) NoteNoPartitions(at syntax.Node, table *catalog.Table) {
 	}
 }
 
+// mostGoneNamed bounds the warnings about one scan's missing folders.
+const mostGoneNamed = 10
+
 // Files lists each folder once for a statement. As in Hive, one that is gone is empty.
 func (s *statement) Files(at syntax.Node, table *serde.Table, folders []string) ([][]format.Input, error) {
 	// TezCompiler turns recursion on for every job.
@@ -54,6 +57,7 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folders []string) 
 		return nil, err
 	}
 	entries, errs := s.Storage.InputsOfEach(unlisted, storage.InputOptions{Literal: true, Recursive: recursive})
+	gone := 0
 	for i, folder := range unlisted {
 		err := errs[i]
 		if images && err == nil {
@@ -62,7 +66,9 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folders []string) 
 			entries[i], err = s.committed(table.Table, folder, entries[i])
 		}
 		if errors.Is(err, fs.ErrNotExist) {
-			s.warn(at, diag.New(diag.Warning, "the folder of %s, %s, is gone, so the table is empty", table.FullName(), folder))
+			if gone++; gone <= mostGoneNamed {
+				s.warn(at, diag.New(diag.Warning, "the folder of %s, %s, is gone, so the table is empty", table.FullName(), folder))
+			}
 		} else if err != nil {
 			return nil, err
 		}
@@ -76,6 +82,9 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folders []string) 
 		if err != nil {
 			return nil, err
 		}
+	}
+	if gone > mostGoneNamed {
+		s.warn(at, diag.New(diag.Warning, "%d more folders of %s are gone", gone-mostGoneNamed, table.FullName()))
 	}
 	files := make([][]format.Input, len(folders))
 	for i, folder := range folders {

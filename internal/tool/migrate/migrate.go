@@ -30,10 +30,20 @@ type Reader interface {
 	Open(uri string) (storage.File, error)
 }
 
+// Unshadowed gives the settings for a Reader. What a rehearsal wrote under a shadow mount is no part of the source.
+func Unshadowed(config *settings.Settings) *settings.Settings {
+	plain := *config
+	plain.Remotes = slices.Clone(plain.Remotes)
+	for i := range plain.Remotes {
+		plain.Remotes[i].Shadow = false
+	}
+	return &plain
+}
+
 // Migration is one run of `sengi migrate`.
 type Migration struct {
 	Settings *settings.Settings
-	// Source must show a cluster as it is, and not through a shadow mount.
+	// Source has the Unshadowed settings.
 	Source  Reader
 	Storage *storage.Namespace
 	// From is nil for sengi's own warehouse.

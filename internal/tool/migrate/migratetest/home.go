@@ -58,7 +58,7 @@ func (h Home) Try(ctx context.Context, script string) (rows, messages string, er
 	err = h.open(&stderr, func(config *settings.Settings, files *storage.Namespace) error {
 		var failure error
 		session := hivesession.New(hivesession.Config{
-			Settings: config, Storage: files, Stdout: &stdout, Stderr: &stderr, Silent: true, Host: process.Command{Dir: h["SENGI_HOME"]},
+			Settings: config, Storage: files, Stdout: &stdout, Stderr: &stderr, Silent: true, Host: process.Command{Dir: h["SENGI_HOME"], Env: os.Environ()},
 			Report: func(err error, code int) int { failure = err; diag.Print(&stderr, err); return code },
 		})
 		session.Run(ctx, diag.NewSource("script", script))
@@ -97,14 +97,15 @@ func (h Home) Refuses(t *testing.T, script, words string) {
 func (h Home) Migrate(ctx context.Context, m migrate.Migration, wrap func(migrate.Reader) migrate.Reader) (string, error) {
 	var output strings.Builder
 	err := h.open(&output, func(config *settings.Settings, files *storage.Namespace) error {
-		m.Settings, m.Storage, m.Source, m.From, m.Workers, m.Stdout, m.Stderr = config, files, files, config.Metastore, 4, &output, &output
+		source := storage.New(migrate.Unshadowed(config), h["SENGI_HOME"], &output).Reach(drivers.All())
+		m.Settings, m.Storage, m.Source, m.From, m.Workers, m.Stdout, m.Stderr = config, files, source, config.Metastore, 4, &output, &output
 		if m.To == "" {
 			m.To = storage.SandboxRoot + "/"
 		}
 		if wrap != nil {
 			m.Source = wrap(m.Source)
 		}
-		return m.Run(ctx)
+		return errors.Join(m.Run(ctx), source.Close())
 	})
 	return output.String(), err
 }
