@@ -53,7 +53,7 @@ func eachTrial(t *testing.T, try func(*trial)) {
 			rows, padding := 400, 3000*(seed%3)
 			tr.settings = []string{
 				"THREADS=2", "THREADS=3 DEBUG=always-parallel,force-spill,batch=16,chunk=4000",
-				"THREADS=4 DEBUG=always-parallel,batch=3,chunk=900,serialize-plan", "THREADS=1 DEBUG=no-optimizer,no-assembly",
+				"THREADS=4 DEBUG=always-parallel,batch=3,chunk=900,serialize-plan,cut=2000", "THREADS=1 DEBUG=no-optimizer,no-assembly",
 			}
 			if seed%3 == 2 {
 				rows, padding = *manyRows, 0

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,8 +63,10 @@ func WithCluster(ctx context.Context, config *settings.Settings, files *storage.
 
 // cuts reports whether plans run in stages. A job that a running one starts stays where that is.
 func (s *Session) cuts() bool {
-	return !s.isNested && (s.settings.Engine != "local" || s.settings.Debug.Cut > 0)
+	return !s.isNested && (s.hasCluster() || s.settings.Debug.Cut > 0)
 }
+
+func (s *Session) hasCluster() bool { return cmp.Or(s.settings.Engine, "local") != "local" }
 
 // onCluster calls use with the job of a prepared plan, which lacks only its secrets.
 func (s *Session) onCluster(ctx context.Context, config engine.Config, prepared *plan.Plan, use func(cluster.Job) error) (err error) {
@@ -79,7 +82,7 @@ func (s *Session) onCluster(ctx context.Context, config engine.Config, prepared 
 	if job.Collect == nil {
 		job.Collect = func([]byte) error { return nil }
 	}
-	if s.settings.Engine == "local" {
+	if !s.hasCluster() {
 		job.Runner, job.Stays = cluster.InProcess{Work: s.workInProcess}, func([]string) {}
 		return use(job)
 	}
@@ -131,7 +134,7 @@ func (s *Session) packKit() (kit Kit, packed []byte, err error) {
 
 // explainStages describes a plan's stages, if it has any.
 func (s *Session) explainStages(ctx context.Context, prepared *plan.Plan) (lines []string, err error) {
-	if s.settings.Engine == "local" {
+	if !s.hasCluster() {
 		return nil, nil
 	}
 	config := engine.Config{Functions: s.functions, Open: s.open, Folder: s.folder, ScratchDir: s.storage.ScratchDir, Host: s.Host}
