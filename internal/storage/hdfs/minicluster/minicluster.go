@@ -103,9 +103,13 @@ func (c *Cluster) launch(jars string, options Options) error {
 		"log4j.appender.log.layout=org.apache.log4j.SimpleLayout\n"
 	// YARN listens on the machine's name, which this makes a name of loopback.
 	host, err := os.Hostname()
-	if err := errors.Join(err, os.Mkdir(classes, 0o777), os.WriteFile(filepath.Join(classes, "log4j.properties"), []byte(logging), 0o666),
-		os.WriteFile(hosts, []byte("127.0.0.1 localhost "+host+"\n"), 0o666)); err != nil {
+	if err := errors.Join(err, os.WriteFile(hosts, []byte("127.0.0.1 localhost "+host+"\n"), 0o666)); err != nil {
 		return err
+	}
+	for _, dir := range []string{classes, c.ConfDir} {
+		if err := errors.Join(os.Mkdir(dir, 0o777), os.WriteFile(filepath.Join(dir, "log4j.properties"), []byte(logging), 0o666)); err != nil {
+			return err
+		}
 	}
 	args := []string{"-XX:+UseSerialGC", "-Xmx2g", "-Djdk.net.hosts.file=" + hosts, "-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + c.dir,
 		"-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", classes + string(os.PathListSeparator) + jars}
