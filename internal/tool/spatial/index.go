@@ -109,7 +109,7 @@ func (j *job) blocksFor(size int64, out *target) (float64, error) {
 func checkPartitions(count float64) error {
 	if count > mostPartitions {
 		return diag.Errorf("this needs more than %d partitions", mostPartitions).
-			WithHint("Raise the block size with -D dfs.blocksize=1g, or fs.local.block.size for local files. R-trees also need SENGI_MEMORY.")
+			WithHint("Raise the block size with -D dfs.blocksize=1g, or fs.local.block.size for local files, or fs.s3a.block.size for S3. R-trees also need SENGI_MEMORY.")
 	}
 	return nil
 }
