@@ -151,9 +151,9 @@ func likelyDelimiter(lines []string) string {
 func (r *report) print(to io.Writer) error {
 	short := func(text string) string {
 		if len(text) > maxShownBytes {
-			return harmless(text[:maxShownBytes]) + "..."
+			return Harmless(text[:maxShownBytes]) + "..."
 		}
-		return harmless(text)
+		return Harmless(text)
 	}
 	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
 	for _, fact := range r.facts {
@@ -163,7 +163,7 @@ func (r *report) print(to io.Writer) error {
 		fmt.Fprint(table, "\nColumns\n")
 	}
 	for _, column := range r.columns {
-		fmt.Fprintf(table, "  %s\t%s\n", short(column.Name), harmless(format.TypeName(column.Type)))
+		fmt.Fprintf(table, "  %s\t%s\n", short(column.Name), Harmless(format.TypeName(column.Type)))
 	}
 	if len(r.rows) > 0 {
 		fmt.Fprint(table, "\nFirst rows\n")
@@ -174,8 +174,8 @@ func (r *report) print(to io.Writer) error {
 	return table.Flush()
 }
 
-// harmless spells out whatever a terminal might obey or hide.
-func harmless(text string) string {
+// Harmless spells out whatever a terminal might obey or hide.
+func Harmless(text string) string {
 	var safe strings.Builder
 	for len(text) > 0 {
 		c, size := utf8.DecodeRuneInString(text)

@@ -134,7 +134,7 @@ func (p *Preview) tabulate(lines []string) {
 	if delimiter == "" || delimiter == "," && strings.ContainsAny(lines[0][:1], "{[") {
 		return
 	}
-	p.Facts, p.Table = append(p.Facts, [2]string{"likely delimiter", "'" + harmless(delimiter) + "'"}), new(cells.Sample)
+	p.Facts, p.Table = append(p.Facts, [2]string{"likely delimiter", "'" + Harmless(delimiter) + "'"}), new(cells.Sample)
 	table := cells.NewWriter(p.Table, cells.Layout{})
 	for _, line := range lines {
 		// A Sample takes every row.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/container"
+	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -30,4 +31,10 @@ func Read(ctx context.Context, file container.File, rows func(*vector.Type, *vec
 		return err
 	}
 	return container.ReadAll(file, table, true, func(batch *vector.Batch) error { return rows(table.Schema(), batch) })
+}
+
+// Container returns the binary format of a file, if it is not text.
+func Container(file container.File) (_ formats.Spec, found bool, err error) {
+	k, err := kindOf(file)
+	return k.Spec, k.Container() != nil, err
 }
