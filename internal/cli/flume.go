@@ -104,7 +104,7 @@ func runFlume(inv *Invocation) int {
 	var own []string
 	switch inv.Args[0] {
 	case "agent", "node":
-		run, own = runFlumeAgent, []string{"name n =", "conf-file f =", "conf-uri u =", "no-reload-conf", "poll-interval i =", "zkConnString z =", "zkBasePath p ="}
+		run, own = runFlumeAgent, flumeAgentOptions()
 	case "avro-client":
 		run, own = runAvroClient, []string{"host H =", "port p =", "rpcProps P =", "filename F =", "dirname =", "headerFile R ="}
 	case "version":
@@ -140,20 +140,35 @@ func flumeHost(inv *Invocation, agent string) component.Host {
 	}
 }
 
-func runFlumeAgent(inv *Invocation, o flumeOptions) error {
+func flumeAgentOptions() []string {
+	return []string{"name n =", "conf-file f =", "conf-uri u =", "no-reload-conf", "poll-interval i =", "zkConnString z =", "zkBasePath p ="}
+}
+
+// files lists those of an agent.
+func (o flumeOptions) files() ([]string, error) {
 	files := o.values["conf-file"]
 	for _, uri := range o.values["conf-uri"] {
 		if uri = strings.TrimPrefix(strings.TrimPrefix(uri, "file://"), "file:"); strings.Contains(uri, ":/") || strings.HasPrefix(uri, "classpath:") {
-			return diag.New(diag.Unsupported, "sengi's Flume reads its properties only from local files").WithHint("Save them in one, and give it with --conf-file.")
+			return nil, diag.New(diag.Unsupported, "sengi's Flume reads its properties only from local files").WithHint("Save them in one, and give it with --conf-file.")
 		}
 		files = append(files, uri)
 	}
-	seconds, err := strconv.ParseUint(cmp.Or(o.get("poll-interval"), "1"), 10, 31)
 	switch {
 	case o.values["zkConnString"] != nil:
-		return diag.New(diag.Unsupported, "sengi's Flume does not read its properties from ZooKeeper").WithHint("Save them in a file, and give it with --conf-file.")
+		return nil, diag.New(diag.Unsupported, "sengi's Flume does not read its properties from ZooKeeper").WithHint("Save them in a file, and give it with --conf-file.")
 	case o.get("name") == "" || len(files) == 0:
-		return diag.Errorf("an agent needs --name and --conf-file").WithHint("For example: flume-ng agent --name a1 --conf-file example.conf")
+		return nil, diag.Errorf("an agent needs --name and --conf-file").WithHint("For example: flume-ng agent --name a1 --conf-file example.conf")
+	}
+	return files, nil
+}
+
+func runFlumeAgent(inv *Invocation, o flumeOptions) error {
+	files, err := o.files()
+	if err != nil {
+		return err
+	}
+	seconds, err := strconv.ParseUint(cmp.Or(o.get("poll-interval"), "1"), 10, 31)
+	switch {
 	case err != nil:
 		return diag.Errorf("--poll-interval must be a number of seconds")
 	case o.values["no-reload-conf"] != nil:

@@ -9,22 +9,19 @@ import (
 	"github.com/sengi-project/sengi/internal/fsshell"
 )
 
-func runHadoop(inv *Invocation) int {
-	return runLauncher(inv, "fs dfs jar distcp job dfsadmin fsck", `archive checknative conftest credential daemonlog distch
-		dtutil envvars gridmix jnipath kdiag kerbname key kms pipes queue s3guard trace`)
-}
-
-func runHDFS(inv *Invocation) int {
-	return runLauncher(inv, "dfs dfsadmin fsck getconf", `balancer cacheadmin crypto debug diskbalancer ec envvars fetchdt
-		groups haadmin jmxget journalnode lsSnapshottableDir mover oev oiv snapshotDiff storagepolicies zkfc`)
-}
-
-func runMapred(inv *Invocation) int {
-	return runLauncher(inv, "streaming job jar distcp fs", `archive envvars pipes queue`)
-}
-
-func runYARN(inv *Invocation) int {
-	return runLauncher(inv, "jar application app node", `applicationattempt cluster container daemonlog envvars logs queue rmadmin top`)
+// launcherCommands lists those that a script such as bin/hadoop has in sengi, and the original's others.
+func launcherCommands(name string) (own, refused string) {
+	switch name {
+	case "hdfs":
+		return "dfs dfsadmin fsck getconf", `balancer cacheadmin crypto debug diskbalancer ec envvars fetchdt
+			groups haadmin jmxget journalnode lsSnapshottableDir mover oev oiv snapshotDiff storagepolicies zkfc`
+	case "mapred":
+		return "streaming job jar distcp fs", `archive envvars pipes queue`
+	case "yarn":
+		return "jar application app node", `applicationattempt cluster container daemonlog envvars logs queue rmadmin top`
+	}
+	return "fs dfs jar distcp job dfsadmin fsck", `archive checknative conftest credential daemonlog distch
+		dtutil envvars gridmix jnipath kdiag kerbname key kms pipes queue s3guard trace`
 }
 
 // subcommand runs one of a launcher's own commands.
@@ -62,8 +59,9 @@ func (inv *Invocation) subcommand(command string, args []string) int {
 	return code
 }
 
-// runLauncher is a script such as bin/hadoop, with some commands of its own. Refused lists the original's others.
-func runLauncher(inv *Invocation, own, refused string) int {
+// runLauncher is hadoop, hdfs, mapred or yarn.
+func runLauncher(inv *Invocation) int {
+	own, refused := launcherCommands(inv.Name)
 	usage := fmt.Sprintf("Usage: %s COMMAND [arguments]\nCommands: %s classpath version", inv.Name, own)
 	options := []string{"--loglevel", "--config", "--daemon", "--workers", "--help", "-help", "-h"}
 	args := inv.Args

@@ -37,6 +37,8 @@ type Invocation struct {
 	flags map[string]string
 	// serverProperties are those of hiveserver2's command line.
 	serverProperties []hiveProperty
+	// readLocal, if set, takes the place of the machine's own scripts and files of properties.
+	readLocal func(name string) (*diag.Source, error)
 	// ownsProcess lets the command set what holds for the whole process.
 	ownsProcess bool
 	// onInterrupt, if the process has one, holds what Ctrl-C cancels in place of Context.

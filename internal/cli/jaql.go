@@ -60,10 +60,12 @@ func parseJaqlOptions(inv *Invocation) (o jaqlOptions, err error) {
 	return o, nil
 }
 
+func isJaqlClass(word string) bool { return word == "JaqlShell" || word == "com.ibm.jaql.lang.Jaql" }
+
 // runJaql serves jaqlshell too. The original's jaql only starts a class, which for a user is the shell.
 func runJaql(inv *Invocation) int {
 	isShell := inv.Name == "jaqlshell"
-	if len(inv.Args) > 0 && slices.Contains([]string{"JaqlShell", "com.ibm.jaql.lang.Jaql"}, inv.Args[0]) {
+	if len(inv.Args) > 0 && isJaqlClass(inv.Args[0]) {
 		isShell, inv.Args = isShell || inv.Args[0] == "JaqlShell", inv.Args[1:]
 	}
 	options, err := parseJaqlOptions(inv)

@@ -22,10 +22,7 @@ func (inv *Invocation) jar(args []string) int {
 	if rest, isMahouts := inv.mahoutJob(args); isMahouts {
 		return inv.mahout(inv.Storage, rest)
 	}
-	isHadoops := func(kind string) bool {
-		name := filepath.Base(args[0])
-		return (strings.HasPrefix(name, "hadoop") || strings.HasPrefix(name, "*")) && strings.Contains(name, kind)
-	}
+	isHadoops := func(kind string) bool { return isHadoopsJar(args[0], kind) }
 	rest := args[1:]
 	// A glob may have matched the jar's sources and tests too.
 	for len(rest) > 0 && strings.HasSuffix(rest[0], ".jar") && (isHadoops("stream") || isHadoops("example")) {
@@ -51,6 +48,11 @@ func (inv *Invocation) jar(args []string) int {
 			WithHint("Give the path of the real jar, or leave out the example's name to list those that are built in."), 255)
 	}
 	return inv.mapReduce(inv.inJava(jar.Run), args)
+}
+
+func isHadoopsJar(path, kind string) bool {
+	name := filepath.Base(path)
+	return (strings.HasPrefix(name, "hadoop") || strings.HasPrefix(name, "*")) && strings.Contains(name, kind)
 }
 
 func (inv *Invocation) streaming(args []string) int {

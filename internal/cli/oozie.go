@@ -60,18 +60,27 @@ func runOozie(inv *Invocation) int {
 	return 0
 }
 
-func (c *oozieCommand) run(name string, args []string) (err error) {
+func isOozieHelp(name string) bool {
+	return slices.Contains([]string{"help", "h"}, strings.TrimLeft(name, "-"))
+}
+
+func parseOozieCommand(name string, args []string) (*oozieOptions, error) {
 	syntax, known := oozieSyntaxes()[name]
 	switch {
-	case slices.Contains([]string{"help", "h"}, strings.TrimLeft(name, "-")):
+	case slices.Contains([]string{"pig", "hive", "sqoop", "mapreduce", "sla", "info"}, name):
+		return nil, diag.New(diag.Unsupported, "oozie %s", name).WithHint("`oozie help` lists what there is. Pig, Hive, Sqoop and MapReduce have commands of their own.")
+	case !known:
+		return nil, diag.Errorf("oozie has no command %q", name).WithHint("The commands are job, jobs, validate, admin, version and help.")
+	}
+	return parseOozieOptions(name, syntax, args)
+}
+
+func (c *oozieCommand) run(name string, args []string) (err error) {
+	if isOozieHelp(name) {
 		fmt.Fprint(c.out, oozieUsage)
 		return nil
-	case slices.Contains([]string{"pig", "hive", "sqoop", "mapreduce", "sla", "info"}, name):
-		return diag.New(diag.Unsupported, "oozie %s", name).WithHint("`oozie help` lists what there is. Pig, Hive, Sqoop and MapReduce have commands of their own.")
-	case !known:
-		return diag.Errorf("oozie has no command %q", name).WithHint("The commands are job, jobs, validate, admin, version and help.")
 	}
-	if c.oozieOptions, err = parseOozieOptions(name, syntax, args); err != nil {
+	if c.oozieOptions, err = parseOozieCommand(name, args); err != nil {
 		return err
 	}
 	c.noteURL()

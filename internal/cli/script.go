@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
@@ -16,6 +17,9 @@ const maxScriptBytes = 64 << 20
 
 // ReadScript reads a local script file. Line ends stay as they are.
 func (inv *Invocation) ReadScript(name string) (*diag.Source, error) {
+	if inv.readLocal != nil {
+		return inv.readLocal(name)
+	}
 	file, err := os.Open(inv.Path(name))
 	if err != nil {
 		return nil, unreadableScript(name, err)
@@ -26,13 +30,10 @@ func (inv *Invocation) ReadScript(name string) (*diag.Source, error) {
 
 // readProperties reads a local file of Java properties.
 func (inv *Invocation) readProperties(name string) ([]settings.Property, error) {
-	file, err := os.Open(inv.Path(name))
-	if err != nil {
-		return nil, diag.Errorf("cannot read the properties: %w", err)
-	}
-	defer file.Close()
-	source, err := readScript(name, file)
-	if err != nil {
+	source, err := inv.ReadScript(name)
+	if cause, ok := errors.AsType[syscall.Errno](err); ok {
+		return nil, diag.Errorf("cannot read the properties: %w", &fs.PathError{Op: "open", Path: inv.Path(name), Err: cause})
+	} else if err != nil {
 		return nil, err
 	}
 	return settings.ParseProperties(source)

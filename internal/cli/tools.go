@@ -19,10 +19,10 @@ type tool struct {
 // tools is the dispatch table.
 func tools() []tool {
 	all := []tool{
-		{name: "hadoop", summary: "The file shell and jobs: hadoop fs, hadoop jar, ...", run: runHadoop},
-		{name: "hdfs", summary: "The file shell: hdfs dfs -ls, -put, -cat, ...", run: runHDFS},
-		{name: "mapred", summary: "MapReduce jobs: mapred streaming ...", run: runMapred},
-		{name: "yarn", summary: "Jobs: yarn jar, yarn application -list, ...", run: runYARN},
+		{name: "hadoop", summary: "The file shell and jobs: hadoop fs, hadoop jar, ...", run: runLauncher},
+		{name: "hdfs", summary: "The file shell: hdfs dfs -ls, -put, -cat, ...", run: runLauncher},
+		{name: "mapred", summary: "MapReduce jobs: mapred streaming ...", run: runLauncher},
+		{name: "yarn", summary: "Jobs: yarn jar, yarn application -list, ...", run: runLauncher},
 
 		{name: "pig", summary: "Run a Pig Latin script", run: runPig},
 

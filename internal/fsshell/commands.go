@@ -140,6 +140,8 @@ func (c *call) dispatch(args []string) (err error) {
 		return c.misuse("Not enough arguments: expected %d but got %d", found.minArgs, len(args))
 	case len(args) > found.maxArgs:
 		return c.misuse("Too many arguments: expected %d but got %d", found.maxArgs, len(args))
+	case c.problem != nil:
+		return nil
 	}
 	return found.run(c, args)
 }

@@ -22,6 +22,8 @@ type Shell struct {
 	Stdout, Stderr io.Writer
 	// SiteDir, if set, may hold a core-site.xml. Only its fs.trash.interval counts.
 	SiteDir string
+	// problem is set by Problem, and takes the error of a command that is not run.
+	problem *error
 }
 
 const (
@@ -50,6 +52,10 @@ func (shell Shell) run(ctx context.Context, name string, args []string, program 
 	args, err := c.genericOptions(args)
 	if err == nil {
 		err = program(c, args)
+	}
+	if shell.problem != nil {
+		*shell.problem = err
+		return 0
 	}
 	if misuse, ok := errors.AsType[usageError](err); ok {
 		c.out.Flush()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/engine"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // Explanation is what EXPLAIN shows.
@@ -29,6 +30,9 @@ func (e Explanation) String() string {
 
 // Explain optimizes a plan. With analyze it also runs it, and keeps no output. Label is as for plan.Outline.
 func (s *Session) Explain(ctx context.Context, p *plan.Plan, analyze bool, label func(plan.Node) string) (_ Explanation, err error) {
+	if s.storage.IsRehearsal() {
+		return Explanation{}, storage.ErrRehearsal
+	}
 	drivers := s.newDrivers()
 	defer func() { err = cmp.Or(err, drivers.Close()) }()
 	// A plan can be shown before its tables exist.

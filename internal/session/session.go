@@ -114,6 +114,9 @@ func (s *Session) sequential(p *plan.Plan) (found bool) {
 // data. Outputs has an entry for each sink's target. The caller commits them.
 // A sink that has a Table needs none: its rows are sent once the whole plan has run.
 func (s *Session) Execute(ctx context.Context, p *plan.Plan, outputs map[string]Output) (err error) {
+	if s.storage.IsRehearsal() {
+		return storage.ErrRehearsal
+	}
 	drivers := s.newDrivers()
 	defer func() { err = cmp.Or(err, drivers.Close()) }()
 	if err := measureTables(ctx, p, drivers); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/store/hbase"
 )
 
@@ -21,6 +22,9 @@ import (
 
 // HBase connects to the store that the settings name. The caller closes the client.
 func (s *Session) HBase(ctx context.Context) (hbase.Client, error) {
+	if s.storage.IsRehearsal() {
+		return nil, storage.ErrRehearsal
+	}
 	return hbaseconnector.Connect(ctx, s.settings)
 }
 

@@ -50,6 +50,20 @@ func Open(ctx context.Context, home settings.Home) (*sql.DB, error) {
 	return open(ctx, home, schema, migrations())
 }
 
+// OpenInMemory returns an empty state that no file holds. Only one query may be under way at a time.
+func OpenInMemory(ctx context.Context) (*sql.DB, error) {
+	db, err := sql.Open("sqlite", ":memory:?_pragma=foreign_keys(1)&_pragma=temp_store(memory)")
+	if err != nil {
+		return nil, err
+	}
+	// Each connection would have a database of its own.
+	db.SetMaxOpenConns(1)
+	return db, Update(ctx, db, func(tx *sql.Tx) error {
+		_, err := migrate(ctx, tx, schema, migrations())
+		return err
+	})
+}
+
 func open(ctx context.Context, home settings.Home, files fs.FS, steps []string) (*sql.DB, error) {
 	return openFile(ctx, home, Path(home), options, files, steps)
 }

@@ -39,6 +39,8 @@ func (n *Namespace) begin(target string, mode Mode, onDisk func(d *disk, path st
 	uri, err := n.Resolve(target)
 	if err != nil {
 		return nil, err
+	} else if n.IsRehearsal() {
+		return nil, ErrRehearsal
 	}
 	if mode == Overwrite {
 		if err := n.protect(uri, "overwrite"); err != nil {

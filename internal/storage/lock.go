@@ -40,6 +40,9 @@ const (
 // a separate holder, so release a Shared lock before asking for it Exclusive.
 // When Lock returns, any commit that an earlier holder died in has been repaired.
 func (n *Namespace) Lock(ctx context.Context, name string, mode LockMode) (unlock func(), err error) {
+	if n.IsRehearsal() {
+		return func() {}, nil
+	}
 	if n.confined && mode == Exclusive {
 		return nil, errReadOnly()
 	}

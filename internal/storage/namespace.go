@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,8 @@ type stores struct {
 	local      *disk
 	remotes    remotes
 	stages     openStages
+	// rehearsal, if set, is all that can be read. See NewRehearsal.
+	rehearsal func(uri string) (*os.File, error)
 	// diverted maps the URI of a folder in the making to that of its content.
 	diverted sync.Map
 
@@ -196,6 +199,10 @@ func (n *Namespace) qualify(at location) (string, error) {
 	case at.scheme == "file":
 		return "", diag.Errorf("%s%s names a host, %s", at.root(), at.path, at.authority).
 			WithHint("A local path takes three slashes: file:///%s%s", at.authority, at.path)
+	case n.IsRehearsal() && at.scheme == "hdfs":
+	case n.IsRehearsal() && !strings.Contains(at.authority, "@") && (settings.IsS3(at.scheme) || strings.HasSuffix(at.scheme, "webhdfs")):
+		// A setting can name any of these.
+		return at.root() + at.path, nil
 	case settings.IsS3(at.scheme) || at.scheme == "webhdfs" || at.scheme == "swebhdfs":
 		return "", n.unnamed(at)
 	case at.scheme != "hdfs":
@@ -230,6 +237,9 @@ func (n *Namespace) locateToRead(name string) (FileSystem, string, error) {
 	}
 	if err != nil {
 		return nil, "", err
+	}
+	if n.IsRehearsal() {
+		return rehearsed{RootOf(uri), n.rehearsal}, PathOf(uri), nil
 	}
 	if err := n.firstUse(); err != nil {
 		return nil, "", err

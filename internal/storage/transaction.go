@@ -298,6 +298,9 @@ func (s *stores) putRecord(folder, name string, content []byte) error {
 // Settle gives record the note of each transaction that ended between its decision and its records. A note may
 // come more than once. Call it after Lock, and before reading the records. With no notes it costs one directory read.
 func (n *Namespace) Settle(ctx context.Context, record func(note []byte) error) error {
+	if n.IsRehearsal() {
+		return nil
+	}
 	home := n.settings.Home
 	notes, _ := os.ReadDir(home.System(notesDir))
 	if notes = slices.DeleteFunc(notes, func(note os.DirEntry) bool { return IsHidden(note.Name()) }); len(notes) == 0 {

@@ -100,6 +100,9 @@ type ClassPath struct {
 
 // FindJars takes globs, which are local unless they have a scheme.
 func (p *Pool) FindJars(names []string) (found ClassPath, err error) {
+	if p.files.IsRehearsal() {
+		return found, nil
+	}
 	for _, name := range names {
 		// A name on a host that sengi cannot reach, or in Ivy, is as good as missing.
 		matches, _ := p.files.Local().Glob(name)

@@ -162,7 +162,7 @@ func (p *Pool) Check(class string) (err error) {
 	if p.refusal != nil {
 		return p.refusal
 	}
-	if p.runtime == nil {
+	if p.runtime == nil && !p.files.IsRehearsal() {
 		p.runtime, err = jvm.Find(p.settings, p.host.Env, p.set, "the class "+class)
 	}
 	return err
@@ -181,7 +181,15 @@ func (p *Pool) AddHive(class string) error {
 	return err
 }
 
+// Needed is the answer to any request in a rehearsal, which starts no JVM.
+type Needed struct{ Class string }
+
+func (n *Needed) Error() string { return "the class " + n.Class + " needs Java" }
+
 func (p *Pool) sidecar(class string) (_ *sidecar, err error) {
+	if p.files.IsRehearsal() {
+		return nil, &Needed{class}
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	// A JVM that dies during a job fails that job.

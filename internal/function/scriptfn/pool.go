@@ -117,6 +117,9 @@ func (p *Pool) Register(library *Library) ([]Function, error) {
 	return functions, err
 }
 
+// Adopt lets a binder call the functions of a file that is never run.
+func (p *Pool) Adopt(library *Library) { library.pool = p }
+
 func (p *Pool) start(library *Library) (started interpreter, functions []Function, err error) {
 	if library.Language == JavaScript {
 		started, err = startJavaScript(p.ctx, library, p.host.Stderr)

@@ -204,18 +204,30 @@ func (b *binder) concatWS(node *syntax.Call, args []value) value {
 }
 
 func (b *binder) unknownFunction(name syntax.Name) {
+	problem, code := UnknownFunctionError(name.Text), UnknownFunction
+	if problem.Kind == diag.Unsupported {
+		code = RejectedAtCompiling
+	}
+	b.check(code, name, problem)
+}
+
+// IsBuiltIn reports whether a call of a name needs no definition.
+func IsBuiltIn(name string) bool { return name == groupingID || FindBuiltin(name) != nil }
+
+// UnknownFunctionError is the one for a name that is not built in, and has no definition.
+func UnknownFunctionError(name string) *diag.Error {
 	known := strings.Fields(otherBuiltins)
-	if slices.Contains(known, name.Text) {
-		b.refuse(name, "the function %s", name.Text)
+	if slices.Contains(known, name) {
+		return syntax.Refusal("the function " + name)
 	}
 	known = slices.Concat(known, BuiltinNames())
-	message := diag.Errorf("there is no function %s", name.Text)
-	if own := hiveSpelling(name.Text); own != "" {
+	message := diag.Errorf("there is no function %s", name)
+	if own := hiveSpelling(name); own != "" {
 		message = message.WithHint("In Hive, write %s.", own)
-	} else if nearest := diag.Nearest(name.Text, known); nearest != "" {
+	} else if nearest := diag.Nearest(name, known); nearest != "" {
 		message = message.WithHint("Did you mean %s?", nearest)
 	}
-	b.check(UnknownFunction, name, message)
+	return message
 }
 
 // hiveSpelling gives Hive's way to write a common function of other databases, or "".

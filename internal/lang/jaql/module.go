@@ -82,6 +82,9 @@ func (m *module) Names() []string {
 }
 
 func (m *module) Constant(node syntax.Node) (v jaqlfn.Value, err error) {
+	if m.declaring != nil && !isSpelledOut(node) {
+		return nil, diag.New(diag.Warning, "only a run can compute this argument of a schema").At(node.Position())
+	}
 	b := m.running
 	err = b.try(func() { v = b.constant(b.bind(node, nil)) })
 	return v, err
@@ -176,7 +179,9 @@ func (i *Interpreter) load(ctx context.Context, in *folder, path string) (*modul
 	}
 	m := i.newModule(path, in)
 	i.loaded[path] = nil
-	if _, err := m.open(source).RunAll(ctx); err != nil {
+	if i.declaring != nil {
+		m.open(source).declareAll(ctx)
+	} else if _, err := m.open(source).RunAll(ctx); err != nil {
 		delete(i.loaded, path)
 		return nil, err
 	}

@@ -35,6 +35,8 @@ type Host struct {
 	// a file that does not exist yet, and after each statement if Interactive is set.
 	Run         func([]Step) error
 	Interactive bool
+	// Surveyor, if set, makes compiling go on after a failure. Run and Java must then be nil.
+	Surveyor Surveyor
 }
 
 // Compiler turns scripts into steps. Aliases, macros, parameters and properties last from one to the next.
@@ -43,6 +45,7 @@ type Compiler struct {
 	host       Host
 	parameters *syntax.Parameters
 	*graph
+	survey
 	// twins holds what withOwnTypes made of a relation.
 	twins map[*relation]*relation
 	// batchStores counts the STOREs of the batch that is being bound.
@@ -68,7 +71,7 @@ type graph struct {
 func NewCompiler(host Host, parameters *syntax.Parameters, properties Properties) *Compiler {
 	c := &Compiler{
 		binder: newBinder(new(syntax.Script), properties), host: host, parameters: parameters,
-		graph: &graph{imported: map[string]bool{}}, twins: map[*relation]*relation{},
+		graph: &graph{imported: map[string]bool{}}, twins: map[*relation]*relation{}, survey: survey{vague: map[*relation]bool{}},
 	}
 	c.java = java{pool: host.Java, registered: host.ClassPath}
 	c.files, c.settle, c.columnsOf = host.Storage, c.runStepsFor, host.Columns
@@ -119,12 +122,19 @@ func check(err error) {
 }
 
 func (c *Compiler) parse(script syntax.Span) []syntax.Parsed {
+	if c.host.Surveyor != nil {
+		return c.parseLeniently(script)
+	}
 	statements, err := syntax.Parse(c.script, script)
 	check(err)
 	return statements
 }
 
 func (c *Compiler) compile(script syntax.Span) {
+	if c.host.Surveyor != nil {
+		c.surveyScript(script)
+		return
+	}
 	for statements := c.parse(script); len(statements) > 0; {
 		// Pig launches nothing before a batch ends, so a SET or a macro holds for the whole of its batch.
 		batch := statements

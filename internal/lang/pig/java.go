@@ -16,7 +16,7 @@ import (
 )
 
 // javaBuiltins are Pig's own functions that sengi has only in Java.
-const javaBuiltins = "GenericInvoker InvokerGenerator HiveUDF HiveUDAF HiveUDTF"
+const javaBuiltins = "GenericInvoker InvokerGenerator HiveUDF HiveUDAF HiveUDTF TrevniStorage"
 
 // java is what the binder knows of users' Java.
 type java struct {
@@ -73,16 +73,23 @@ func (b *binder) findClass(at syntax.Node, name string, inGo func(string) bool) 
 // javaFunction gives the class that Java must run for a call, or else the name that sengi may know.
 func (b *binder) javaFunction(e *syntax.Call, name string, options []string) (class string, inJava bool) {
 	class, inJava = b.findClass(e, name, func(name string) bool { return library.Find(name) != nil })
-	if !inJava && b.java.pool != nil && strings.HasPrefix(class, "InvokeFor") && library.Find(class) != nil && len(options) > 0 {
-		var parameters []string
-		if len(options) > 1 {
-			parameters = strings.Fields(strings.ToLower(options[1]))
-		}
-		if _, err := jdk.Find(jdk.Signature(options[0], parameters)); err != nil {
-			return builtinPackage + class, true
-		}
+	if !inJava && b.java.pool != nil && invokesInJava(class, options) {
+		return builtinPackage + class, true
 	}
 	return class, inJava
+}
+
+// invokesInJava reports whether a class is one of the invokers, with a method that sengi lacks.
+func invokesInJava(class string, options []string) bool {
+	if !strings.HasPrefix(class, "InvokeFor") || library.Find(class) == nil || len(options) == 0 {
+		return false
+	}
+	var parameters []string
+	if len(options) > 1 {
+		parameters = strings.Fields(strings.ToLower(options[1]))
+	}
+	_, err := jdk.Find(jdk.Signature(options[0], parameters))
+	return err != nil
 }
 
 func (b *binder) javaSite(at syntax.Node, role javafn.Role, class string, options []string) *javafn.Site {

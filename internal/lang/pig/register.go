@@ -56,7 +56,14 @@ func (c *Compiler) Register(language string, source *diag.Source, prefix string)
 	if language == scriptfn.StreamingPython {
 		library.Command = c.properties.Get("pig.streaming.udf.python.command")
 	}
-	functions, err := c.host.Scripts.Register(library)
+	var functions []scriptfn.Function
+	var err error
+	if c.host.Surveyor != nil {
+		c.host.Scripts.Adopt(library)
+		functions = c.host.Surveyor.Functions(library)
+	} else {
+		functions, err = c.host.Scripts.Register(library)
+	}
 	for _, function := range functions {
 		c.scripted[prefix+function.Name] = function
 	}

@@ -5,7 +5,7 @@
 // change, and that publishes the files and their records as one.
 //
 //	The shell      session, commands, variables, properties, defaults, resources, results, complete, jdbc, served
-//	Statements     statement, metadata, warehouse, surroundings, explain, locks, foreign, cluster, test_mode
+//	Statements     statement, metadata, warehouse, surroundings, explain, locks, foreign, cluster, test_mode, rehearsal
 //	Writes         change, write, insert, dynamic, sparse_part, load, update, truncate, export
 //	Definitions    databases, tables, temporary, views, partitions, msck, alter, rename, constraints, indexes
 //	Statistics     statistics, gather, analyze

@@ -63,6 +63,10 @@ func (s *statement) RunsInJava(class string, inGo bool) bool {
 	if inGo || s.isForeign {
 		return !s.isForeign && javafn.IsForced(s.Property(javafn.ForcedClasses), class)
 	}
+	if s.lender != nil {
+		s.lender.Java(class)
+		return true
+	}
 	jars, _ := s.classPath()
 	return s.java.Has(jars, class) || s.java.InApacheJars(class)
 }

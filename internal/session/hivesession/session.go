@@ -59,6 +59,8 @@ type Session struct {
 	userLocks userLocks
 	// noted lists what the user has been told is a copy of a metastore's.
 	noted []string
+	// lender is set in a Rehearsal.
+	lender Lender
 	// sourcing counts the source commands under way.
 	sourcing int
 	// isForeign is set if the engine is another tool's, and cannot call this session's Java.

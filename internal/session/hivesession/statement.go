@@ -159,6 +159,11 @@ func (s *statement) qualify(name syntax.TableName) syntax.TableName {
 }
 
 func (s *statement) requireDatabase(name syntax.Name) (*catalog.Database, error) {
+	if s.lender != nil {
+		if err := s.borrowDatabase(name.Text); err != nil {
+			return nil, err
+		}
+	}
 	database, err := s.catalog.Database(s.ctx, name.Text)
 	if database != nil || err != nil {
 		return database, err
@@ -173,6 +178,11 @@ func (s *statement) requireDatabase(name syntax.Name) (*catalog.Database, error)
 
 // requireTable takes a qualified name.
 func (s *statement) requireTable(name syntax.TableName) (*catalog.Table, error) {
+	if s.lender != nil {
+		if err := s.borrowTable(name); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.undoDeadMoves(); err != nil {
 		return nil, err
 	}
@@ -206,7 +216,7 @@ func (s *statement) missingTableHint(name syntax.TableName) (string, error) {
 
 func (s *statement) environment() *hive.Environment {
 	ask := s.answer
-	if s.explaining != nil {
+	if s.explaining != nil || s.lender != nil {
 		ask = nil
 	}
 	return &hive.Environment{

@@ -88,6 +88,9 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 	if err := s.completeTable(node, table); err != nil {
 		return err
 	}
+	if s.lender != nil {
+		return s.catalog.CreateTable(s.ctx, table)
+	}
 	if job != nil {
 		return s.createTableAs(node, table, job)
 	}

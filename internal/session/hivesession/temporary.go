@@ -25,6 +25,9 @@ func (s *statement) rival(temporary bool, name syntax.TableName) (*catalog.Table
 
 // temporaryLocation is a new folder in the run's scratch space, which goes at exit or, after a crash, with the next run.
 func (s *statement) temporaryLocation() (string, error) {
+	if s.lender != nil {
+		return storage.SandboxRoot + "/tmp/table-" + rand.Text(), nil
+	}
 	dir, err := s.Storage.ScratchDir()
 	return storage.Join(storage.LocalURI(dir), "table-"+rand.Text()), err
 }

@@ -13,6 +13,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -38,6 +39,8 @@ type Agent struct {
 
 	log     component.Log
 	running atomic.Pointer[flow]
+	// problems are those of the files that were built last.
+	problems map[string]error
 }
 
 func (a *Agent) load() (files []*diag.Source, _ *flow, err error) {
@@ -53,6 +56,18 @@ func (a *Agent) load() (files []*diag.Source, _ *flow, err error) {
 func (a *Agent) Check() error {
 	_, _, err := a.load()
 	return err
+}
+
+// Problems is Check that gives the first problem of each component.
+func (a *Agent) Problems() (problems []error) {
+	err := a.Check()
+	for _, component := range slices.Sorted(maps.Keys(a.problems)) {
+		problems = append(problems, a.problems[component])
+	}
+	if problems == nil && err != nil {
+		return []error{err}
+	}
+	return problems
 }
 
 // Run returns nil after an orderly stop, which ends ctx.

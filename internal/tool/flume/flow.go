@@ -71,7 +71,7 @@ func (a *Agent) build(files []*diag.Source) (*flow, error) {
 	if len(f.inlets)+len(f.groups) == 0 {
 		agent.Required("sources")
 	}
-	if properties.Err != nil {
+	if a.problems = properties.Problems; properties.Err != nil {
 		return nil, diag.Locate(properties.Err, diag.Position{File: files[0].Name})
 	}
 	for _, warning := range properties.Unread() {

@@ -166,7 +166,8 @@ func (s *Shell) scan(args []ruby.Value) ruby.Value {
 	options := optionsOf(args[1])
 	v, count := newView(options), 0
 	var key, text []byte
-	for row, err := range hbase.Rows(s.ctx, s.client(), table, s.takeScan(options, v)) {
+	scan := s.takeScan(options, v)
+	for row, err := range hbase.Rows(s.ctx, s.client(), table, scan) {
 		check(err)
 		key, count = v.all(key[:0], row.Key), count+1
 		for i := range row.Cells {

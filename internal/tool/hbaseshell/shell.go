@@ -52,6 +52,8 @@ type Shell struct {
 	// refused is set once a command has been refused as one that sengi lacks.
 	refused  bool
 	exitCode int
+	// rehearsed, in a rehearsal, takes each problem.
+	rehearsed func(error)
 }
 
 // New returns a shell, which the caller closes.
@@ -143,6 +145,9 @@ func (s *Shell) finish(ctx context.Context, err error, fatal bool) (ended bool) 
 // perform runs a command and says how long it took. Unless the shell is strict, a failure is printed and gives nil.
 func (s *Shell) perform(ctx context.Context, c *command, args []ruby.Value) (result ruby.Value) {
 	s.ctx, s.width = ctx, s.options.Width()
+	if s.rehearsed != nil {
+		return s.rehearseCommand(c, args)
+	}
 	start := time.Now()
 	err := ruby.Try(func() { result = c.run(s, ruby.Arity(args, c.least, c.most)) })
 	if ctx.Err() != nil {

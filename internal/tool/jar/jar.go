@@ -8,6 +8,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -76,12 +77,21 @@ func MainClass(name string) string {
 		return ""
 	}
 	defer archive.Close()
-	return attribute(archive, "Main-Class")
+	return MainClassOf(archive)
 }
+
+// MainClassOf is MainClass for a jar that is open.
+func MainClassOf(archive fs.FS) string { return attribute(archive, "Main-Class") }
 
 // attribute reads a line of the manifest, which a jar need not have.
 func attribute(archive fs.FS, name string) string {
-	manifest, _ := fs.ReadFile(archive, "META-INF/MANIFEST.MF")
+	file, err := archive.Open("META-INF/MANIFEST.MF")
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	// The main section comes first, and may be followed by a digest of every class.
+	manifest, _ := io.ReadAll(io.LimitReader(file, 1<<20))
 	for line := range strings.Lines(strings.NewReplacer("\r\n ", "", "\n ", "").Replace(string(manifest))) {
 		if key, value, _ := strings.Cut(line, ":"); strings.EqualFold(key, name) {
 			return strings.TrimSpace(value)

@@ -78,6 +78,9 @@ func Run(ctx context.Context, host Host, args []string) (err error) {
 	if err := j.parse(args[1:]); err != nil {
 		return err
 	}
+	if host.Storage.IsRehearsal() {
+		return storage.ErrRehearsal
+	}
 	started := time.Now()
 	j.bar = progress.Start(host.Stderr)
 	defer func() { j.bar.Close() }()

@@ -41,6 +41,9 @@ func (j *Job) List(paths ...string) (files []format.Input) {
 		Recursive:   j.Flag("mapreduce.input.fileinputformat.input.dir.recursive", false),
 		SkipFolders: j.Flag("mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs", false),
 	}
+	if j.Storage.IsRehearsal() {
+		return nil
+	}
 	for _, list := range paths {
 		for _, path := range storage.SplitList(list) {
 			entries, err := j.Storage.Inputs(path, options)

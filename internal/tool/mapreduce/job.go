@@ -149,6 +149,8 @@ func (j *Job) Run(output string, work func(*storage.Commit) error) (err error) {
 	j.checkProperties()
 	if j.problem != nil {
 		return notLaunched{j.problem}
+	} else if j.Storage.IsRehearsal() {
+		return storage.ErrRehearsal
 	}
 	var commit *storage.Commit
 	if output != "" {

@@ -198,11 +198,13 @@ func crowdedArgument(previous string) error {
 	return diag.Errorf("the argument after %s has several words", previous).WithHint("In an options file, each option and each value needs a line of its own.")
 }
 
+func isRefused(option string) bool {
+	return slices.ContainsFunc(strings.Fields(refusedOptions), func(start string) bool { return strings.HasPrefix(option, start) })
+}
+
 func unknownOption(name string, known []string) error {
-	for refused := range strings.FieldsSeq(refusedOptions) {
-		if strings.HasPrefix(name, refused) {
-			return diag.New(diag.Unsupported, "the option --%s", name)
-		}
+	if isRefused(name) {
+		return diag.New(diag.Unsupported, "the option --%s", name)
 	}
 	names := make([]string, len(known))
 	for i, option := range known {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,14 +33,16 @@ func (j *job) shippedFiles() (files []plan.PlacedFile, err error) {
 		for _, item := range j.Conf.List(property) {
 			written, name, _ := strings.Cut(item, "#")
 			entry, err := namespace.Stat(written)
-			if err != nil {
+			if err != nil && j.Storage.IsRehearsal() {
+				return nil, diag.Errorf("%s: %w", written, fs.ErrNotExist)
+			} else if err != nil {
 				return nil, diag.Errorf("File: %s does not exist", written).WithHint("The job ships it to its tasks. Its path starts from the working directory.")
 			}
 			file := plan.PlacedFile{Path: entry.URI, Name: cmp.Or(name, entry.Name())}
 			if !filepath.IsLocal(file.Name) || path.Base(file.Name) != file.Name {
 				return nil, diag.Errorf("%s cannot be the name of a file in a task's directory", file.Name)
 			}
-			if property == mapreduce.Archives || property == cacheArchives {
+			if (property == mapreduce.Archives || property == cacheArchives) && !j.Storage.IsRehearsal() {
 				if file.Path, err = j.unpack(entry); err != nil {
 					return nil, diag.Locate(err, diag.Position{File: written})
 				}
@@ -80,6 +83,9 @@ const (
 // was tried on the local runner finds them there. Links would let a task's scratch files replace them.
 func (j *job) filesFor(words []string) []plan.PlacedFile {
 	files := slices.Clone(j.files)
+	if j.Storage.IsRehearsal() {
+		return files
+	}
 	// A folder that cannot be listed lends nothing.
 	entries, _ := os.ReadDir(j.Host.Dir)
 	for _, entry := range entries {

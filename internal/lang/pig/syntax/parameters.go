@@ -65,6 +65,8 @@ type Parameters struct {
 	shell func(command string) (string, error)
 	// added counts the bytes substituted, in all scopes.
 	added *int
+	// Missing, if set, gives a value to a name that has none.
+	Missing func(name string) string
 }
 
 // NewParameters returns a scope with no values.
@@ -74,7 +76,7 @@ func NewParameters(shell func(command string) (string, error)) *Parameters {
 
 // Inner returns a scope that starts with these values, and keeps its changes to itself.
 func (s *Parameters) Inner() *Parameters {
-	return &Parameters{values: maps.Clone(s.values), shell: s.shell, added: s.added}
+	return &Parameters{values: maps.Clone(s.values), shell: s.shell, added: s.added, Missing: s.Missing}
 }
 
 // Bind gives a name a value in which nothing is substituted.
@@ -135,7 +137,9 @@ func (s *Parameters) reference(text string, at int) (end int, value string, err 
 		end++
 	}
 	value, ok := s.values[name]
-	if !ok {
+	if !ok && s.Missing != nil {
+		value = s.Missing(name)
+	} else if !ok {
 		problem := diag.Errorf("the parameter %s has no value", name)
 		if nearest := diag.Nearest(name, slices.Sorted(maps.Keys(s.values))); nearest != "" {
 			return end, "", problem.WithHint("Did you mean $%s?", nearest)

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -42,6 +43,45 @@ func Parse(script *Script, text Span) (statements []Parsed, err error) {
 		}
 	})
 	return statements, err
+}
+
+// ParseEach is Parse that goes on after a statement that it cannot read. With its error comes only that statement's Text.
+func ParseEach(script *Script, text Span) iter.Seq2[Parsed, error] {
+	return func(yield func(Parsed, error) bool) {
+		// The text need not stay the script's last while its statements are dealt with.
+		frozen := &Script{Text: script.Text, segments: script.segments}
+		for start := text.Start; start < text.End; {
+			statements, err := Parse(frozen, Span{start, text.End})
+			for _, statement := range statements {
+				if start = statement.Text.End; !yield(statement, nil) {
+					return
+				}
+			}
+			if err == nil {
+				return
+			}
+			end := nextStatement(frozen.Text, &start)
+			if !yield(Parsed{Text: Span{start, end}}, err) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+// nextStatement moves an offset to the start of the next statement, and guesses its end.
+func nextStatement(text string, start *int) (end int) {
+	for at := skipComments(text, *start); at >= 0 && at < len(text); at = skipComments(text, at+1) {
+		if *start = at; text[at] == ';' {
+			continue
+		} else if !startsPigLatin(text, at) {
+			return max(lineEnd(text, at), at+1)
+		} else if end = statementEnd(text, at); end > at {
+			return end
+		}
+		break
+	}
+	return len(text)
 }
 
 // ParseSchema reads fields with commas between them, as a script's function declares its result.

@@ -53,6 +53,8 @@ type Properties struct {
 	ByKey map[string]Property
 	// Err is the first problem.
 	Err error
+	// Problems has the first of each component, by the name of its log.
+	Problems map[string]error
 
 	asked map[string]bool
 }
@@ -103,7 +105,7 @@ type Config struct {
 
 // NewConfig returns all of the properties, with a log that has a name.
 func NewConfig(host *Host, properties *Properties, name string) *Config {
-	properties.asked = map[string]bool{}
+	properties.asked, properties.Problems = map[string]bool{}, map[string]error{}
 	return &Config{Host: host, Name: name, Log: Log{host.Process.Stderr, name}, Counters: newCounters(""), properties: properties}
 }
 
@@ -155,7 +157,7 @@ func (c *Config) Tuning(keys string) {
 
 // Fail records a problem with a key, unless err is nil.
 func (c *Config) Fail(key string, err error) {
-	if err == nil || c.properties.Err != nil {
+	if err == nil || c.properties.Problems[c.Log.Name] != nil {
 		return
 	}
 	for _, place := range []string{key, "type"} {
@@ -163,7 +165,7 @@ func (c *Config) Fail(key string, err error) {
 			err = diag.Locate(err, property.Position)
 		}
 	}
-	c.properties.Err = err
+	c.properties.Err, c.properties.Problems[c.Log.Name] = cmp.Or(c.properties.Err, err), err
 }
 
 // Refuse fails if any key in a list is set to something other than false.

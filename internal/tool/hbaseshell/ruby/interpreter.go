@@ -36,7 +36,15 @@ type Interpreter struct {
 	// ctx and at are those of the call being made.
 	ctx context.Context
 	at  place
+	// rounds, if it is not nil, counts down those that Hurry leaves to loops.
+	rounds *int
 }
+
+// ErrHurried ends a statement whose loops have had their rounds.
+var ErrHurried = errors.New("the loop was cut short")
+
+// Hurry makes sleep return at once. Loops get so many rounds in all, and after those a few for each statement.
+func (in *Interpreter) Hurry(rounds int) { in.rounds = &rounds }
 
 // New returns an interpreter whose puts writes to out.
 func New(host Host, out io.Writer) *Interpreter {
@@ -119,7 +127,9 @@ func (in *Interpreter) Parse(source *diag.Source) (statements []Statement, err e
 
 // Run runs a statement. Its error is an *Exception, an Exit, the context's, or a placed message.
 func (in *Interpreter) Run(ctx context.Context, statement Statement) (result Value, err error) {
-	in.ctx, in.at = ctx, statement.at
+	if in.ctx, in.at = ctx, statement.at; in.rounds != nil {
+		*in.rounds = max(*in.rounds, 10)
+	}
 	err = Try(func() { result = statement.run() })
 	return result, in.Locate(err)
 }
@@ -155,6 +165,11 @@ func catch(leave bool, do node) (result Value) {
 func (in *Interpreter) iterate(body node) Value {
 	if err := in.ctx.Err(); err != nil {
 		Fail(err)
+	}
+	if in.rounds != nil {
+		if *in.rounds--; *in.rounds < 0 {
+			Fail(ErrHurried)
+		}
 	}
 	return catch(false, body)
 }

@@ -46,6 +46,9 @@ func (c *call) function() Value {
 	case "rand":
 		return random(c.arguments(0, 1)[0])
 	case "sleep":
+		if c.rounds != nil {
+			return int64(0)
+		}
 		return c.sleep(toFloat(c.one(), 0.0))
 	case "loop":
 		for body := c.block(); ; {

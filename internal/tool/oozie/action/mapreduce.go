@@ -67,11 +67,17 @@ func take(conf appfile.Conf, names ...string) (value string) {
 	return value
 }
 
-func (l *launch) streaming(conf appfile.Conf) error {
+// streamingCommand gives the arguments of Streaming, but for the shipped files.
+func (l *launch) streamingCommand(conf appfile.Conf) ([]string, error) {
 	if l.text("config-class") != "" {
-		return l.Element.Child("config-class").Errorf(codeInvalid, "sengi does not run a <config-class> for a Streaming job")
+		return nil, l.Element.Child("config-class").Errorf(codeInvalid, "sengi does not run a <config-class> for a Streaming job")
 	}
 	args, err := streamingArgs(l.Element.Child("streaming"), conf)
+	return append(asOptions("-D", conf), args...), err
+}
+
+func (l *launch) streaming(conf appfile.Conf) error {
+	args, err := l.streamingCommand(conf)
 	if err != nil {
 		return err
 	}
@@ -81,7 +87,7 @@ func (l *launch) streaming(conf appfile.Conf) error {
 	l.Succeeded = func(id history.ID, counters history.Counters) {
 		l.outcome.ExternalID, l.outcome.Counters = id.Job(), byClassNames(counters)
 	}
-	_, err = streaming.Run(l.Environment, append(asOptions("-D", conf), args...))
+	_, err = streaming.Run(l.Environment, args)
 	return coded(codeFailed, err)
 }
 

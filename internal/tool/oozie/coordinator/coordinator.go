@@ -71,12 +71,17 @@ func Read(files *storage.Namespace, given appfile.Conf, now calendar.Time) (*Coo
 	case c.Schedule.Cron != nil && first.Due >= c.End:
 		return nil, c.root.Errorf("E1003", "the frequency %q gives no action between %v and %v", c.Frequency, start, end)
 	}
-	action, err := c.Materialize("", first.Nominal, now)
-	if err != nil {
-		return nil, err
-	}
-	_, err = c.properties(action, c.logic.unmet())
+	_, err = c.FirstAction(now)
 	return c, err
+}
+
+// FirstAction has the Properties that it would have if none of its inputs had to be searched for.
+func (c *Coordinator) FirstAction(now calendar.Time) (*Action, error) {
+	action, err := c.Materialize("", c.Schedule.Next(calendar.Cursor{}).Nominal, now)
+	if err == nil {
+		action.Properties, err = c.properties(action, c.logic.unmet())
+	}
+	return action, err
 }
 
 // Restore evaluates again what Read found when the job was submitted.

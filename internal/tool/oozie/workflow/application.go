@@ -51,32 +51,9 @@ func UserFiles(files *storage.Namespace, conf appfile.Conf) *storage.Namespace {
 
 // Read finds the workflow that a job's properties name, and checks it. It writes nothing, so it is also the dry run.
 func Read(files *storage.Namespace, given appfile.Conf) (*Application, error) {
-	app := &Application{Conf: maps.Clone(given)}
-	files = UserFiles(files, given)
-	var err error
-	if app.File, err = Locate(files, given, AppPathProperty, "workflow.xml"); err != nil {
-		return nil, err
-	}
-	if app.Text, err = appfile.ReadText(files, app.File); err != nil {
-		return nil, err
-	}
-	if err := app.readDefaults(files); err != nil {
-		return nil, err
-	}
-	root, err := appfile.Parse(app.File, app.Text)
+	app, root, err := load(files, given)
 	if err != nil {
 		return nil, err
-	}
-	if err := app.Conf.ApplyParameters(root); err != nil {
-		return nil, err
-	}
-	if app.Conf, err = app.Conf.Resolved(); err != nil {
-		return nil, err
-	}
-	for _, name := range strings.Fields("DAYS HOURS MINUTES KB MB GB TB PB RECORDS MAP_IN MAP_OUT REDUCE_IN REDUCE_OUT GROUPS") {
-		if _, set := app.Conf[name]; set {
-			return nil, appfile.Errorf("E0808", "a job may not set the property %s, which is one of Oozie's constants", name)
-		}
 	}
 	if _, err := build(root, app.Conf); err != nil {
 		return nil, err
@@ -85,6 +62,38 @@ func Read(files *storage.Namespace, given appfile.Conf) (*Application, error) {
 		return nil, root.Errorf("E0803", "%w", err)
 	}
 	return app, nil
+}
+
+// load reads the definition, and completes the job's properties.
+func load(files *storage.Namespace, given appfile.Conf) (*Application, *appfile.Element, error) {
+	app := &Application{Conf: maps.Clone(given)}
+	files = UserFiles(files, given)
+	var err error
+	if app.File, err = Locate(files, given, AppPathProperty, "workflow.xml"); err != nil {
+		return nil, nil, err
+	}
+	if app.Text, err = appfile.ReadText(files, app.File); err != nil {
+		return nil, nil, err
+	}
+	if err := app.readDefaults(files); err != nil {
+		return nil, nil, err
+	}
+	root, err := appfile.Parse(app.File, app.Text)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := app.Conf.ApplyParameters(root); err != nil {
+		return nil, nil, err
+	}
+	if app.Conf, err = app.Conf.Resolved(); err != nil {
+		return nil, nil, err
+	}
+	for _, name := range strings.Fields("DAYS HOURS MINUTES KB MB GB TB PB RECORDS MAP_IN MAP_OUT REDUCE_IN REDUCE_OUT GROUPS") {
+		if _, set := app.Conf[name]; set {
+			return nil, nil, appfile.Errorf("E0808", "a job may not set the property %s, which is one of Oozie's constants", name)
+		}
+	}
+	return app, root, nil
 }
 
 // submitScope is what the workflow's name and its retry attributes may use.

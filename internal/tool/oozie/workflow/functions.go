@@ -21,7 +21,12 @@ const (
 	TaskCounters = "org.apache.hadoop.mapreduce.TaskCounter"
 )
 
-func (r *run) scope() el.Scope { return el.Scope{Variable: r.variable, Function: r.function} }
+func (r *run) scope() el.Scope {
+	if r.rehearsed != nil {
+		return *r.rehearsed
+	}
+	return el.Scope{Variable: r.variable, Function: r.function}
+}
 
 func (r *run) variable(name string) (any, bool) {
 	if value, set := r.App.Conf[name]; set {

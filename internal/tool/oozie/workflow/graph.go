@@ -107,14 +107,22 @@ func (g *graph) add(n *node, conf appfile.Conf) (err error) {
 	if !n.is("action") || conf == nil {
 		return nil
 	}
-	switch work := workOf(n.element); {
+	if err := refusal(workOf(n.element)); err != nil {
+		return err
+	}
+	n.retry, err = retryPolicyOf(n.element, conf)
+	return err
+}
+
+// refusal is nil for an action that sengi runs.
+func refusal(work *appfile.Element) error {
+	switch {
 	case work.Name == "git":
 		return unsupported(work, "the git action", "Clone in a shell action, and copy the files with hdfs dfs -put.")
 	case work.Child("pipes") != nil:
 		return unsupported(work.Child("pipes"), "Hadoop Pipes", "A program that reads and writes lines runs under <streaming>.")
 	}
-	n.retry, err = retryPolicyOf(n.element, conf)
-	return err
+	return nil
 }
 
 func unsupported(element *appfile.Element, what, hint string) error {

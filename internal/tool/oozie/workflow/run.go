@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
+	"github.com/sengi-project/sengi/internal/tool/oozie/el"
 )
 
 // ending is the cause with which a job stops its own paths.
@@ -36,6 +37,9 @@ type run struct {
 	stop context.CancelCauseFunc
 	// steps runs each node once, even if several paths reach it.
 	steps map[*node]func() *node
+
+	// rehearsed is the scope of Rehearse.
+	rehearsed *el.Scope
 
 	mutex   sync.Mutex
 	records map[string]Record

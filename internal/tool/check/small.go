@@ -1,0 +1,246 @@
+package check
+
+import (
+	"archive/zip"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/function/javafn"
+	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/session/jaqlsession"
+	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/tool/flume"
+	"github.com/sengi-project/sengi/internal/tool/flume/component"
+	"github.com/sengi-project/sengi/internal/tool/hbaseshell"
+	"github.com/sengi-project/sengi/internal/tool/jar"
+	"github.com/sengi-project/sengi/internal/tool/sqoop"
+)
+
+// This file has the kinds of file whose tools do nearly all the checking.
+
+func (v *visit) jaql(source *diag.Source, modulePath string) {
+	folders := []string{v.onHost(path.Dir(v.Path)), v.onHost(v.dir), v.folder}
+	for folder := range strings.SplitSeq(modulePath, ":") {
+		if name, ok := v.inside(v.dir, folder); ok && v.folders[name] {
+			folders = append(folders, v.onHost(name))
+		}
+	}
+	session := jaqlsession.New(jaqlsession.Options{
+		Settings: v.Settings, Storage: v.storageFrom(v.dir), Stdout: io.Discard, Stderr: io.Discard, Results: io.Discard, ModulePath: slices.Compact(folders),
+		ReadScript: func(name string) (*diag.Source, error) { return v.include(name, jaqlScript) },
+	})
+	failed := isUnknown(source.Text)
+	for _, err := range session.Declare(v.ctx, source) {
+		// A statement that fails declares nothing, and a module may be elsewhere on the path.
+		switch problem := diag.From(err); {
+		case strings.HasPrefix(problem.Message, "there is no module"):
+			v.at(problem.Position).unknown("%s in the repository", problem.Message)
+		default:
+			v.failUnless(failed && (strings.HasPrefix(problem.Message, "there is no variable") || isUnknown(problem.Position.Text)), err)
+		}
+		failed = true
+	}
+}
+
+func (v *visit) hbase(source *diag.Source, args []string) {
+	for _, err := range hbaseshell.Rehearse(v.ctx, source, args) {
+		v.failUnless(isUnknown(diag.From(err).Position.Text), err)
+	}
+}
+
+// flume checks an agent or, with no name, each that the first file has.
+func (v *visit) flume(agent string, defines map[string]string, sources ...*diag.Source) {
+	properties, err := settings.ParseProperties(sources[0])
+	v.fail(err)
+	agents := []string{agent}
+	for _, property := range properties {
+		if name, ok := strings.CutSuffix(property.Key, ".channels"); ok && agent == "" && !strings.Contains(name, ".") && !slices.Contains(agents, name) {
+			agents = append(agents, name)
+		}
+		if p := v.at(property.At); strings.HasSuffix(property.Key, ".hdfs.path") {
+			p.path(strings.TrimSpace(property.Value))
+		}
+		if _, variable, ok := strings.Cut(property.Value, "${env:"); ok && !strings.Contains(variable, ":-") {
+			if name, _, _ := strings.Cut(variable, "}"); v.Parameters[name] == "" {
+				v.at(property.At).noValue("the variable " + name)
+			}
+		}
+	}
+	if agent == "" {
+		if agents = agents[1:]; len(agents) == 0 {
+			v.here().unknown("this lists no agent's channels, so it is only a part of a configuration")
+		}
+	}
+	host := process.Command{Dir: v.onHost(v.dir), Stdout: io.Discard, Stderr: io.Discard}
+	for name, value := range v.Parameters {
+		host.Env = host.Env.With(name + "=" + value)
+	}
+	for _, name := range agents {
+		checked := &flume.Agent{
+			Host:    component.Host{Settings: v.Settings, Storage: v.storageFrom(v.dir), Process: host, Agent: name},
+			Defines: defines, ReadFiles: func() ([]*diag.Source, error) { return sources, nil },
+		}
+		for _, err := range checked.Problems() {
+			v.failUnless(strings.Contains(diag.From(err).Position.Text, "${env:") || isUnknown(name), err)
+		}
+	}
+}
+
+// sqoop checks a command line. What is wrong with an option of a file is said in the file too.
+func (v *visit) sqoop(args []string, partial bool) {
+	var files []*diag.Source
+	host := sqoop.Host{Dir: v.onHost(v.dir), ReadFile: func(name string) (source *diag.Source, err error) {
+		if partial {
+			source, err = v.read(v.file)
+		} else if source, err = v.include(name, sqoopOptions); errors.As(err, new(missingFile)) {
+			return nil, diag.Errorf("%v, so %w", err, errUnread)
+		}
+		if err == nil {
+			files = append(files, source)
+		}
+		return source, err
+	}}
+	for _, err := range sqoop.Problems(host, args, partial) {
+		message := diag.From(err).Message
+		for _, file := range files {
+			number := 0
+			for line := range strings.Lines(file.Text) {
+				number++
+				line = strings.Trim(line, " \t\r\n'\"")
+				if database := strings.SplitN(line, ":", 3); len(database) == 3 && database[0] == "jdbc" {
+					line = "jdbc:" + database[1]
+				}
+				if (strings.HasPrefix(line, "--") || strings.HasPrefix(line, "jdbc:")) && slices.Contains(strings.Fields(message), line) {
+					err = diag.Locate(err, diag.Position{File: file.Name, Line: number})
+				}
+			}
+		}
+		v.failUnless(slices.ContainsFunc(args, isUnknown), err)
+	}
+}
+
+func (v *visit) sqoopOptions(*diag.Source) { v.sqoop([]string{"--options-file", v.Path}, true) }
+
+// site checks the properties that sengi reads, which are Hive's.
+func (v *visit) site(source *diag.Source) {
+	if path.Base(v.Path) != "hive-site.xml" {
+		return
+	}
+	h, err := v.newHive(v.Path)
+	if err == nil {
+		err = settings.ReadSite(v.Path, strings.NewReader(source.Text), func(name, value string) {
+			at := max(strings.Index(source.Text, name), 0)
+			v.fail(diag.Locate(h.Configure(name, strings.TrimSpace(value)), source.Position(at, at)))
+		})
+	}
+	v.fail(err)
+}
+
+func (v *visit) python(source *diag.Source) {
+	v.needPython(source.Text)
+	for _, imported := range v.file.imports {
+		at := max(strings.Index(source.Text, imported), 0)
+		if p := v.at(source.Position(at, at)); imported == "org.apache.pig.scripting" {
+			p.unknown("this makes its Pig Latin as it runs")
+		} else {
+			p.tool(imported)
+		}
+	}
+}
+
+func (v *visit) javaSource() {
+	v.Verdict, v.Classes = Java, []string{v.file.class}
+	refused := [][2]string{
+		{"org.apache.flume.interceptor.", "Flume's Java plugins"}, {"org.apache.flume.sink.", "Flume's Java plugins"}, {"org.apache.flume.source.", "Flume's Java plugins"},
+		{"org.apache.hadoop.hbase.coprocessor.", "HBase's coprocessors"}, {"org.apache.hadoop.hive.ql.metadata.HiveStorageHandler", "Hive's storage handlers from jars"},
+		{"org.apache.oozie.action.ActionExecutor", "Oozie's custom actions"},
+	}
+	for _, imported := range v.file.imports {
+		if strings.HasPrefix(imported, "org.apache.spark.") {
+			v.here().tool("Spark")
+		}
+		for _, pair := range refused {
+			if strings.HasPrefix(imported, pair[0]) {
+				v.here().add(Unsupported, "sengi does not run "+pair[1], "")
+			}
+		}
+	}
+}
+
+// openJar gives use the entries of a jar in the repository.
+func (c *checker) openJar(f *file, use func(*zip.Reader)) error {
+	open, err := c.root.Open(f.path)
+	if err != nil {
+		return err
+	}
+	defer open.Close()
+	info, err := open.Stat()
+	if err != nil {
+		return err
+	}
+	archive, err := zip.NewReader(open, info.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return err
+	}
+	use(archive)
+	return nil
+}
+
+func (v *visit) jar() {
+	v.Verdict = Java
+	err := v.openJar(v.file, func(archive *zip.Reader) {
+		for _, entry := range archive.File {
+			if name, isClass := strings.CutSuffix(entry.Name, ".class"); isClass && !strings.Contains(name, "$") {
+				v.Classes = append(v.Classes, strings.ReplaceAll(name, "/", "."))
+			}
+		}
+	})
+	if err != nil {
+		v.here().unknown("this cannot be read as a jar")
+	}
+}
+
+// mainClass is "" if the jar is not in the repository, or names none.
+func (v *visit) mainClass(written string) (class string) {
+	if f := v.find(v.dir, written); f != nil {
+		// The jar's own visit says if it cannot be read.
+		_ = v.openJar(f, func(archive *zip.Reader) { class = jar.MainClassOf(archive) })
+	}
+	return class
+}
+
+// whereIs says where the repository has a class, if it does.
+func (c *checker) whereIs(class string) string {
+	outer, _, _ := strings.Cut(class, "$")
+	if c.jarOf == nil {
+		c.jarOf = map[string]string{}
+		for _, f := range c.files {
+			if f.kind != javaArchive {
+				continue
+			}
+			listing := c.newVisit(f, javaArchive)
+			listing.jar()
+			for _, name := range listing.Classes {
+				if c.jarOf[name] == "" || f.path < c.jarOf[name] {
+					c.jarOf[name] = f.path
+				}
+			}
+		}
+	}
+	if c.jarOf[outer] != "" {
+		return "It is in " + c.jarOf[outer] + "."
+	}
+	for _, f := range c.named[outer[strings.LastIndexByte(outer, '.')+1:]+".java"] {
+		if f.class == outer {
+			return "Its source is " + f.path + "."
+		}
+	}
+	if javafn.IsApaches(class) || strings.HasPrefix(class, "org.apache.hadoop.") {
+		return "If it is Apache's, `sengi java setup` installs it."
+	}
+	return "The repository has neither its source nor a jar with it."
+}

@@ -1,0 +1,65 @@
+package sqoop
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sengi-project/sengi/internal/connector/jdbc"
+	"github.com/sengi-project/sengi/internal/diag"
+)
+
+// Problems lists what can be found wrong with a command line with no database: each option that sengi refuses, and one
+// other thing. Only the host's ReadFile and Dir are used. A partial line, as in an options file, may lack the tool and any option.
+func Problems(host Host, args []string, partial bool) (problems []error) {
+	args, err := expandOptionsFiles(args, host.ReadFile)
+	switch {
+	case err != nil:
+		return []error{err}
+	case len(args) == 0 && !partial:
+		return []error{diag.Errorf("no tool is named")}
+	case len(args) == 0 || slices.Contains([]string{"help", "--help", "-help", "-h"}, args[0]):
+		return nil
+	case partial && strings.HasPrefix(args[0], "-") && slices.Contains(args, "--export-dir"):
+		args = append([]string{"export"}, args...)
+	case partial && strings.HasPrefix(args[0], "-"):
+		args = append([]string{"import"}, args...)
+	}
+	for _, arg := range args {
+		name, _, _ := strings.Cut(arg, "=")
+		if name, isOption := strings.CutPrefix(name, "--"); isOption && isRefused(name) {
+			problems = append(problems, unknownOption(name, nil))
+		}
+	}
+	if err := firstProblem(host, args, partial); err != nil && (problems == nil || diag.From(err).Kind != diag.Unsupported) {
+		problems = append(problems, err)
+	}
+	return problems
+}
+
+func firstProblem(host Host, args []string, partial bool) error {
+	c, err := parseCommand(args[0], args[1:])
+	if err != nil || c.has("help") {
+		return err
+	}
+	// With a database that sengi lacks, nothing else matters. Opening one connects to nothing, but SQLite's looks for its file.
+	if url := c.get("connect"); url != "" && !strings.HasPrefix(url, "jdbc:sqlite:") {
+		if _, err := jdbc.Open(jdbc.Login{URL: url, User: c.get("username"), Dir: host.Dir}); err != nil {
+			return err
+		}
+	}
+	check := c.check
+	if partial {
+		check = c.checkValues
+	}
+	switch err := check(); {
+	case err != nil:
+		return err
+	case c.has("create") && len(c.Extra) > 0:
+		return firstProblem(host, c.Extra, partial)
+	case c.has("direct") && strings.HasPrefix(c.get("connect"), "jdbc:postgresql:") && (c.Tool == "export" || strings.HasPrefix(c.Tool, "import")):
+		return diag.New(diag.Unsupported, "--direct with PostgreSQL").WithHint("Leave it out.")
+	case c.Tool != "job":
+		_, err = (&run{command: c}).schema()
+	}
+	return err
+}
