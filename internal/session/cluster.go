@@ -106,7 +106,7 @@ func (s *Session) runPrepared(ctx context.Context, config engine.Config, prepare
 		return engine.Run(ctx, config, prepared)
 	}
 	err = s.onCluster(ctx, config, prepared, func(job cluster.Job) error {
-		access, err := s.settings.Access()
+		access, err := s.storage.Access()
 		if err == nil {
 			job.Secrets, err = json.Marshal(access)
 		}
