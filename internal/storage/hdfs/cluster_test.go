@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"os/user"
@@ -27,7 +26,7 @@ const blockSize = 2 << 20
 var started []*minicluster.Cluster
 
 func shared(options minicluster.Options, properties ...string) func(*testing.T) cluster {
-	options.Properties = append(properties, fmt.Sprint("dfs.blocksize=", blockSize), "dfs.ls.limit=3", "dfs.client.retry.window.base=10", "dfs.client.failover.sleep.max.millis=100")
+	options.Properties = append([]string{fmt.Sprint("dfs.blocksize=", blockSize), "dfs.ls.limit=3", "dfs.client.retry.window.base=10", "dfs.client.failover.sleep.max.millis=100"}, properties...)
 	start := sync.OnceValues(func() (*minicluster.Cluster, error) {
 		c, err := minicluster.Start(options)
 		if err == nil {
@@ -110,7 +109,7 @@ func (c cluster) subject(scheme string, changes ...string) storagetest.Subject {
 		}
 	}
 	site := "<configuration>"
-	for name, value := range maps.All(properties) {
+	for name, value := range properties {
 		site += "<property><name>" + name + "</name><value>" + value + "</value></property>"
 	}
 	c.must(os.WriteFile(filepath.Join(conf, "core-site.xml"), []byte(site+"</configuration>"), 0o666))

@@ -63,7 +63,7 @@ func (l *log) refresh() error {
 		l.close()
 		l.file, err = os.OpenFile(l.name(), os.O_RDWR, 0)
 	}
-	if err != nil || named.Size() == l.read {
+	if err != nil || named.Size() == l.read && l.read > 0 {
 		return err
 	}
 	for lines := bufio.NewReader(io.NewSectionReader(l.file, l.read, math.MaxInt64-l.read)); ; {

@@ -208,6 +208,7 @@ func TestTheLogSurvivesRivalsGrowthAndAKill(t *testing.T) {
 }
 
 func FuzzLog(f *testing.F) {
+	f.Add("")
 	f.Add(`{"Version":1,"Tree":{"Origin":"/","Children":{"a":{"Gone":true}}}}` + "\n" + `{"Do":"rename","Path":"/b","To":"/b/c"}` + "\n")
 	home := settings.Home(f.TempDir())
 	dir := filepath.Join(home.Sandbox(), ".sengi-reserved.shadows", "one")
