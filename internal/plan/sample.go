@@ -122,7 +122,7 @@ func piecesOf(scan *Scan) (pieces []format.Split) {
 	for i := 0; i < len(scan.Splits); i += (len(scan.Splits) + mostSampledFiles - 1) / mostSampledFiles {
 		some.Splits = append(some.Splits, scan.Splits[i])
 	}
-	step := max(pieceBytes, some.Bytes()/min(max(scan.Bytes()/pieceSpacing, leastPieces), mostPieces))
+	step := max(pieceBytes, some.Bytes()/min(max(scan.Bytes()/spacingOf(scan), leastPieces), mostPieces))
 	var start int64
 	for _, split := range some.Splits {
 		for ; start < split.Length; start += step {

@@ -16,7 +16,21 @@ const (
 	// fetchedBytes covers a piece, and what the text reader takes beyond it to end its last line.
 	fetchedBytes  = pieceBytes + 8<<10
 	fetchesAtOnce = 32
+	// remoteSpacing keeps a sample's requests fewer than the scan's own, but for the least that any sample takes.
+	remoteSpacing = 4 << 20
 )
+
+func isRemote(split format.Split) bool {
+	return storage.IsRemote(split.File) && storage.RootOf(split.File) != ""
+}
+
+// spacingOf gives how many of a scan's bytes each piece stands for.
+func spacingOf(scan *Scan) int64 {
+	if len(scan.Splits) > 0 && isRemote(scan.Splits[0]) {
+		return remoteSpacing
+	}
+	return pieceSpacing
+}
 
 // fetched is a file of which some ranges are at hand.
 type fetched struct {
@@ -49,7 +63,7 @@ func (*fetched) Close() error { return nil }
 func fetchRemote(pieces []format.Split, open func(string) (format.File, error)) (_ func(string) (format.File, error), release func()) {
 	files := map[string]*fetched{}
 	for _, piece := range pieces {
-		if !storage.IsRemote(piece.File) || storage.RootOf(piece.File) == "" {
+		if !isRemote(piece) {
 			continue
 		}
 		room := func(offset int64) fetchedRange {

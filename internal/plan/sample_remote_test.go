@@ -27,6 +27,9 @@ func TestARemoteSampleIsFetchedBeforeItIsRead(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	var reads, open atomic.Int64
 	pieces := piecesOf(&Scan{Splits: []format.Split{{File: uri, Length: size, Size: size}}})
+	if len(pieces) != leastPieces {
+		t.Errorf("%d pieces", len(pieces))
+	}
 	standIn, release := fetchRemote(pieces, func(string) (format.File, error) {
 		open.Add(1)
 		return tripCounter{bytes.NewReader(content), &reads, &open}, nil
