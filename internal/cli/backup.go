@@ -40,8 +40,8 @@ func restoreCommand() (*cobra.Command, func(*Invocation) int) {
 		if err != nil {
 			return err
 		}
-		if setAside != "" {
-			fmt.Fprintf(inv.Stderr, "note: %s is kept, and the backup's settings are in %s\n", inv.Settings.Home.Config(), setAside)
+		for _, path := range setAside {
+			fmt.Fprintf(inv.Stderr, "note: this home's settings are kept, and the backup's are in %s\n", path)
 		}
 		fmt.Fprintf(inv.Stdout, "Restored %d files (%d bytes) to %s\n", restored.Files, restored.Bytes, inv.Settings.Home)
 		return nil

@@ -15,6 +15,9 @@ type Home string
 // Config is the settings file.
 func (h Home) Config() string { return filepath.Join(string(h), "config.toml") }
 
+// Accounts holds HiveServer2's named users. Like Config, it outlasts a reset.
+func (h Home) Accounts() string { return filepath.Join(string(h), "hiveserver-users.json") }
+
 // Sandbox is the folder that stands in for HDFS.
 func (h Home) Sandbox() string { return filepath.Join(string(h), "hdfs") }
 

@@ -49,15 +49,10 @@ type usersFile struct {
 	Users  map[string]Account `json:"users"`
 }
 
-// usersPath is beside config.toml, so that a reset keeps it.
-func usersPath(home settings.Home) string {
-	return filepath.Join(string(home), "hiveserver-users.json")
-}
-
 // Users reads a home's accounts.
 func Users(home settings.Home) (map[string]Account, error) {
 	file := usersFile{Users: map[string]Account{}}
-	text, err := os.ReadFile(usersPath(home))
+	text, err := os.ReadFile(home.Accounts())
 	if errors.Is(err, fs.ErrNotExist) {
 		return file.Users, nil
 	} else if err != nil {
@@ -67,7 +62,7 @@ func Users(home settings.Home) (map[string]Account, error) {
 	// A misspelt read_only must not give a user more rights.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&file); err != nil || file.Format != usersFormat || file.Users == nil {
-		return nil, diag.Errorf("%s is damaged, or is from a newer sengi", usersPath(home)).WithHint("Restore it, or delete it and add the users again.")
+		return nil, diag.Errorf("%s is damaged, or is from a newer sengi", home.Accounts()).WithHint("Restore it, or delete it and add the users again.")
 	}
 	return file.Users, nil
 }
@@ -118,7 +113,7 @@ func changeUsers(home settings.Home, change func(map[string]Account) error) erro
 	if err != nil {
 		return err
 	}
-	return storage.ReplaceFile(usersPath(home), filepath.Join(dir, "hiveserver-users.new"), func(file *os.File) error {
+	return storage.ReplaceFile(home.Accounts(), filepath.Join(dir, "hiveserver-users.new"), func(file *os.File) error {
 		encoder := json.NewEncoder(file)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(usersFile{usersFormat, users})
@@ -165,7 +160,7 @@ func openAccounts(home settings.Home) (*accounts, error) {
 func (a *accounts) find(name string) (account Account, exists, anyExist bool) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	now, err := os.Stat(usersPath(a.home))
+	now, err := os.Stat(a.home.Accounts())
 	if err != nil {
 		a.file, a.users = nil, nil
 	} else if a.file == nil || !os.SameFile(a.file, now) || !a.file.ModTime().Equal(now.ModTime()) || a.file.Size() != now.Size() {

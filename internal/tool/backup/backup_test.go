@@ -60,7 +60,7 @@ func saved(t testing.TB, home settings.Home) string {
 
 func TestAHomeComesBackAsItWas(t *testing.T) {
 	home := newHome(t, map[string]string{
-		"config.toml": "threads = 2", "sengi-system/state.db": "tables", "sengi-system/stores/hbase/1.sst": "rows", "hdfs/empty": "",
+		"config.toml": "threads = 2", "hiveserver-users.json": "{}", "sengi-system/state.db": "tables", "sengi-system/stores/hbase/1.sst": "rows", "hdfs/empty": "",
 		"hdfs/user/zoë/a b": "text", "hdfs/latin\xe9": "not UTF-8", "hdfs/" + strings.Repeat("long/", 80) + "name": strings.Repeat("big ", 5<<20),
 	})
 	must(t, os.Mkdir(onDisk(home, "hdfs/bare"), 0o755))
@@ -73,7 +73,7 @@ func TestAHomeComesBackAsItWas(t *testing.T) {
 	fresh := newHome(t, nil)
 	summary, _, err := Restore(t.Context(), fresh, saved(t, home), t.TempDir())
 	must(t, err)
-	if got := describe(t, string(fresh)); !maps.Equal(got, want) || summary.Files != 7 {
+	if got := describe(t, string(fresh)); !maps.Equal(got, want) || summary.Files != 8 {
 		t.Errorf("%d files; got %.60q\nwant %.60q", summary.Files, got, want)
 	}
 }

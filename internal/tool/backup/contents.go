@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/settings"
 )
@@ -28,21 +29,23 @@ type Summary struct {
 
 func (s *Summary) add(size int64) { s.Files, s.Bytes = s.Files+1, s.Bytes+size }
 
-// The names of a home's three parts, as an archive has them.
-func configName() string  { return settings.Home("").Config() }
-func sandboxName() string { return settings.Home("").Sandbox() }
-func systemName() string  { return settings.Home("").System() }
+// top gives the names at the top of a home, as an archive has them.
+const top = settings.Home("")
+
+// isSetting reports whether a part is one that a reset keeps.
+func isSetting(name string) bool { return name == top.Config() || name == top.Accounts() }
 
 // isPassing reports whether something in the system folder belongs to running processes or to a login, or is made again
 // when it is needed. All else is data, so that a new kind of record is saved without being named here.
 func isPassing(name string) bool {
-	return slices.Contains([]string{"hbase-conf", "history", "installs", "java", "locks", "runs", "scratch", "secret", "services"}, name)
+	passing := []string{"flume-status-1", "hbase-conf", "history", "installs", "java", "locks", "runs", "scratch", "secret", "services", "yarn"}
+	return slices.Contains(passing, name) || strings.HasSuffix(name, ".lock")
 }
 
 // parts lists what a backup takes whole, and a restore moves into place in one step each.
 func parts(home settings.Home) ([]string, error) {
 	var names []string
-	for _, name := range []string{configName(), sandboxName()} {
+	for _, name := range []string{top.Config(), top.Accounts(), top.Sandbox()} {
 		if _, err := os.Stat(onDisk(home, name)); err == nil {
 			names = append(names, name)
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -55,7 +58,7 @@ func parts(home settings.Home) ([]string, error) {
 	}
 	for _, record := range records {
 		if !isPassing(record.Name()) {
-			names = append(names, path.Join(systemName(), record.Name()))
+			names = append(names, path.Join(top.System(), record.Name()))
 		}
 	}
 	return names, nil

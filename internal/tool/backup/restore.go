@@ -22,27 +22,27 @@ import (
 
 // Restore fills a home that holds no data from the backup at source. It unpacks and checks all of it in scratch,
 // an empty folder on the home's disk, before it moves anything into place. The caller has stopped the home's services.
-// A home that has settings keeps them, and those of the backup go to the path that setAside gives.
-func Restore(ctx context.Context, home settings.Home, source, scratch string) (summary Summary, setAside string, err error) {
+// A home that has settings keeps them, and those of the backup go to the paths in setAside.
+func Restore(ctx context.Context, home settings.Home, source, scratch string) (summary Summary, setAside []string, err error) {
 	if err := checkEmpty(home); err != nil {
-		return summary, "", err
+		return summary, nil, err
 	}
 	file, err := os.Open(source)
 	if err != nil {
-		return summary, "", diag.Errorf("cannot read the backup: %w", err)
+		return summary, nil, diag.Errorf("cannot read the backup: %w", err)
 	}
 	defer file.Close()
 	root, err := os.OpenRoot(scratch)
 	if err != nil {
-		return summary, "", err
+		return summary, nil, err
 	}
 	defer root.Close()
 	if summary, err = unpack(ctx, file, root); err != nil {
-		return summary, "", explain(source, err)
+		return summary, nil, explain(source, err)
 	}
 	// Unpacking can take long enough for a job to have started.
 	if err := checkEmpty(home); err != nil {
-		return summary, "", err
+		return summary, nil, err
 	}
 	setAside, err = moveIn(settings.Home(scratch), home)
 	return summary, setAside, err
@@ -50,7 +50,7 @@ func Restore(ctx context.Context, home settings.Home, source, scratch string) (s
 
 func checkEmpty(home settings.Home) error {
 	names, err := parts(home)
-	if at := slices.IndexFunc(names, func(name string) bool { return name != configName() }); at >= 0 {
+	if at := slices.IndexFunc(names, func(name string) bool { return !isSetting(name) }); at >= 0 {
 		return diag.Errorf("%s exists, and a restore replaces nothing", onDisk(home, names[at])).
 			WithHint("Restore into a new folder, with `sengi --home FOLDER restore FILE`, or first erase this one with `sengi reset`.")
 	}
@@ -79,7 +79,7 @@ func unpack(ctx context.Context, from io.Reader, root *os.Root) (summary Summary
 	if err := checkMark(archive); err != nil {
 		return summary, err
 	}
-	if err := root.Mkdir(systemName(), 0o700); err != nil {
+	if err := root.Mkdir(top.System(), 0o700); err != nil {
 		return summary, err
 	}
 	var folders []*tar.Header
@@ -133,7 +133,7 @@ func unpackMember(ctx context.Context, archive *tar.Reader, header *tar.Header, 
 	switch {
 	case header.Typeflag == tar.TypeDir:
 		return root.Mkdir(name, mode|0o700)
-	case header.Typeflag == tar.TypeSymlink && strings.HasPrefix(path.Clean(name), sandboxName()+"/"):
+	case header.Typeflag == tar.TypeSymlink && strings.HasPrefix(path.Clean(name), top.Sandbox()+"/"):
 		// Only in the sandbox can no link lead sengi out.
 		return root.Symlink(header.Linkname, name)
 	case header.Typeflag != tar.TypeReg:
@@ -149,19 +149,19 @@ func unpackMember(ctx context.Context, archive *tar.Reader, header *tar.Header, 
 	return cmp.Or(err, file.Close(), root.Chtimes(name, header.ModTime, header.ModTime))
 }
 
-func moveIn(unpacked, home settings.Home) (setAside string, err error) {
+func moveIn(unpacked, home settings.Home) (setAside []string, err error) {
 	names, err := parts(unpacked)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for _, name := range names {
 		target := onDisk(home, name)
-		if _, err := os.Lstat(target); err == nil && name == configName() {
+		if _, err := os.Lstat(target); err == nil && isSetting(name) {
 			target += ".restored"
-			setAside = target
+			setAside = append(setAside, target)
 		}
 		if err := storage.RenameFile(onDisk(unpacked, name), target); err != nil {
-			return "", diag.Errorf("the restore stopped part of the way: %w", err).WithHint("Erase that part with `sengi reset`, and restore again.")
+			return nil, diag.Errorf("the restore stopped part of the way: %w", err).WithHint("Erase that part with `sengi reset`, and restore again.")
 		}
 	}
 	return setAside, nil
