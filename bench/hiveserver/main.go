@@ -122,7 +122,7 @@ func (c *comparison) measure(ctx context.Context, start starter, work []workload
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- server.Wait() }()
-	defer func() { stop(); <-ended }()
+	defer func() { stop(); <-ended }() //nolint:errcheck // The server is killed.
 	url, err := ready()
 	for ; err != nil; url, err = ready() {
 		if time.Sleep(5 * time.Millisecond); len(ended) > 0 {

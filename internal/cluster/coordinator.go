@@ -92,7 +92,7 @@ func Run(ctx context.Context, job Job, p *plan.Plan) (warnings []error, err erro
 		for _, shuffle := range c.shuffles {
 			failures = append(failures, shuffle.Release())
 		}
-		warnings, err = append(c.warnings, c.dirt.Warnings(ctx, job.Config.Open)...), cmp.Or(err, errors.Join(failures...))
+		warnings, err = slices.Concat(c.warnings, c.dirt.Warnings(ctx, job.Config.Open)), cmp.Or(err, errors.Join(failures...))
 	}()
 	defer diag.Recover(&err)
 	return nil, c.run(p)

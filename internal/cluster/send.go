@@ -147,7 +147,7 @@ func (s *sender) pickByReducer() {
 		if hashes.IsNull(row) {
 			hash = 0
 		}
-		reducer := hash & math.MaxInt32 % int32(s.route.Reducers)
+		reducer := hash & math.MaxInt32 % int32(s.Reducers)
 		s.targets[row], within[row] = reducer/length, reducer%length
 	}
 	s.rows.Columns[s.Columns-1] = &s.reducers

@@ -147,7 +147,7 @@ func (s *Script) Offset() int { return s.parser.Offset() }
 // Run runs the statement that Next has just read.
 func (s *Script) Run(ctx context.Context, statement syntax.Statement) error {
 	return s.module.begin(ctx, statement.Place, func(b *binder) {
-		b.script = statement.Place.Source
+		b.script = statement.Source
 		b.statement(s.module, statement)
 		b.traceSteps()
 	})

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -116,7 +117,7 @@ func (v *visit) expectLabels() {
 	for _, node := range v.send("Accessibility.getFullAXTree", object{})["nodes"].([]any) {
 		role, _ := node.(object)["role"].(object)
 		name, _ := node.(object)["name"].(object)
-		if kind, _ := role["value"].(string); strings.Contains(" button link textbox searchbox combobox tab tablist region navigation ", " "+kind+" ") && name["value"] == "" {
+		if kind, _ := role["value"].(string); slices.Contains(strings.Fields("button link textbox searchbox combobox tab tablist region navigation"), kind) && name["value"] == "" {
 			v.t.Errorf("a %s has no name: %v", kind, node)
 		}
 	}

@@ -67,11 +67,12 @@ func (s *statement) createTable(node *syntax.CreateTable) error {
 		return nil
 	}
 	table.Owner, table.Created = s.Settings.User, time.Now().Unix()
-	if table.Temporary && node.Location == nil {
+	switch {
+	case table.Temporary && node.Location == nil:
 		table.Storage.Location, err = s.temporaryLocation()
-	} else if node.Location == nil {
+	case node.Location == nil:
 		table.Storage.Location, err = s.defaultLocation(name)
-	} else {
+	default:
 		table.Storage.Location, err = s.exportPath(node.Location)
 	}
 	if err != nil {

@@ -72,11 +72,12 @@ func (s *statement) Files(at syntax.Node, table *serde.Table, folders []string) 
 		} else if err != nil {
 			return nil, err
 		}
-		if reader != "" && table.Commits() != nil {
+		switch {
+		case reader != "" && table.Commits() != nil:
 			return nil, syntax.Refusal("a metastore's transactional table with an input format from a jar")
-		} else if reader != "" && len(entries[i]) > 0 {
+		case reader != "" && len(entries[i]) > 0:
 			s.listings[key(folder)], err = s.readInJava(table, folder, recursive)
-		} else {
+		default:
 			s.listings[key(folder)], err = s.inputsOf(table, entries[i])
 		}
 		if err != nil {

@@ -146,8 +146,9 @@ func (c cluster) expect(path, want string) {
 	same(c.t, "Hadoop's client", c.shell("-cat", path), want)
 }
 
-func (c cluster) holders(path string, block int) []int {
-	nodes, err := c.Holders(path, block)
+// holders lists the datanodes that have a file's first block.
+func (c cluster) holders(path string) []int {
+	nodes, err := c.Holders(path, 0)
 	c.must(err)
 	return nodes
 }

@@ -44,7 +44,7 @@ func TestBadChecksums(t *testing.T) {
 	f, dir := c.fixture("hdfs")
 	content := noise(100_000)
 	f.Write(storagetest.Files{"a": content})
-	holders := c.holders(dir+"/a", 0)
+	holders := c.holders(dir + "/a")
 	c.must(c.Corrupt(dir+"/a", 0, holders[0]))
 	// The namenode shuffles the replicas, and each new command trusts them all.
 	for range 8 {
@@ -67,11 +67,11 @@ func TestErasureCodedFiles(t *testing.T) {
 		same(t, "sengi", f.Text(policy+"/a"), text)
 		f.Write(storagetest.Files{policy + "/b": text[:70_000]})
 		c.expect(dir+"/"+policy+"/b", text[:70_000])
-		c.must(c.Corrupt(dir+"/"+policy+"/a", 0, c.holders(dir+"/"+policy+"/a", 0)[0]))
+		c.must(c.Corrupt(dir+"/"+policy+"/a", 0, c.holders(dir + "/" + policy + "/a")[0]))
 		same(t, "sengi, without the first block,", f.Text(policy+"/a"), text)
 	}
 	const name = "RS-3-2-1024k/a"
-	holders := c.holders(dir+"/"+name, 0)
+	holders := c.holders(dir + "/" + name)
 	c.must(c.Corrupt(dir+"/"+name, 0, holders[2]))
 	same(t, "sengi, without two blocks,", f.Text(name), content["RS-3-2-1024k"])
 	c.must(c.Corrupt(dir+"/"+name, 0, holders[3]))
@@ -116,7 +116,7 @@ func TestADatanodeDiesUnderReadersAndWriters(t *testing.T) {
 		f.Must(err)
 		files = append(files, file)
 	}
-	f.Must(f.Append("log", midway(content, func() { c.stop(c.holders(dir+"/old", 0)[0]) })))
+	f.Must(f.Append("log", midway(content, func() { c.stop(c.holders(dir + "/old")[0]) })))
 	for i, file := range files {
 		_, err = io.WriteString(file, content[1<<20:sizes[i]])
 		f.Must(errors.Join(err, file.Close()))
@@ -144,7 +144,7 @@ func TestTheOnlyReplicaDies(t *testing.T) {
 	f.Write(storagetest.Files{"a": "old"})
 	err := f.Put("a", midway(noise(blockSize), func() {
 		staged := strings.TrimSpace(c.shell("-find", dir, "-name", ".sengi-*"))
-		c.stop(c.holders(staged, 0)...)
+		c.stop(c.holders(staged)...)
 	}), true)
 	expectError(t, err, "the datanode")
 	c.must(c.RestartDataNodes())

@@ -198,7 +198,8 @@ func (d *dataConn) secure(mechanism auth.Mechanism) error {
 			return err
 		} else if done {
 			break
-		} else if step > 1 {
+		}
+		if step > 1 {
 			return errMalformed
 		}
 		request := message{}.withInt(1, success).with(2, response).with(4, message{}.withInt(1, aesCTR))

@@ -214,11 +214,12 @@ var errNotText = errors.New("its name is not UTF-8")
 // makeWay checks that something may be put at a path, and reports whether that replaces a file.
 func (p planner) makeWay(target string, replace bool) (replaces bool, err error) {
 	old, exists, err := p.exists(target)
-	if err != nil || exists && replace && !old.IsDir {
+	switch {
+	case err != nil || exists && replace && !old.IsDir:
 		return exists, err
-	} else if exists {
+	case exists:
 		return false, syscall.EEXIST
-	} else if !utf8.ValidString(target) {
+	case !utf8.ValidString(target):
 		return false, errNotText
 	}
 	parent, err := p.stat(path.Dir(target))

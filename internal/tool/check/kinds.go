@@ -61,7 +61,7 @@ func suffixOf(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func mayHoldJob(name string) bool {
 	suffix := suffixOf(name)
-	return kindOfSuffix(suffix) != unlisted || suffix == "" || strings.Contains(" .sql .q .ddl .xml .properties .conf .cfg .txt .rb .opt .opts .par .py .java .scala ", " "+suffix+" ")
+	return kindOfSuffix(suffix) != unlisted || suffix == "" || slices.Contains(strings.Fields(".sql .q .ddl .xml .properties .conf .cfg .txt .rb .opt .opts .par .py .java .scala"), suffix)
 }
 
 // marks are what files of a kind hold near their starts.
@@ -130,7 +130,7 @@ func (f *file) classifyJava(head string) {
 		keyword, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 		name = strings.Clone(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(name), "static "), ";"))
 		if project, isApaches := strings.CutPrefix(name, "org.apache."); keyword == "import" && isApaches {
-			if project, _, _ = strings.Cut(project, "."); strings.Contains(" hadoop pig hive flume oozie spark mahout sqoop crunch zookeeper ", " "+project+" ") {
+			if project, _, _ = strings.Cut(project, "."); slices.Contains(strings.Fields("hadoop pig hive flume oozie spark mahout sqoop crunch zookeeper"), project) {
 				f.kind, f.imports = javaSource, append(f.imports, name)
 			}
 		} else if keyword == "package" && !strings.ContainsAny(name, " \t") && !strings.Contains(f.class, ".") {

@@ -84,9 +84,10 @@ func (s *shell) script(source *diag.Source) {
 func (s *shell) text(text string) {
 	depth, deepest := 0, 0
 	for _, c := range text {
-		if c == '(' || c == '{' {
+		switch c {
+		case '(', '{':
 			depth++
-		} else if c == ')' || c == '}' {
+		case ')', '}':
 			depth = max(depth-1, 0)
 		}
 		deepest = max(deepest, depth)
@@ -142,11 +143,12 @@ type output struct {
 }
 
 func (o output) then(next output) output {
-	if o.text == "" && o.file == "" {
+	switch {
+	case o.text == "" && o.file == "":
 		return next
-	} else if next.text == "" && next.file == "" {
+	case next.text == "" && next.file == "":
 		return o
-	} else if o.file+next.file != "" || len(o.text)+len(next.text) > maxValueBytes {
+	case o.file+next.file != "" || len(o.text)+len(next.text) > maxValueBytes:
 		return output{text: unknownText, origins: []string{"the output of several commands"}}
 	}
 	o.text, o.origins = o.text+next.text, slices.Concat(o.origins, next.origins)

@@ -82,7 +82,7 @@ func (s *shell) simple(c *call) output {
 		s.run(c, false)
 	case isUnknown(name):
 		s.here().unknown("which command runs depends on %s", c.originOf(written))
-	case strings.Contains(" exec nohup command env time nice xargs timeout stdbuf watch ", " "+name+" "):
+	case slices.Contains(strings.Fields("exec nohup command env time nice xargs timeout stdbuf watch"), name):
 		for operand > 0 && operand < len(c.words) && strings.Trim(c.words[operand], "0123456789.smh{}") == "" && c.words[operand] != "sh" {
 			operand++
 		}

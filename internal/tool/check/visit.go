@@ -216,23 +216,28 @@ func (v *visit) failUnless(doubtful bool, err error) {
 	}
 	problem := diag.From(err)
 	p, message := v.at(problem.Position), problem.Message
-	if needed, ok := errors.AsType[*javafn.Needed](err); ok {
+	needed, needsJava := errors.AsType[*javafn.Needed](err)
+	class, needsClass := errors.AsType[*mapreduce.JavaClass](err)
+	unset, isUnset := errors.AsType[*el.UnresolvedError](err)
+	missing, isMissing := errors.AsType[missingFile](err)
+	switch {
+	case needsJava:
 		p.java(needed.Class)
-	} else if class, ok := errors.AsType[*mapreduce.JavaClass](err); ok {
+	case needsClass:
 		p.java(class.Name)
-	} else if unset, ok := errors.AsType[*el.UnresolvedError](err); ok {
+	case isUnset:
 		p.noValue("the property " + unset.Name)
-	} else if missing, ok := errors.AsType[missingFile](err); ok {
+	case isMissing:
 		p.unknown("%s", missing)
-	} else if isAbsent(err) {
+	case isAbsent(err):
 		p.unknown("this needs a file that is not in the repository: %s", message)
-	} else if problem.Kind == diag.Warning || errors.Is(err, errUnread) || errors.Is(err, hbaseshell.ErrUndecided) {
+	case problem.Kind == diag.Warning || errors.Is(err, errUnread) || errors.Is(err, hbaseshell.ErrUndecided):
 		p.unknown("%s", message)
-	} else if problem.Kind == diag.Bug {
+	case problem.Kind == diag.Bug:
 		p.add(Unsupported, "a fault in sengi: "+message, "Please report it, with this file.")
-	} else if (problem.Kind == diag.Unsupported || strings.Contains(message, ": sengi does not ")) && !isUnknown(message) {
+	case (problem.Kind == diag.Unsupported || strings.Contains(message, ": sengi does not ")) && !isUnknown(message):
 		p.add(Unsupported, message, problem.Hint)
-	} else if !doubtful {
+	case !doubtful:
 		p.add(Mistake, hideSecretsOf(problem.Position.Text, message), hideSecretsOf(problem.Position.Text, problem.Hint))
 	}
 }
@@ -246,7 +251,7 @@ func isAbsent(err error) bool {
 func (p place) path(list string) {
 	for _, name := range storage.SplitList(list) {
 		p.hostsIn(name)
-		if !strings.Contains(name, ":/") || isUnknown(name[:strings.Index(name, ":/")]) {
+		if scheme, _, found := strings.Cut(name, ":/"); !found || isUnknown(scheme) {
 			continue
 		}
 		uri, err := p.storageFrom(p.dir).Resolve(name)

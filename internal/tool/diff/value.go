@@ -83,9 +83,10 @@ func isNested(text []byte) bool { return len(text) > 1 && strings.IndexByte(open
 // quotedEnd is the offset after the string in double quotes that starts at one.
 func quotedEnd(text []byte, at int) int {
 	for at++; at < len(text); at++ {
-		if text[at] == '\\' {
+		switch text[at] {
+		case '\\':
 			at++
-		} else if text[at] == '"' {
+		case '"':
 			return at + 1
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
@@ -146,7 +147,7 @@ func (j *Job) collect(text []byte) error {
 		p := j.probes[i]
 		p.bytes, p.groups = p.bytes+seen.Bytes, p.groups+seen.Groups
 		for task, records := range seen.Records {
-			samples := append(p.samples[task], seen.Samples[task]...)
+			samples := slices.Concat(p.samples[task], seen.Samples[task])
 			p.records[task], p.samples[task] = p.records[task]+records, samples[:min(len(samples), shownRecords)]
 		}
 		for _, edge := range seen.Edges {

@@ -227,7 +227,7 @@ func inTheWay(pairs []*pair) error {
 func (r *run) carryOut(pairs []*pair, bytes int64) error {
 	bar := progress.Start(r.Stderr)
 	defer bar.Close()
-	bar.Meter.Expect(bytes)
+	bar.Expect(bytes)
 	for _, steps := range [][]step{{makeFolder}, {note, create, replace}, {remove}} {
 		due := slices.DeleteFunc(slices.Clone(pairs), func(p *pair) bool { return !slices.Contains(steps, p.step) })
 		if err := r.each(len(due), func(i int) error { return r.take(due[i], bar.Meter) }); err != nil {

@@ -51,7 +51,7 @@ func firstProblem(host Host, args []string, partial bool) error {
 	if partial {
 		check = c.checkValues
 	}
-	switch err := check(); {
+	switch err = check(); {
 	case err != nil:
 		return err
 	case c.has("create") && len(c.Extra) > 0:

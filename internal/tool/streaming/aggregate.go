@@ -48,12 +48,15 @@ func chooseByKey(key string) (string, aggregator, error) {
 		"LongValueSum, LongValueMax, LongValueMin, DoubleValueSum, StringValueMax, StringValueMin, UniqValueCount and ValueHistogram.")
 }
 
-func (r recipe) reducer() session.Runner {
-	choose := chooseByKey
+func (r recipe) choose(key string) (string, aggregator, error) {
 	if r.SumsLongs {
-		choose = func(key string) (string, aggregator, error) { return key, newAggregator("LongValueSum"), nil }
+		return key, newAggregator("LongValueSum"), nil
 	}
-	return func(ctx context.Context, task session.Task) error { return reduceLines(ctx, task, choose) }
+	return chooseByKey(key)
+}
+
+func (r recipe) reducer() session.Runner {
+	return func(ctx context.Context, task session.Task) error { return reduceLines(ctx, task, r.choose) }
 }
 
 // reduceWith gives keys to its runner in hexadecimal, since they may hold tabs.
