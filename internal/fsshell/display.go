@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/format/container"
 	"github.com/sengi-project/sengi/internal/format/show"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 func cat(c *call, args []string) error {
@@ -39,7 +40,7 @@ func (c *call) read(file item, use func(io.Reader) error) error {
 		return err
 	}
 	defer open.Close()
-	return use(interruptible{c.ctx, io.NewSectionReader(open, 0, open.Size())})
+	return use(interruptible{c.ctx, storage.Content(open)})
 }
 
 func (c *call) copyTo(w io.Writer, file item) error {
@@ -63,6 +64,26 @@ func (r interruptible) Read(data []byte) (int, error) {
 		return 0, r.ctx.Err()
 	}
 	return n, err
+}
+
+// WriteTo keeps the source's own way of copying, if it has one.
+func (r interruptible) WriteTo(w io.Writer) (int64, error) {
+	if source, ok := r.from.(io.WriterTo); ok {
+		return source.WriteTo(interruptibleWriter{r.ctx, w})
+	}
+	return io.Copy(w, struct{ io.Reader }{r})
+}
+
+type interruptibleWriter struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (w interruptibleWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.to.Write(data)
 }
 
 // produced passes what produce writes to use. An interruption ends use even

@@ -165,7 +165,7 @@ func (c *Commit) copyFile(from File, name string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := io.CopyBuffer(to, io.NewSectionReader(from, 0, from.Size()), make([]byte, 256<<10)); err != nil {
+	if _, err := io.CopyBuffer(to, Content(from), make([]byte, 256<<10)); err != nil {
 		// Closing would make the part that was copied count.
 		return errors.Join(err, c.Abort(), to.Close())
 	}

@@ -51,7 +51,7 @@ func (n *Namespace) OnDisk(name string) (direct string, release func(), err erro
 	if err != nil {
 		return "", nil, err
 	}
-	_, err = io.Copy(copied, io.NewSectionReader(source, 0, source.Size()))
+	_, err = io.Copy(copied, Content(source))
 	// What stays goes with the scratch folder.
 	return copied.Name(), func() { _ = os.Remove(copied.Name()) }, errors.Join(err, copied.Close())
 }

@@ -2,8 +2,8 @@ package hdfs
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sengi-project/sengi/internal/simd"
 	"github.com/sengi-project/sengi/internal/storage/auth"
 )
 
@@ -96,6 +97,8 @@ type datanodes struct {
 const (
 	// A datanode hangs up after four idle seconds.
 	keepIdle, mostIdle = 3 * time.Second, 32
+	// readBuffer takes several packets at a time, since each read of the socket wakes the sender.
+	readBuffer = 512 << 10
 	// distrust is the default of dfs.client.write.exclude.nodes.cache.expiry.interval.millis.
 	distrust = 10 * time.Minute
 )
@@ -190,7 +193,7 @@ func (n *native) dialData(r replica) (*dataConn, error) {
 		if err != nil {
 			return nil, err
 		}
-		conn := &dataConn{socket: socket, in: bufio.NewReader(socket), out: socket, node: r.uuid()}
+		conn := &dataConn{socket: socket, in: bufio.NewReaderSize(socket, readBuffer), out: socket, node: r.uuid()}
 		if conn.allow(n.dataTimeout); mechanism != nil {
 			err = conn.secure(mechanism)
 		}
@@ -290,16 +293,16 @@ func (c checksum) sizeFor(data int) int {
 }
 
 func (c checksum) compute(sums, data []byte) {
-	for ; len(sums) > 0; sums, data = sums[4:], data[min(c.chunk, len(data)):] {
-		binary.BigEndian.PutUint32(sums, crc32.Checksum(data[:min(c.chunk, len(data))], c.table))
-	}
+	simd.ChunkSums(sums, data, c.chunk, c.table, simd.HasAssembly())
 }
 
 func (c checksum) matches(sums, data []byte) bool {
-	for ; len(sums) > 0; sums, data = sums[4:], data[min(c.chunk, len(data)):] {
-		if binary.BigEndian.Uint32(sums) != crc32.Checksum(data[:min(c.chunk, len(data))], c.table) {
+	var found [512]byte
+	for piece := range slices.Chunk(sums, len(found)) {
+		if c.compute(found[:len(piece)], data); !bytes.Equal(found[:len(piece)], piece) {
 			return false
 		}
+		data = data[min(len(piece)/4*c.chunk, len(data)):]
 	}
 	return true
 }

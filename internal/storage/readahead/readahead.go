@@ -173,6 +173,40 @@ func (r *reader) readPiece(into []byte, offset int64, mayScan bool) error {
 	return nil
 }
 
+// CopyTo writes the file straight from its pages.
+func (r *reader) CopyTo(w io.Writer) (written int64, err error) {
+	for written < r.file.size && err == nil {
+		var n int
+		n, err = r.copyPage(w, written, min(written+PageSize, r.file.size))
+		written += int64(n)
+	}
+	return written, err
+}
+
+func (r *reader) copyPage(w io.Writer, start, end int64) (int, error) {
+	p := r.pool
+	p.mutex.Lock()
+	if r.closed {
+		p.mutex.Unlock()
+		return 0, fs.ErrClosed
+	}
+	p.load(place{r.file, start / PageSize})
+	held := r.note(start, end, true)
+	p.mutex.Unlock()
+	if held == nil {
+		own := make([]byte, end-start)
+		if err := r.file.fetch(own, start); err != nil {
+			return 0, err
+		}
+		return w.Write(own)
+	}
+	defer p.release(held)
+	if <-held.ready; held.err != nil {
+		return 0, held.err
+	}
+	return w.Write(held.data)
+}
+
 // note records a read, starts the fetches that it calls for, and takes hold of its page if there is one.
 func (r *reader) note(start, end int64, mayScan bool) *page {
 	p, file := r.pool, r.file

@@ -113,3 +113,20 @@ func TestAFailureIsNotKept(t *testing.T) {
 	s.broken.Store(false)
 	s.check(t, file, 0, 10)
 }
+
+func TestACopyGivesTheRestOfTheFile(t *testing.T) {
+	for _, size := range []int{0, 5, PageSize, 5*PageSize + 5} {
+		s := newSource(size, 0)
+		for _, skipped := range []int{0, min(size, 3)} {
+			var got bytes.Buffer
+			content := storage.Content(s.open(t))
+			_, _ = io.ReadFull(content, make([]byte, skipped))
+			// The second copy has nothing left to add.
+			for range 2 {
+				if _, err := io.Copy(&got, content); err != nil || !bytes.Equal(got.Bytes(), s.content[skipped:]) {
+					t.Errorf("%d bytes, from %d: got %d and %v", size, skipped, got.Len(), err)
+				}
+			}
+		}
+	}
+}
