@@ -27,7 +27,8 @@ const beelineUsage = `Usage: beeline -u jdbc:hive2:// [options] [-e STATEMENTS].
   --silent=true           print only results, warnings and errors
   --force=true            go on after a failure
   --SETTING=VALUE         any other of the settings that !set lists
-  -n NAME, -p PASSWORD    the login for a server; -w FILE reads the password from a file`
+  -n NAME, -p PASSWORD    the login for a server; -w FILE reads the password from a file
+A host is contacted only if it is this home's running server, or SENGI_HIVESERVER_REMOTE lists it. Otherwise sengi's own tables are used.`
 
 // The exit codes of BeeLine, beside the number of -e options that failed.
 const (
@@ -218,13 +219,7 @@ func (o *beelineOptions) run(inv *Invocation, shell *beeline.Shell) (code int) {
 	err := prompter{
 		history: "beeline", prompt: shell.Prompt, continuation: shell.Continuation, complete: beeline.Complete,
 		suggest: func(typed string) (int, []string) { return shell.Suggest(inv.Context, typed) },
-		oneLine: func(text string) string {
-			if words := strings.Fields(text); len(words) > 1 && strings.HasPrefix(words[0], "!") && strings.Contains(words[1], "jdbc:") {
-				// What follows the URL's path may be a password.
-				return words[0] + " " + strings.Split(words[1], ";")[0]
-			}
-			return hiveOneLine(text)
-		},
+		oneLine: func(text string) string { return hiveOneLine(beeline.WithoutLogin(text)) },
 	}.loop(inv, func(ctx context.Context, script *diag.Source) bool {
 		if found, _ := pendingCommands(script); found {
 			code = codeOf[shell.RunScript(ctx, script, false)]

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -56,21 +55,29 @@ func openPig(inv *Invocation, config pigsession.Config) (*pigsession.Shell, erro
 	return shell, err
 }
 
-// printConsoleLinkFor does so if the console is among some services. It keeps the link,
-// which is as good as a password for a day, out of the log of a service in the background.
-func (inv *Invocation) printConsoleLinkFor(services ...string) {
-	if !slices.Contains(services, console.Name) {
-		return
-	}
-	if file, ok := inv.Stdout.(*os.File); ok {
-		own, _ := file.Stat()
-		if log, err := os.Stat(daemon.LogPath(inv.Settings.Home, console.Name)); err == nil && os.SameFile(own, log) {
-			return
+// mentionConsole prints the link if the console is among some services. The link is as good as a password for a day, so only a terminal gets it unasked.
+func (inv *Invocation) mentionConsole(services ...string) {
+	switch {
+	case !slices.Contains(services, console.Name):
+	case !showsOnTerminal(inv.Stdout):
+		fmt.Fprintln(inv.Stdout, "To open the console, get a link from: sengi serve --link")
+	default:
+		if link, err := console.Link(inv.Settings.Home); err != nil {
+			diag.Print(inv.Stderr, err)
+		} else if link != "" {
+			fmt.Fprintln(inv.Stdout, "Open the console:", link)
 		}
 	}
-	if link, err := console.Link(inv.Settings.Home); err != nil {
-		diag.Print(inv.Stderr, err)
-	} else if link != "" {
-		fmt.Fprintln(inv.Stdout, "Open the console:", link)
+}
+
+func printConsoleLink(inv *Invocation) int {
+	link, err := console.Link(inv.Settings.Home)
+	if err == nil && link == "" {
+		err = diag.Errorf("the console is not running").WithHint("`sengi serve --background console` starts it.")
 	}
+	if err != nil {
+		return inv.Fail(err, 1)
+	}
+	fmt.Fprintln(inv.Stdout, link)
+	return 0
 }

@@ -21,7 +21,7 @@ const hiveUsage = `Usage: hive [options] -e STATEMENTS
   -i SCRIPT             a script to run first, in place of .hiverc
   -S, --silent          print only results, warnings and errors
   -v, --verbose         print each statement before it runs
-  -h HOST, -p PORT      run the statements on a HiveServer2
+  -h HOST, -p PORT      run the statements on sengi's HiveServer2, or one that SENGI_HIVESERVER_REMOTE lists
   --config DIR          the folder of hive-site.xml and .hiverc
   --version, --help`
 

@@ -10,7 +10,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/sengi-project/sengi/internal/daemon"
@@ -23,8 +22,8 @@ import (
 	"github.com/sengi-project/sengi/internal/session/hivesession"
 )
 
-// reachHiveServer connects to a URL's host. It gives nil, and says so, if that is the place of this home's server and nothing is there:
-// the statements then run in this process, on the same tables. Only this home's own server is sent its secret.
+// reachHiveServer connects to a URL's host only if that is this home's running server, or the settings list it. Otherwise it gives nil,
+// and says so: the statements then run in this process. Even this machine's ports are left alone, since a cluster's server or a tunnel may have them.
 func (inv *Invocation) reachHiveServer(ctx context.Context, url client.URL, options *hiveOptions) (*client.Connection, error) {
 	for _, property := range options.properties {
 		url.Properties = append(url.Properties, [2]string{property.Name, property.Value})
@@ -33,43 +32,32 @@ func (inv *Invocation) reachHiveServer(ctx context.Context, url client.URL, opti
 		url.Variables = append(url.Variables, [2]string{variable.Name, variable.Value})
 	}
 	url.Port = cmp.Or(url.Port, hiveserver.Port)
-	// Where the server takes any free port, the usual one stands for it.
-	atHome, isStandIn := false, false
-	for name, usual := range map[string]int{hiveserver.Name: hiveserver.Port, hiveserver.HTTPName: hiveserver.HTTPPort} {
-		if port := inv.Settings.Port(name, usual); daemon.IsLocalName(url.Host) && int(url.Port) == cmp.Or(port, usual) {
-			atHome, isStandIn = true, port == 0
-		}
-	}
 	own, err := hiveserver.Find(inv.Settings.Home)
-	if err != nil {
+	given, isLocal := &inv.Settings.HiveServer, daemon.IsLocalName(url.Host)
+	address := net.JoinHostPort(url.Host, strconv.Itoa(int(url.Port)))
+	switch {
+	case err != nil:
 		return nil, err
-	} else if own != nil && (isStandIn || own.Answers(url.Host, url.Port)) {
+	case own != nil && own.Answers(url.Host, url.Port):
 		return inv.reachOwnHiveServer(ctx, url, own)
-	}
-	if !isStandIn {
-		// A script's login may be of a kind that only its old server took. That matters only if a server is there.
-		target, refusal := url.Target(inv.Path)
-		if refusal != nil && (!atHome || isListening(ctx, target.Address)) {
-			return nil, refusal
-		} else if refusal == nil {
-			if connection, err := client.Connect(ctx, target); !atHome || !errors.Is(err, syscall.ECONNREFUSED) {
-				return connection, err
-			}
+	case given.IsRemote(url.Host, url.Port):
+		target, err := url.Target(inv.Path)
+		if err != nil {
+			return nil, err
 		}
+		return client.Connect(ctx, target)
+	case own != nil && isLocal && (url.Port == hiveserver.Port || url.Port == hiveserver.HTTPPort):
+		// The usual ports stand for those that the server has moved to.
+		return inv.reachOwnHiveServer(ctx, url, own)
+	case len(given.Remote) > 0 && !isLocal:
+		return nil, diag.Errorf("the setting hiveserver_remote does not list %s", address).WithHint("Add it there to reach that server, or name localhost for sengi's own tables.")
 	}
-	fmt.Fprintf(inv.Stderr, "note: no server is running at %s:%d, so the statements run in this process, on sengi's own tables\n", url.Host, url.Port)
+	fmt.Fprintf(inv.Stderr, "note: the statements run in this process, on sengi's own tables. To send them to a server at %s, set SENGI_HIVESERVER_REMOTE=%[1]s\n", address)
 	return nil, nil
 }
 
-func isListening(ctx context.Context, address string) bool {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err == nil {
-		conn.Close()
-	}
-	return !errors.Is(err, syscall.ECONNREFUSED)
-}
-
 // reachOwnHiveServer logs in as the owner, whatever login a script has, unless that names one of the server's users.
+// No other server is sent the secret.
 func (inv *Invocation) reachOwnHiveServer(ctx context.Context, url client.URL, own *hiveserver.Own) (*client.Connection, error) {
 	users, err := hiveserver.Users(inv.Settings.Home)
 	if err != nil {

@@ -31,8 +31,8 @@ const hiveServerUsage = `Usage: hiveserver2 [-p PORT] [--hiveconf KEY=VALUE]... 
 func hiveServerService(inv *Invocation) daemon.Service {
 	return hiveserver.Service(func() (hiveserver.Config, error) {
 		config := hiveserver.Config{Host: process.Command{Env: inv.Env, Dir: inv.Dir}, Version: hiveRelease(inv)}
-		if file, ok := inv.Stdout.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-			config.Terminal = file
+		if showsOnTerminal(inv.Stdout) {
+			config.Terminal = inv.Stdout
 		}
 		site, err := readHiveSite(inv)
 		for _, property := range append(site, inv.serverProperties...) {

@@ -36,6 +36,11 @@ func isTerminal(input io.Reader) bool {
 	return ok && file == os.Stdin && term.IsTerminal(int(file.Fd()))
 }
 
+func showsOnTerminal(output io.Writer) bool {
+	file, ok := output.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // loop runs statements until run is done or the input ends. On a terminal, Ctrl-C ends only the context that run gets.
 func (p prompter) loop(inv *Invocation, run func(context.Context, *diag.Source) (done bool)) error {
 	var text strings.Builder

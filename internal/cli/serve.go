@@ -49,15 +49,18 @@ func serveCommand() (*cobra.Command, func(*Invocation) int) {
 	command := &cobra.Command{Use: "serve [SERVICE...]", Short: "Run the web console and the servers: HiveServer2, Oozie, ZooKeeper, HBase and Voldemort", Long: long}
 	flags := command.Flags()
 	secret := flags.Bool("secret", false, "print the password of the servers that can run scripts")
+	link := flags.Bool("link", false, "print a link that signs a browser in to the running console")
 	status := flags.Bool("status", false, "list the services that are running")
 	background := flags.Bool("background", false, "start each service in a process of its own, and return")
 	stop := flags.Bool("stop", false, "stop the named services, or else all")
-	command.MarkFlagsMutuallyExclusive("secret", "status", "background", "stop")
+	command.MarkFlagsMutuallyExclusive("secret", "link", "status", "background", "stop")
 	return command, func(inv *Invocation) int {
 		return withSettings(inv, func(inv *Invocation) int {
 			switch {
 			case *secret:
 				return printSecret(inv)
+			case *link:
+				return printConsoleLink(inv)
 			case *status:
 				return listServices(inv)
 			case *stop:
@@ -93,7 +96,7 @@ func (inv *Invocation) serve(names ...string) int {
 		watched = usualServices(inv)
 	}
 	known := append(services(inv), health.Service(watched))
-	if err := daemon.Run(inv.Context, inv.Settings, inv.Stderr, known, names, func() { inv.printConsoleLinkFor(names...) }); err != nil {
+	if err := daemon.Run(inv.Context, inv.Settings, inv.Stderr, known, names, func() { inv.mentionConsole(names...) }); err != nil {
 		return inv.Fail(err, 1)
 	}
 	return 0
@@ -111,7 +114,7 @@ func (inv *Invocation) startService(name string) int {
 	} else {
 		fmt.Fprintf(inv.Stdout, "%s is running%s, as process %d. Its log is %s\n", name, record.Where(), record.PID, daemon.LogPath(inv.Settings.Home, name))
 	}
-	inv.printConsoleLinkFor(name)
+	inv.mentionConsole(name)
 	return 0
 }
 

@@ -57,6 +57,10 @@ func (s *Shell) command(ctx context.Context, line string, at diag.Position) bool
 	if name = strings.ToLower(name); name == "?" {
 		name = "help"
 	}
+	if strings.Contains(rest, "jdbc:") || strings.HasPrefix("connect", name) || name == "open" {
+		// The line may hold a password, which no message may quote.
+		at = diag.Position{File: at.File, Line: at.Line}
+	}
 	var err error
 	switch names := commandsStartingWith(name); {
 	case slices.Contains(strings.Fields(refusedCommands), name):
@@ -66,10 +70,6 @@ func (s *Shell) command(ctx context.Context, line string, at diag.Position) bool
 	case len(names) > 1 && names[0] != name:
 		err = diag.Errorf("!%s could be any of: %s", name, strings.Join(names, ", "))
 	default:
-		if names[0] == "connect" || names[0] == "open" {
-			// The line may hold a password, which no message may quote.
-			at = diag.Position{File: at.File, Line: at.Line}
-		}
 		err = s.dispatch(ctx, names[0], rest)
 	}
 	return !errors.Is(err, ErrReported) && s.succeeded(diag.Locate(err, at))
@@ -175,9 +175,7 @@ func (s *Shell) toggleRecord(name string) (err error) {
 }
 
 // connection names the connection without its settings, which may hold a password.
-func (s *Shell) connection() string {
-	return "0: " + s.url[:strings.IndexAny(s.url+";", ";?#")]
-}
+func (s *Shell) connection() string { return "0: " + withoutSettings(s.url) }
 
 // Connect reports a failure itself.
 func (s *Shell) Connect(ctx context.Context, url string) bool {

@@ -133,6 +133,19 @@ func isCommand(text string) bool {
 	return strings.HasPrefix(text, "!") || text == "?" || strings.EqualFold(text, "help")
 }
 
+// WithoutLogin cuts a command such as !connect short after its URL's database, since a password may follow. It leaves other text as it is.
+func WithoutLogin(text string) string {
+	words := strings.Fields(text)
+	if len(words) < 2 || !strings.HasPrefix(words[0], "!") || !strings.HasPrefix(strings.TrimLeft(words[1], `"'`), "jdbc:") {
+		return text
+	} else if url := withoutSettings(strings.Trim(words[1], `"'`)); !strings.Contains(url, "@") {
+		return words[0] + " " + url
+	}
+	return words[0]
+}
+
+func withoutSettings(url string) string { return url[:strings.IndexAny(url+";", ";?#")] }
+
 // withoutComments empties the lines that start with #.
 func withoutComments(text string) string {
 	lines := strings.Split(text, "\n")
@@ -146,6 +159,10 @@ func withoutComments(text string) string {
 
 // Complete reports whether some lines hold only whole commands.
 func Complete(text string) bool {
+	if isCommand(text) {
+		// Its line is the whole of it, though a URL in it may have semicolons.
+		return true
+	}
 	complete := true
 	for command := range syntax.Commands(diag.NewSource("", withoutComments(text))) {
 		complete = command.Terminated || isCommand(command.Text)
@@ -177,7 +194,7 @@ func (s *Shell) RunScript(ctx context.Context, script *diag.Source, echo bool) (
 			if first {
 				prompt = s.Prompt
 			}
-			fmt.Fprintln(s.Stdout, prompt()+strings.TrimRight(line, "\r\n"))
+			fmt.Fprintln(s.Stdout, prompt()+WithoutLogin(strings.TrimRight(line, "\r\n")))
 		}
 		end += len(line)
 		text := script.Text[start:end]

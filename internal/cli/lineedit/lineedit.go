@@ -7,10 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/peterh/liner"
+
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 // ErrCancelled is for Ctrl-C at a prompt.
@@ -107,8 +108,7 @@ func (e *Editor) Remember(line string) {
 	}
 	e.last = line
 	e.state.AppendHistory(line)
-	// Passwords, and keys for S3, stay off the disk.
-	if regexp.MustCompile(`(?i)password|secret[._]?(access)?[._]?key|session[._]token|s3[an]?://[^/\s]*:`).MatchString(line) || os.MkdirAll(filepath.Dir(e.historyFile), 0o700) != nil {
+	if settings.MayHoldPassword(line) || os.MkdirAll(filepath.Dir(e.historyFile), 0o700) != nil {
 		return
 	}
 	if file, err := os.OpenFile(e.historyFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {

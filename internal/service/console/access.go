@@ -71,7 +71,7 @@ func (a *access) signIn(r *http.Request) (any, error) {
 func (a *access) needsKey(handle answer) answer {
 	return func(r *http.Request) (any, error) {
 		if given := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); !same(given, a.key) && !same(given, a.secret) {
-			return nil, refusal{http.StatusUnauthorized, diag.Errorf("sign in first").WithHint("`sengi serve console` prints a link that does so.")}
+			return nil, refusal{http.StatusUnauthorized, diag.Errorf("sign in first").WithHint("`sengi serve --link` prints a link that does so.")}
 		}
 		return handle(r)
 	}

@@ -2,6 +2,7 @@
 //
 //	access, answer                  who may ask, and the form of answers
 //	runs, shells, complete          scripts: their lives, the three languages, and the editor's suggestions
+//	archive                         the history on disk
 //	results, export, spreadsheet    the rows that scripts give, and their downloads
 //	files, tables, oozie, status    the other pages
 //	web/                            the page. main.js maps its files
@@ -54,10 +55,14 @@ func Service(shells func() Shells) daemon.Service {
 		if err != nil {
 			return err
 		}
+		past, err := host.Settings.Home.MakeSystem("history", Name)
+		if err != nil {
+			return err
+		}
 		s := &server{settings: host.Settings, shells: shells(), access: newAccess(secret), readers: make(chan struct{}, maxReaders)}
 		s.files = s.newStorage(host.Log)
 		defer s.files.Close()
-		s.runs = newRuns(memory.WithPool(ctx, host.Memory), s.files.ScratchDir)
+		s.runs = newRuns(memory.WithPool(ctx, host.Memory), s.files.ScratchDir, archive{past, host.Log})
 		defer s.runs.close()
 		listener, err := host.Listen(Name, usualPort)
 		if err != nil {

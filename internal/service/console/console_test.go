@@ -32,11 +32,14 @@ type client struct {
 	t                   *testing.T
 	home                settings.Home
 	dir, origin, secret string
+	stop                func()
 }
 
-func newClient(t *testing.T) *client {
-	s, dir := daemontest.Settings(t, t.TempDir()), t.TempDir()
-	addresses, _ := daemontest.Run(t, s, Service(func() Shells {
+func newClient(t *testing.T) *client { return clientAt(t, t.TempDir()) }
+
+func clientAt(t *testing.T, home string) *client {
+	s, dir := daemontest.Settings(t, home), t.TempDir()
+	addresses, stop := daemontest.Run(t, s, Service(func() Shells {
 		return Shells{
 			Env: os.Environ(), Dir: dir,
 			ReadScript: func(_ *Job, name string) (*diag.Source, error) { return nil, diag.Errorf("there is no %s", name) },
@@ -48,7 +51,7 @@ func newClient(t *testing.T) *client {
 	}))
 	secret, err := daemon.Secret(s.Home)
 	check(t, err)
-	return &client{t, s.Home, dir, "http://" + addresses[Name], secret}
+	return &client{t, s.Home, dir, "http://" + addresses[Name], secret, stop}
 }
 
 // request takes headers as names and values in turn.

@@ -34,7 +34,7 @@ func TestAVisitInChromium(t *testing.T) {
 	}{
 		{"sign in", v.signIn}, {"upload", v.upload}, {"Pig", v.runPig}, {"chart and download", v.chart}, {"dataflow", v.dataflow},
 		{"Hive", v.runHive}, {"Jaql", v.runJaql}, {"mistakes and drafts", v.edit}, {"cancel", v.cancel}, {"examples", v.examples},
-		{"workflow", v.followWorkflow}, {"services", v.services}, {"nothing amiss", v.nothingAmiss}, {"another origin", v.anotherOrigin},
+		{"slips", v.slips}, {"workflow", v.followWorkflow}, {"services", v.services}, {"nothing amiss", v.nothingAmiss}, {"another origin", v.anotherOrigin},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { v.t = t; step.run() }) {
 			break
@@ -73,9 +73,11 @@ func (v *visit) serve(t *testing.T) {
 	check(t, err)
 	server.Stderr = t.Output()
 	start(t, server)
-	line, err := bufio.NewReader(out).ReadString('\n')
+	_, err = bufio.NewReader(out).ReadString('\n')
 	check(t, err)
-	v.link = strings.TrimPrefix(strings.TrimSpace(line), "Open the console: ")
+	link, err := v.sengi("serve", "--link").Output()
+	check(t, err)
+	v.link = strings.TrimSpace(string(link))
 	v.origin, _, _ = strings.Cut(v.link, "/#")
 }
 
@@ -242,6 +244,14 @@ func (v *visit) cancel() {
 	v.expectLabels()
 }
 
+func (v *visit) slips() {
+	v.runScript("Pig", "a = LOAD 'example/sightings.csv' AS (day, place);\nDUMP a;")
+	v.expect(`Boolean(one(".note", "no line holds the delimiter"))`, true)
+	v.evaluate(`const area = all("textarea")[0]; area.setSelectionRange(area.value.indexOf("DUMP"), area.value.length)`)
+	v.click(".actions button", "Run selection")
+	v.expect(`Boolean(one(".note", "Only the selection ran"))`, true)
+}
+
 // examples has the three languages check each other.
 func (v *visit) examples() {
 	var answers []string
@@ -253,8 +263,10 @@ func (v *visit) examples() {
 		v.click("[role=tab]", language)
 		v.click(".empty button", "Try a "+language+" example")
 		v.expect(`all("textarea")[0].value.includes("forest")`, true)
+		v.click(".actions button", "Dataflow")
+		v.expect(`Boolean(one(".status", "Succeeded"))`, true)
 		v.click(".actions button", "Run")
-		v.expect(`all(".grid tbody tr").length`, 7)
+		v.expect(`all(".results .grid tbody tr").length`, 7)
 		if answers = append(answers, v.evaluate(`texts(".grid tbody tr")`)); answers[len(answers)-1] != answers[0] {
 			v.t.Errorf("the examples differ: %s", answers)
 		}

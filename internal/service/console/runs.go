@@ -22,8 +22,10 @@ const (
 	maxRunning = 8
 	// keptRuns stay in the history, and the latest keptOutputs of those that have ended keep their rows.
 	keptRuns, keptOutputs = 100, 10
-	maxMessageBytes       = 256 << 10
-	maxTracedRows         = 10_000_000
+	// keptUnlisted are counted apart, so that looking at tables costs the editor no result.
+	keptUnlisted    = 3
+	maxMessageBytes = 256 << 10
+	maxTracedRows   = 10_000_000
 	// longPoll is how long a request for a run waits for its end.
 	longPoll = time.Second / 2
 )
@@ -62,20 +64,21 @@ func (r *run) hasEnded() bool {
 	}
 }
 
-// runs has the runs of this process, oldest first.
+// runs has the runs of this process and those before, oldest first.
 type runs struct {
 	ctx        context.Context
 	stopAll    context.CancelFunc
 	scratchDir func() (string, error)
+	archive    archive
 	running    sync.WaitGroup
 
 	mutex sync.Mutex
 	all   []*run
 }
 
-func newRuns(ctx context.Context, scratchDir func() (string, error)) *runs {
+func newRuns(ctx context.Context, scratchDir func() (string, error), past archive) *runs {
 	ctx, stop := context.WithCancel(ctx)
-	return &runs{ctx: ctx, stopAll: stop, scratchDir: scratchDir}
+	return &runs{ctx: ctx, stopAll: stop, scratchDir: scratchDir, archive: past, all: past.load()}
 }
 
 func (rs *runs) close() {
@@ -83,7 +86,7 @@ func (rs *runs) close() {
 	rs.stopAll()
 	rs.mutex.Unlock()
 	rs.running.Wait()
-	rs.forget(0, 0)
+	rs.forget(keptRuns, 0, 0)
 }
 
 func (s *server) startRun(r *http.Request) (any, error) {
@@ -118,13 +121,14 @@ func (rs *runs) start(wanted order, work func(context.Context, *run) error) (*ru
 		return nil, refusal{http.StatusTooManyRequests, diag.Errorf("%d scripts are already running", maxRunning).WithHint("Wait for one, or cancel it under Jobs.")}
 	}
 	ctx, stop := context.WithCancel(rs.ctx)
-	r := &run{order: wanted, id: rand.Text()[:12], started: time.Now(), stop: stop, done: make(chan struct{}), output: &output{scratchDir: rs.scratchDir}}
+	r := &run{order: wanted, id: rand.Text()[:12], started: time.Now(), stop: stop, done: make(chan struct{}), state: history.Running, output: &output{scratchDir: rs.scratchDir}}
 	if wanted.TracedRows > 0 {
 		r.graph = &dataflow.Graph{RowLimit: min(wanted.TracedRows, maxTracedRows)}
 	}
 	rs.all = append(rs.all, r)
 	rs.running.Go(func() {
 		defer stop()
+		rs.archive.save(r)
 		err := work(ctx, r)
 		switch err = cmp.Or(err, r.output.finish()); {
 		case err == nil:
@@ -139,26 +143,39 @@ func (rs *runs) start(wanted order, work func(context.Context, *run) error) (*ru
 			r.output.interrupt()
 		}
 		r.took = time.Since(r.started)
-		rs.forget(keptRuns-1, keptOutputs-1)
+		rs.archive.save(r)
+		if r.Unlisted {
+			rs.forget(keptRuns, keptOutputs, keptUnlisted-1)
+		} else {
+			rs.forget(keptRuns-1, keptOutputs-1, keptUnlisted)
+		}
 		close(r.done)
 	})
 	return r, nil
 }
 
 // forget keeps some of the runs that have ended, and the rows of fewer.
-func (rs *runs) forget(runs, outputs int) {
+func (rs *runs) forget(runs, outputs, unlisted int) {
 	rs.mutex.Lock()
 	defer rs.mutex.Unlock()
-	ended := 0
 	for i, r := range slices.Backward(rs.all) {
-		if !r.hasEnded() {
+		var isGone bool
+		switch {
+		case !r.hasEnded():
 			continue
+		case r.Unlisted:
+			unlisted--
+			isGone = unlisted < 0
+		default:
+			runs, outputs = runs-1, outputs-1
+			isGone = runs < 0
 		}
-		if ended++; ended > outputs && r.output != nil {
+		if r.output != nil && (isGone || !r.Unlisted && outputs < 0) {
 			r.output.discard()
 			r.output, r.graph = nil, nil
 		}
-		if ended > runs || r.Unlisted && r.output == nil {
+		if isGone {
+			rs.archive.remove(r)
 			rs.all = slices.Delete(rs.all, i, i+1)
 		}
 	}

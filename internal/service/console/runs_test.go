@@ -48,11 +48,47 @@ func TestALargeResultIsPagedAndBounded(t *testing.T) {
 	equal(t, c.download("/download/"+run.ID+"/1/jsonl", ""), `{"wide":"`+strings.Repeat("x", 5000)+"\"}\n")
 
 	for range keptOutputs {
+		c.attempt(order{Language: "jaql", Script: "1;", Unlisted: true})
+	}
+	equal(t, c.await(run.ID).Forgotten, false)
+	for range keptOutputs {
 		c.run("jaql", "1;")
 	}
 	equal(t, c.await(run.ID).Forgotten, true)
 	status, _ := c.request("GET", "/api/runs/"+run.ID+"/results/0", "")
 	equal(t, status, http.StatusNotFound)
+}
+
+func TestTheHistoryOutlastsTheServer(t *testing.T) {
+	c := newClient(t)
+	for i := range keptRuns {
+		c.run("jaql", fmt.Sprint(i, ";"))
+	}
+	first := c.run("hive", "SELECT 'é'")
+	c.attempt(order{Language: "hive", Script: "SELECT oops"})
+	c.run("pig", "SET fs.s3a.secret.key 'hunter2';")
+	c.attempt(order{Language: "jaql", Script: "'unlisted';", Unlisted: true})
+	c.stop()
+	dir := c.home.System("history", Name)
+	files, err := os.ReadDir(dir)
+	check(t, err)
+	equal(t, len(files), keptRuns)
+	for _, file := range files {
+		text, err := os.ReadFile(dir + "/" + file.Name())
+		check(t, err)
+		equal(t, strings.Contains(string(text), "hunter2"), false)
+	}
+	// These are what a killed process leaves.
+	check(t, os.WriteFile(dir+"/torn.json", []byte(`{"format":1,"lang`), 0o600))
+	check(t, os.WriteFile(dir+"/cut.json", []byte(`{"format":1,"language":"pig","script":"cut","started":"2999-01-01T00:00:00Z","state":"RUNNING"}`), 0o600))
+
+	c = clientAt(t, string(c.home))
+	listed := ask[struct {
+		Runs []struct{ State, Start string }
+	}](c, "GET", "jobs", "").Runs
+	equal(t, fmt.Sprint(listed[:5]), "[{FAILED cut} {SUCCEEDED /* This script was not kept, since it may have held a password. */} {FAILED SELECT oops} {SUCCEEDED SELECT 'é'} {SUCCEEDED 99;}]")
+	equal(t, c.await(first.ID).Forgotten, true)
+	ask[object](c, "POST", "runs/"+first.ID+"/cancel", "")
 }
 
 func TestRunsAreLimitedAndCancelled(t *testing.T) {

@@ -30,7 +30,7 @@ func TestValuesComeBackAsTheyWereWritten(t *testing.T) {
 			"true\t-127\t-32767\t-2147483647\t9223372036854775807\t0.1\t1.0E21\tNaN\t-Infinity")
 		u.expect(`select '', 'a\\N\001;é\n', '\\N', cast(null as int), null, binary('x'), date '2020-02-29', timestamp '2020-01-02 03:04:05', array(1, 2), map('k', 1.5);`,
 			"\ta\\N\x01;é\n\t\\N\tNULL\tNULL\tx\t2020-02-29\t2020-01-02 03:04:05\t[1,2]\t{\"k\":1.5}")
-		u.expect("select 1 where false", "")
+		u.expect("\ufeffselect 1 where false", "")
 		u.expectFailure("select 1; select 2", "one statement at a time")
 		u.expectFailure("describe `nothing`", "SemanticException [Error 10001]: Table not found nothing (state=42S02,code=10001)")
 		u.expectFailure("!true", "a command of Hive's shells")

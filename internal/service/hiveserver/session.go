@@ -134,7 +134,7 @@ func (s *session) Row(fields [][]byte) error { return s.running.Load().result.Ro
 
 // onlyCommand takes one with or without its semicolon.
 func onlyCommand(text string) (only *syntax.Command, err error) {
-	for command := range syntax.Commands(diag.NewSource("statement", text)) {
+	for command := range syntax.Commands(diag.NewSource("statement", strings.TrimPrefix(text, "\ufeff"))) {
 		if only != nil {
 			return nil, hive.Failed(hive.RejectedAtCompiling, command.Whole(), diag.Errorf("the server takes one statement at a time"))
 		}

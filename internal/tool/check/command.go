@@ -169,10 +169,10 @@ func (c *Command) Path(name string) { c.v.here().path(name) }
 // Need is something that must be there beside sengi.
 func (c *Command) Need(what string) { c.v.need(what) }
 
-// Server is a HiveServer2 that the statements are sent to. They run in sengi only if that is on this machine.
+// Server is a HiveServer2 that the command names. Until the settings list some, any means sengi's own tables.
 func (c *Command) Server(host string) {
-	if name, _, _ := strings.Cut(host, ":"); name != "" && !daemon.IsLocalName(name) && !isUnknown(name) {
-		c.v.here().add(OtherTool, "the statements go to the HiveServer2 that the command names", "Take the host out to run them in sengi.")
+	if name, _, _ := strings.Cut(host, ":"); len(c.v.Settings.HiveServer.Remote) > 0 && !daemon.IsLocalName(name) && !isUnknown(name) {
+		c.v.here().add(OtherTool, "the statements go to the HiveServer2 that the command names, or are refused if hiveserver_remote does not list it", "Take the host out to run them in sengi.")
 		c.v.Tools = append(c.v.Tools, "HiveServer2")
 	}
 }

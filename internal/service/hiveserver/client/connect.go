@@ -54,7 +54,7 @@ type Connection struct {
 	lost error
 }
 
-// Connect opens a session, which the caller must Close. The error matches syscall.ECONNREFUSED if nothing listens.
+// Connect opens a session, which the caller must Close.
 func Connect(ctx context.Context, t Target) (*Connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, loginPatience)
 	defer cancel()

@@ -17,13 +17,14 @@ const Scheme = "jdbc:hive2://"
 
 // URL is jdbc:hive2://[HOST[:PORT]][/DATABASE][;SETTINGS][?PROPERTIES][#VARIABLES].
 type URL struct {
-	// Host is "" for an embedded session, and Port 0 if none was given.
+	// Host is "" for an embedded session, and Port 0 if none was given. Of a list of ZooKeeper's servers, they are the first's.
 	Host     string
 	Port     uint16
 	Database string
 	// Settings have their names in lower case. They include user and password.
 	Settings              map[string]string
 	Properties, Variables [][2]string
+	hasHostList           bool
 }
 
 func pairs(list string) (all [][2]string) {
@@ -53,10 +54,8 @@ func ParseURL(text string) (URL, error) {
 	u.Host, u.Database, _ = strings.Cut(rest, "/")
 	if strings.Contains(rest, "@") {
 		return URL{}, diag.Errorf("a login cannot stand before the URL's host").WithHint("Give it with -n and -p.")
-	} else if strings.Contains(u.Host, ",") || u.Settings["servicediscoverymode"] != "" {
-		return URL{}, diag.New(diag.Unsupported, "finding a server through ZooKeeper").WithHint("Name one server's host and port.")
 	}
-	if u.Host == "" {
+	if u.Host, _, u.hasHostList = strings.Cut(u.Host, ","); u.Host == "" {
 		return u, nil
 	}
 	var port uint64
@@ -95,7 +94,6 @@ func (u URL) Configuration() map[string]string {
 const oldMode, oldPath = "hive.server2.transport.mode", "hive.server2.thrift.http.path"
 
 // Target is how the JDBC driver would reach the URL's server, whose port must be set. Path makes a local file's name absolute.
-// The address is set even after an error.
 func (u URL) Target(path func(string) string) (Target, error) {
 	t := Target{
 		Address: net.JoinHostPort(u.Host, strconv.Itoa(int(u.Port))), NoSASL: strings.EqualFold(u.Settings["auth"], "noSasl"),
@@ -103,6 +101,8 @@ func (u URL) Target(path func(string) string) (Target, error) {
 	}
 	if auth := strings.ToLower(u.Settings["auth"]); u.Settings["principal"] != "" || auth == "delegationtoken" || auth == "browser" || auth == "jwt" {
 		return t, diag.New(diag.Unsupported, "logging in to HiveServer2 other than with a password, such as with Kerberos")
+	} else if u.hasHostList || u.Settings["servicediscoverymode"] != "" {
+		return t, diag.New(diag.Unsupported, "finding a server through ZooKeeper").WithHint("Name one server's host and port.")
 	} else if strings.EqualFold(u.Settings["twoway"], "true") {
 		return t, diag.New(diag.Unsupported, "twoWay, a login with a client's certificate")
 	}

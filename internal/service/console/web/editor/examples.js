@@ -1,7 +1,10 @@
 // A first script in each language, with made-up data to run it on.
-import { get, upload } from "../api.js";
+import { awaitRun, get, post, upload } from "../api.js";
 
 const file = "example/sightings.csv";
+
+const table = (folder) => `CREATE EXTERNAL TABLE IF NOT EXISTS sightings (day STRING, place STRING, animal STRING, seen INT)
+ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '${folder}';`;
 
 const examples = {
   pig: () => `-- Which animals were seen most in the forest?
@@ -13,8 +16,7 @@ ranked    = ORDER totals BY seen DESC;
 DUMP ranked;
 `,
   hive: (folder) => `-- Which animals were seen most in the forest?
-CREATE EXTERNAL TABLE IF NOT EXISTS sightings (day STRING, place STRING, animal STRING, seen INT)
-ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '${folder}';
+${table(folder)}
 
 SELECT animal, sum(seen) AS seen
 FROM sightings
@@ -46,5 +48,7 @@ function sightings() {
 export async function example(language) {
   await upload(new File(sightings(), file), { path: file }, () => {}).catch((error) => error.status === 409 || Promise.reject(error));
   const { entry } = await get("files", { path: "example" });
+  // Drawing a dataflow makes no table.
+  if (language === "hive") await awaitRun((await post("runs", { language, script: table(entry.path), unlisted: true })).id);
   return examples[language](entry.path);
 }

@@ -117,7 +117,7 @@ class Editor {
   async #start(isTrace) {
     const { language, area } = this.code, desk = this.#desk, script = this.#script();
     if (desk.latest?.state === "RUNNING" || !script.trim()) return area.focus();
-    Object.assign(desk, { latest: { state: "RUNNING", milliseconds: 0 }, text: area.value, awaited: null, isCancelled: false });
+    Object.assign(desk, { latest: { state: "RUNNING", milliseconds: 0 }, text: area.value, awaited: null, isCancelled: false, isPart: script.trim() !== area.value.trim() });
     this.code.mark(null);
     this.#draw();
     try {
@@ -165,11 +165,11 @@ class Editor {
   }
 
   #draw() {
-    const { latest, text } = this.#desk, mistake = latest?.problem;
+    const { latest, text, isPart } = this.#desk, mistake = latest?.problem;
     const isHere = mistake?.file === "script" && mistake.line > 0 && text === this.code.area.value;
     const place = isHere ? h("button.place", { onclick: () => this.code.goTo({ ...mistake, end: mistake.start }) }, `Line ${mistake.line}`)
       : mistake?.file && h("span.place", mistake.line ? `${mistake.file}:${mistake.line}` : mistake.file);
-    swap(this.#trouble, mistake && problem(mistake, place));
+    swap(this.#trouble, mistake && problem(mistake, place), isHere && isPart && note("Only the selection ran, in a new session. Select the statements that it needs too."));
     if (isHere) this.code.mark(mistake);
     this.#drawControls();
     this.#tabs.choose(this.#desk.tab);
@@ -202,7 +202,7 @@ class Editor {
   #welcome() {
     const { language } = this.code;
     const start = () => example(language).then((script) => this.receive({ language, script }), (error) => swap(this.#trouble, problem(error)));
-    const box = empty("Write a script, or start from an example", "The example saves a small file, example/sightings.csv, in your folder.");
+    const box = empty("Write a script, or start from an example", `The example saves a small file, example/sightings.csv, in your folder${language === "hive" ? ", and makes a table of it" : ""}.`);
     box.append(button(`Try a ${languages[language]} example`, null, start));
     return box;
   }

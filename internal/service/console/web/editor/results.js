@@ -39,7 +39,9 @@ export function results(run, view, signal) {
 }
 
 function caveats(run, result) {
+  const [, warning] = run.messages?.match(/(?:^|: )warning: (.*)/m) ?? [];
   return [
+    warning && `Warning: ${warning}. See Messages.`,
     result.interrupted && "The script stopped early, so rows may be missing here.",
     result.kept < result.rows && `The console kept the first ${count(result.kept)} rows, and downloads hold only those. To get them all, store them in a file or a table.`,
     result.narrowed && `The console kept the first ${count(result.columns.length)} columns.`,

@@ -24,7 +24,7 @@ export default function page(element, _, signal) {
       ? h("button.link", { "data-key": `cancel ${run.id}`, onclick: () => attempt(post(`runs/${run.id}/cancel`)) }, "Cancel") : duration(Math.max(run.milliseconds, 1))), "number quiet"],
   ];
   const load = loader(content, signal, () => get("jobs", query, signal), ({ runs, jobs, total }) => [
-    card("Scripts run in the console", runs ? list("Scripts", runColumns, runs) : empty("None since the console started")),
+    card("Scripts run in the console", runs ? list("Scripts", runColumns, runs) : empty("None yet")),
     card("MapReduce jobs", total > 0 ? list("MapReduce jobs", jobColumns, jobs) : empty("None yet", "Streaming jobs, jars and the stock examples show here, from any terminal."),
       pager({ from: query.from, shown: jobs.length, total }, (from) => Object.assign(query, { from }) && load())),
   ], 2000);

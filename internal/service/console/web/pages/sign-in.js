@@ -11,7 +11,7 @@ export default function page(body, failure, proceed) {
   }
   body.replaceChildren(h("main.sign-in", h("form.card", { onsubmit },
     h("img", { src: "logo.svg", alt: "" }), h("h1", "Sign in to sengi"),
-    h("p", "Open the link that ", h("code", "sengi serve"), " printed, or paste what ", h("code", "sengi serve --secret"), " prints."),
+    h("p", "Open the link that ", h("code", "sengi serve --link"), " prints, or paste what ", h("code", "sengi serve --secret"), " prints."),
     trouble, labelled("Secret", secret), h("button.button.primary", "Sign in"))));
   secret.focus();
 }
