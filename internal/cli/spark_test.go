@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/sengi-project/sengi/internal/storage/s3/s3test"
 )
 
 var sparkJobs = flag.String("spark-jobs", "pig/wordcount pig/clickstream hive/clickstream", "patterns for the whole jobs to run on Spark")
@@ -149,11 +151,12 @@ func sparkHome(j clusterJob) []string {
 	if err != nil || os.Getenv("SPARK_PEER_HOME") == "" {
 		j.Fatal("run the tests with `make test`, which sets SPARK_PEER_HOME", err)
 	}
-	return []string{"SPARK_HOME=" + home, "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_DIRS=" + j.dir, "JAVA_TOOL_OPTIONS=" + quickJava}
+	return []string{"SPARK_HOME=" + home, "SPARK_LOCAL_IP=127.0.0.1", "AWS_EC2_METADATA_DISABLED=true", "SPARK_LOCAL_DIRS=" + j.dir, "JAVA_TOOL_OPTIONS=" + quickJava}
 }
 
-// startSharedSpark starts two executors, and returns the settings that lead sengi to them. Its spark-submit adds a line to $SUBMITTED, if that is set.
-func startSharedSpark(t *testing.T) []string {
+// startSharedSpark starts two executors, and returns the settings that lead sengi to them, and the folder with their logs.
+// Its spark-submit adds a line to $SUBMITTED, if that is set.
+func startSharedSpark(t *testing.T) (settings []string, dir string) {
 	const master = "local-cluster[2,1,1024]"
 	j := newClusterJob(t)
 	requests := filepath.Join(j.dir, "requests")
@@ -186,22 +189,27 @@ exec `+java+` "$@"`)
 	env := sparkHome(j)
 	application := exec.Command(filepath.Join(j.dir, "spark/bin/spark-submit"),
 		append(args, "../cluster/spark/testdata/shared_application.py", "../cluster/spark/driver.py", sengi, requests)...)
-	var log bytes.Buffer
-	application.Env, application.Stdout, application.Stderr, application.WaitDelay = append(os.Environ(), env...), &log, &log, time.Minute
+	log, err := os.Create(filepath.Join(j.dir, "driver.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	application.Env, application.Stdout, application.Stderr = append(os.Environ(), env...), log, log
 	if err := application.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := errors.Join(writer.Close(), application.Wait()); err != nil {
-			t.Errorf("Spark: %v\n%s", err, log.Bytes()[max(0, log.Len()-5000):])
+		if err := errors.Join(writer.Close(), application.Wait(), log.Close()); err != nil {
+			text, _ := os.ReadFile(log.Name())
+			t.Errorf("Spark: %v\n%s", err, text[max(0, len(text)-5000):])
 		}
 	})
-	return []string{"SENGI_ENGINE=spark", "SENGI_SPARK_MASTER=" + master, "SPARK_HOME=" + filepath.Join(j.dir, "shared")}
+	return []string{"SENGI_ENGINE=spark", "SENGI_SPARK_MASTER=" + master, "SPARK_HOME=" + filepath.Join(j.dir, "shared")}, j.dir
 }
 
 // TestSpark runs on Spark's local-cluster, with two executors.
 func TestSpark(t *testing.T) {
-	env := startSharedSpark(t)
+	env, dir := startSharedSpark(t)
+	bucket := s3test.Seaweed(t)
 	t.Run("jobs", func(t *testing.T) { runJobsOnSpark(t, env) })
 
 	t.Run("one application, once it is needed", func(t *testing.T) {
@@ -243,6 +251,8 @@ func TestSpark(t *testing.T) {
 		}
 	})
 
+	t.Run("HDFS, and a shadow mount", func(t *testing.T) { testSparkOnHDFS(t, env) })
+	t.Run("S3, and its keys", func(t *testing.T) { testSparkOnS3(t, env, bucket, dir) })
 	t.Run("Ctrl-C", func(t *testing.T) { newClusterJob(t, env...).interrupt() })
 
 	t.Run("speculation", func(t *testing.T) {

@@ -40,6 +40,7 @@ type Equipment struct {
 }
 
 // Work does one attempt at a task, as the package's comment describes. It returns the exit code, and the failure that it has reported.
+// That is for the cluster's log, so it does not quote the script's line, which may also set a key.
 func Work(ctx context.Context, machine Machine, in io.Reader, out io.Writer) (code int, err error) {
 	t := &task{Machine: machine, out: bufio.NewWriterSize(out, 64<<10)}
 	if err = t.work(ctx, in); err == nil {
@@ -55,7 +56,7 @@ func Work(ctx context.Context, machine Machine, in io.Reader, out io.Writer) (co
 	if text, err := json.Marshal(message.WithHint("%s", message.NextSteps())); err == nil {
 		_ = errors.Join(t.emit(Failure, text), t.out.Flush())
 	}
-	return code, message
+	return code, message.At(diag.Position{File: message.Position.File, Line: message.Position.Line})
 }
 
 type task struct {
@@ -186,7 +187,7 @@ func (t *task) run(ctx context.Context, equipment *Equipment, done *report) erro
 	if t.spec.OneWorker {
 		config.Workers = 1
 	}
-	config.Judge = done.judging(whole)
+	config.Judge, config.Unwatched = done.judging(whole), true
 	warnings, err := engine.Run(ctx, config, own)
 	for _, warning := range warnings {
 		done.Warnings = append(done.Warnings, diag.From(warning))

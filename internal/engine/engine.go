@@ -48,6 +48,8 @@ type Config struct {
 
 	// Host is the environment, working directory and error stream of child programs.
 	Host process.Command
+	// Unwatched says that the user does not see that stream, so a failure must quote it.
+	Unwatched bool
 
 	Workers, BatchRows, ChunkBytes int
 	// Memory is the budget in bytes.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -150,13 +151,15 @@ func (p *programs) runTask(task int, input *os.File) error {
 	var tail process.Tail
 	if command.Args = p.args; p.Words != nil {
 		command.Stderr = &tail
+	} else if p.Unwatched {
+		command.Stderr = io.MultiWriter(&tail, cmp.Or(command.Stderr, io.Discard))
 	}
 	switch code, err := command.Run(p.ctx); {
 	case err != nil || p.ctx.Err() != nil:
 		return errors.Join(p.ctx.Err(), err)
 	case code != 0:
 		hint := "What it wrote to standard error is above."
-		if p.Words != nil {
+		if p.Words != nil || p.Unwatched {
 			hint = tail.String()
 		}
 		return diag.Errorf("`%s` failed with exit status %d", p.Command, code).WithHint("%s", hint)

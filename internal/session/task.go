@@ -114,7 +114,15 @@ func (o TaskOptions) equip(ctx context.Context, secrets, kit []byte, scratch str
 		at.Host.Dir = packed.Dir
 	}
 	at.Host.Dir = cmp.Or(at.Host.Dir, scratch)
-	at.Storage = storage.New(at.Settings, at.Host.Dir, io.Discard).Reach(drivers.All())
+	reach := drivers.All()
+	if at.Settings.Home != access.Home {
+		// Without the shadow's record, the task would read the files that a rehearsal has replaced.
+		reach.Shadow = func(site storage.Site, _ storage.Reader, _ storage.Sandbox) (storage.Remote, error) {
+			return nil, diag.Errorf("a task cannot reach the shadow mount of %s, since its machine has no %s", site.Root, access.Home).
+				WithHint("List in SENGI_SHARED_FOLDERS only the folders that every machine has mounted.")
+		}
+	}
+	at.Storage = storage.New(at.Settings, at.Host.Dir, io.Discard).Reach(reach)
 	unpacked := &Unpacked{Close: func() ([]byte, error) { return nil, nil }}
 	if packed.Name != "" {
 		if unpacked, err = o.Kits[packed.Name](at, packed.State); err != nil {

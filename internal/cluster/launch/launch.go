@@ -80,7 +80,8 @@ func Reach(config *settings.Settings, files *storage.Namespace, uris []string) e
 			return diag.Errorf("the cluster's machines cannot reach %s, which is under a shadow mount whose writes go to this one", uri).WithHint(otherwise, config.Home)
 		case storage.IsSandbox(uri) && !sharesHome:
 			return diag.Errorf("the cluster's machines cannot reach %s, which is in the sandbox on this one", storage.PathOf(uri)).
-				WithHint("Keep the data in the cluster's HDFS or in S3, and name that in SENGI_REMOTE and SENGI_FS.\n"+otherwise, config.Home)
+				WithHint("Keep the data in the cluster's HDFS or in S3, and name that in SENGI_REMOTE and SENGI_FS.\n"+
+					"Hive makes its tables in the sandbox unless they have a LOCATION, or --hiveconf sets hive.metastore.warehouse.dir.\n"+otherwise, config.Home)
 		case storage.IsLocal(uri) && !isShared(uri):
 			return diag.Errorf("the cluster's machines cannot reach %s, which is local to this one", storage.HostPath(uri)).
 				WithHint("Keep the data in the cluster's HDFS or in S3.\n"+otherwise, "its folder")
@@ -105,7 +106,7 @@ func Options(value, variable, secretsGo string) ([]string, error) {
 	if err != nil {
 		return nil, diag.Errorf("a quote or a backslash is not closed").At(at)
 	}
-	secret := regexp.MustCompile(`(?i)([\w.-]*(?:secret|secret\.key|secret_access_key|password|token))=`)
+	secret := regexp.MustCompile(`(?i)([\w.-]*(?:secret|secret[._]?(?:access[._]?)?key|account\.key(?:\.[\w.-]+)?|password|token))=`)
 	for i, word := range words {
 		if found := secret.FindStringSubmatch(word); found != nil {
 			return nil, diag.Errorf("%s may not be set here, since settings and command lines are shown", found[1]).At(at).WithHint("Put it in %s.", secretsGo)

@@ -32,7 +32,7 @@ HELLO, COMMON, RUN, CANCEL, RELEASE, DESCRIBE, PROBE, TASK_ENDED, REPLY, ERROR, 
 HOPELESS = 3
 # A task that reports its own failure after so many seconds is tried again only once.
 SLOW_FAILURE = 10
-FAILURE_MARK = "sengi's task failed: "
+CRASH_MARK = "sengi's task crashed: "
 # The first mailbox takes about this much of a stage. The others share the rest, and are fetched one at a time.
 MAILBOXES, FIRST_MAILBOX_BYTES = 64, 64 << 20
 # Spark's other settings may hold secrets.
@@ -123,10 +123,12 @@ def run_task(stage: "Dict[str, Any]", common: Any, news: Any, number: int, frame
         said = stderr.read().decode("ascii", "backslashreplace")
     sys.stderr.write(said)
     attempt: Any = TaskContext.get()
-    if status != 0 and not (failure and (status == HOPELESS or (attempt.attemptNumber() > 0 and time.time() - started > SLOW_FAILURE))):
-        # Only an exception has Spark try again.
-        crash = {"Status": status, "Stderr": said[:2000], "Host": socket.gethostname()}
-        raise RuntimeError(FAILURE_MARK + (failure or json.dumps(crash).encode()).hex())
+    tries = min(stage["Tries"], 2) if time.time() - started > SLOW_FAILURE else stage["Tries"]
+    # Only an exception has Spark try again. It is logged, so it leaves out the script's line, which may hold a key.
+    if failure and status != HOPELESS and attempt.attemptNumber() + 1 < tries:
+        raise RuntimeError(ascii(json.loads(failure.decode())["Message"]))
+    if status != 0 and not failure:
+        raise RuntimeError(CRASH_MARK + json.dumps({"Status": status, "Stderr": said[:2000], "Host": socket.gethostname()}).encode().hex())
     cost = {"Stage": stage["Number"], "Number": number, "Seconds": time.time() - started, "Read": read, "Written": written}
     news.add([frame_of(FAILURE, failure) if failure else frame_of(TASK_ENDED, json.dumps(cost).encode())])
     yield struct.pack(">q", mailbox)
@@ -234,6 +236,7 @@ class Application:
     def run(self, link: Link, stage: "Dict[str, Any]", parts: "List[bytes]") -> None:
         context, jvm, mailbox = self.context, self.context._jvm, stage["Partitions"]
         context.setLocalProperty("spark.job.description", stage["Name"])
+        stage["Tries"] = context._jsc.sc().taskScheduler().maxTaskFailures()
         if stage["Inputs"]:
             # RDDs with equal partitioners are united partition by partition.
             united = functools.reduce(lambda a, b: a.union(b), [self.shuffles[earlier][0] for earlier in stage["Inputs"]])

@@ -5,27 +5,25 @@ import (
 	"encoding/json"
 	"regexp"
 
-	"github.com/sengi-project/sengi/internal/cluster"
 	"github.com/sengi-project/sengi/internal/cluster/launch"
 	"github.com/sengi-project/sengi/internal/diag"
 )
 
-// explain finds the cause in the text of an exception that the driver has caught.
+// explain finds the cause in the text of an exception that the driver has caught. A task's own account of a failure comes in a frame instead.
 func explain(exception string) error {
-	marked := regexp.MustCompile(`sengi's task failed: ((?:[0-9a-f]{2})+)`).FindStringSubmatch(exception)
-	if marked == nil {
-		return diag.Errorf("Spark could not run the job").WithHint("%s\nAdd --verbose to SENGI_SPARK_OPTIONS to see Spark's log.", launch.Gist(exception))
+	var report []byte
+	if marked := regexp.MustCompile(`sengi's task crashed: ((?:[0-9a-f]{2})+)`).FindStringSubmatch(exception); marked != nil {
+		// The pattern lets only pairs of digits through.
+		report, _ = hex.DecodeString(marked[1])
 	}
-	// The pattern lets only pairs of digits through.
-	failure, _ := hex.DecodeString(marked[1])
 	var crash struct {
 		Status       int
 		Stderr, Host string
 	}
 	const killed = -9
 	switch {
-	case json.Unmarshal(failure, &crash) != nil || crash.Status == 0:
-		return cluster.ParseFailure(failure)
+	case json.Unmarshal(report, &crash) != nil:
+		return diag.Errorf("Spark could not run the job").WithHint("%s\nAdd --verbose to SENGI_SPARK_OPTIONS to see Spark's log.", launch.Gist(exception))
 	case crash.Status == killed:
 		return diag.Errorf("a task was killed each time that it ran, last on %s", crash.Host).
 			WithHint("It may have run out of memory. Raise spark.executor.memoryOverhead in SENGI_SPARK_OPTIONS.")

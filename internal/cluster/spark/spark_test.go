@@ -46,10 +46,9 @@ func printed(err error) string {
 
 func TestAnExceptionIsShownWithoutItsTrace(t *testing.T) {
 	failed := func(failure string) string {
-		return "RuntimeError: sengi's task failed: " + hex.EncodeToString([]byte(failure))
+		return "RuntimeError: sengi's task crashed: " + hex.EncodeToString([]byte(failure))
 	}
 	for cause, want := range map[string]string{
-		failed(`{"Kind":1,"Message":"line 3 is torn","Hint":"Mend it."}`): "bad data: line 3 is torn\n  Mend it.\n",
 		failed(`{"Status":-9,"Host":"n7"}`):                               "killed each time that it ran, last on n7\n  It may have run out of memory.",
 		failed(`{"Status":2,"Stderr":"fatal"}`):                           "status 2",
 		"org.apache.spark.SparkException: Master removed our application": "job\n  org.apache.spark.SparkException: Master removed our application\n  Add",
@@ -76,6 +75,8 @@ func TestWhatCannotWorkIsRefusedByName(t *testing.T) {
 		{"PATH=", "", "needs spark-submit"},
 		{"SENGI_SPARK_OPTIONS=–deploy-mode=cluster", "", "unsupported: Spark's deploy mode cluster"},
 		{"SENGI_SPARK_OPTIONS=--conf spark.hadoop.fs.s3a.secret.key=abc", "", "spark.hadoop.fs.s3a.secret.key may not be set here"},
+		{"SENGI_SPARK_OPTIONS=--conf spark.hadoop.fs.s3n.awsSecretAccessKey=abc", "", "awsSecretAccessKey may not be set here"},
+		{"SENGI_SPARK_OPTIONS=--conf=spark.hadoop.fs.azure.account.key.shop=abc", "", "account.key.shop may not be set here"},
 		{"SENGI_SPARK_OPTIONS=--name 'a", "", "a quote or a backslash is not closed"},
 		{"SENGI_SPARK_MASTER=local[2]", "hdfs://sandbox/in", "Spark did not start\n  Error: no --name sengi --deploy-mode client"},
 		{"SENGI_SHARED_FOLDERS=" + dir, "hdfs://sandbox/in", "Spark did not start"},
