@@ -252,13 +252,11 @@ func (c checking) jaql() error {
 	if err != nil {
 		return err
 	}
-	if o.eval != "" || len(o.files) > 1 {
-		c.command.Unknown("Jaql's scripts are checked one at a time, and these share their variables")
-		return nil
+	var texts []string
+	if o.eval != "" {
+		texts = []string{strings.TrimSuffix(o.eval, ";") + ";"}
 	}
-	for _, script := range c.scripts(nil, o.files...) {
-		c.command.Jaql(script, o.modulePath)
-	}
+	c.command.Jaql(o.modulePath, c.scripts(texts, o.files...))
 	return nil
 }
 

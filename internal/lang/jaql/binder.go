@@ -39,6 +39,9 @@ type binder struct {
 	explaining, explained bool
 	// peeking forbids jobs and effects, even those of global variables.
 	peeking bool
+	// guessing says that a rehearsal has used a value that a run would not, and spent counts its steps.
+	guessing bool
+	spent    int
 	// steps are those that a trace has met in script, which holds the statement.
 	steps  []traced
 	script *diag.Source
@@ -171,8 +174,11 @@ func (b *binder) bind(node syntax.Node, s *scope) value {
 // folded computes once what is the same for all rows. What fails is left for the rows, which may never reach it.
 func (b *binder) folded(v value) value {
 	if e, ok := v.(computed); ok && static(e) && !b.volatile(e) {
-		if result, err := b.evaluate(b.expr(e)); err == nil {
+		result, err := b.evaluate(b.expr(e))
+		if err == nil {
 			return known(result)
+		} else if b.rehearsal != nil && !b.peeking {
+			b.rehearsal.Problem(undecided("for a row that gets here", diag.Locate(err, b.position())))
 		}
 	}
 	return v
@@ -224,6 +230,9 @@ func (b *binder) discard(v value) {
 // global binds a variable's definition once for the whole statement, as if before it.
 func (b *binder) global(variable *syntax.Variable) value {
 	global := variable.Global
+	if b.rehearsal != nil && b.rehearsal.guessed[global] {
+		b.guessing = true
+	}
 	if global.Unset {
 		b.fail(diag.Errorf("%s has no value yet", variable.Name))
 	}

@@ -130,7 +130,9 @@ func (b *binder) inline(f *closure, args []value, names []string) value {
 		return b.let(args[next], parameter.Uses, func(v value) value { return bindFrom(next+1, &scope{parameter, v, s}) })
 	}
 	result := bindFrom(0, f.scope)
-	b.inlined = before
+	if b.inlined = before; b.rehearsal != nil {
+		b.rehearsal.bound[f.Function] = true
+	}
 	return result
 }
 
@@ -206,7 +208,9 @@ func (b *binder) applyBuiltin(name string, args []value, names []string) value {
 		b.fail(diag.Errorf("there is no builtin named %s", name))
 	}
 	f, variadic := b.signature(name, form.parameters)
-	if args = b.arrange(name, f, variadic, args, names); form.bind != nil {
+	if args = b.arrange(name, f, variadic, args, names); b.guesses(name, args) {
+		return known(nil)
+	} else if form.bind != nil {
 		if result := form.bind(b, args); result != nil {
 			return result
 		}

@@ -31,9 +31,10 @@ func (b *binder) writeParts(rows *stream, parts []jaqlfn.Value) {
 	chosen, written := make([]value, len(parts)), int64(0)
 	for i := range parts {
 		chosen[i] = b.withNumber(kept, i)
-		written += b.constant(b.count(chosen[i])).(int64)
+		count, _ := b.constant(b.count(chosen[i])).(int64)
+		written += count
 	}
-	if b.constant(b.count(kept)) != written {
+	if count, _ := b.constant(b.count(kept)).(int64); count != written {
 		b.fail(diag.Errorf("each element must be [n, value], where n counts the %d descriptors from 0", len(parts)))
 	}
 	for i, part := range parts {

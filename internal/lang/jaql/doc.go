@@ -11,5 +11,6 @@
 //	call.go, dynamic.go                       calls of known functions, which are inlined, and the call node
 //	forms.go, forms_io.go, composite.go       the builtins that binding itself takes part in
 //	table.go, dataflow.go                     results as tables, and the steps of a trace
+//	rehearsal.go                              binding with no jobs and no effects
 //	stream.go, pipe.go, group.go, join.go     operators, each over a plan's rows and over arrays
 package jaql

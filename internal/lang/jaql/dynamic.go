@@ -1,6 +1,7 @@
 package jaql
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -111,7 +112,7 @@ func (b *binder) calleeOf(key calleeKey) (c *callee, err error) {
 
 // invoke appends a function's result for each row to out.
 func (b *binder) invoke(key calleeKey, in *vector.Batch, out *vector.Vector) error {
-	if err := b.ctx.Err(); err != nil {
+	if err := cmp.Or(b.ctx.Err(), b.spendStep()); err != nil {
 		return err
 	}
 	if b.calls >= MaxCallDepth {

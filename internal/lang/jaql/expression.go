@@ -80,8 +80,10 @@ func (b *binder) choose(condition value, then, otherwise func() value) value {
 	case !ok:
 		return computed{expr.Case(test, b.expr(then()), b.expr(otherwise()))}
 	case result == true:
+		b.tryOther(otherwise)
 		return then()
 	default:
+		b.tryOther(then)
 		return otherwise()
 	}
 }

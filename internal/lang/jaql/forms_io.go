@@ -25,6 +25,7 @@ func (b *binder) read(from value) value {
 	if parts, ok := partsOf(described, "inoptions", "CompositeInputAdapter"); ok {
 		return b.readParts(parts)
 	}
+	b.noteLocation(described)
 	source, err := b.stores.Read(b.ctx, described, &b.ids)
 	if b.check(err); source.Node == nil {
 		rows := b.asStream(known(source.Values))
@@ -60,9 +61,10 @@ func (b *binder) writeWith(store func(context.Context, jaqlfn.Value, plan.Node, 
 		return known(described)
 	}
 	b.check(b.prepare(rows))
-	b.check(store(b.ctx, described, rows.node, row, &b.ids, func(job *plan.Plan, outputs map[string]descriptor.Output) error {
+	b.noteLocation(described)
+	b.check(unlessRehearsed(store(b.ctx, described, rows.node, row, &b.ids, func(job *plan.Plan, outputs map[string]descriptor.Output) error {
 		return b.runner.Execute(b.ctx, job, outputs)
-	}))
+	})))
 	b.beginEffect()
 	if location, ok := fieldOf(described, "location").(string); ok {
 		for _, in := range b.inputs {

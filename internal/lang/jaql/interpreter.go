@@ -73,8 +73,8 @@ type Interpreter struct {
 	// tolerance is the one that registerExceptionHandler sets.
 	tolerance *tolerance
 	running   *binder
-	// declaring is set by Declare, and takes its failures.
-	declaring *[]error
+	// rehearsal is nil in a run.
+	rehearsal *rehearsal
 	// output, if set, is the descriptor that Finish writes pending to.
 	output  jaqlfn.Value
 	pending []jaqlfn.Value

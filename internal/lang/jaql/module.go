@@ -82,9 +82,6 @@ func (m *module) Names() []string {
 }
 
 func (m *module) Constant(node syntax.Node) (v jaqlfn.Value, err error) {
-	if m.declaring != nil && !isSpelledOut(node) {
-		return nil, diag.New(diag.Warning, "only a run can compute this argument of a schema").At(node.Position())
-	}
 	b := m.running
 	err = b.try(func() { v = b.constant(b.bind(node, nil)) })
 	return v, err
@@ -179,8 +176,8 @@ func (i *Interpreter) load(ctx context.Context, in *folder, path string) (*modul
 	}
 	m := i.newModule(path, in)
 	i.loaded[path] = nil
-	if i.declaring != nil {
-		m.open(source).declareAll(ctx)
+	if i.rehearsal != nil {
+		m.open(source).rehearseAll(ctx)
 	} else if _, err := m.open(source).RunAll(ctx); err != nil {
 		delete(i.loaded, path)
 		return nil, err

@@ -207,7 +207,7 @@ func (b *binder) prepare(rows *stream) error {
 			return diag.Errorf("the statement writes to %s before it has finished with what it read from there", jaqlfn.AppendCompact(nil, in.location)).
 				At(in.at).WithHint("Write to another name, or keep the old rows first, with name := read(...);")
 		}
-		if in.Prepare != nil {
+		if in.Prepare != nil && b.rehearsal == nil {
 			failures = append(failures, diag.Locate(in.Prepare(), in.at))
 		}
 	}
@@ -224,14 +224,14 @@ func (b *binder) send(rows *stream, line *expr.Expr, to io.Writer) {
 	} else if err == nil {
 		err = b.runner.Execute(b.ctx, job, map[string]descriptor.Output{"": b.runner.Stream(to)})
 	}
-	b.check(err)
+	b.check(unlessRehearsed(err))
 }
 
 // total runs a job that folds all rows to one value.
 func (b *binder) total(rows *stream, aggregate string, result *vector.Type, args ...*expr.Expr) *constant {
 	column := b.ids.New(result)
 	node := &plan.Aggregate{Source: plan.Source{Position: b.position()}, Input: rows.node, Calls: []plan.AggregateCall{{Column: column, Function: aggregate, Args: args}}}
-	b.gathered = nil
+	b.gathered, b.guessing = nil, b.rehearsal != nil
 	b.send(rows.through(node, nil), expr.Call(handOver, vector.Of(vector.Bytes), tagged(column.Ref())), io.Discard)
 	return known(b.gathered)
 }

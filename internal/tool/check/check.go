@@ -3,8 +3,8 @@
 // Each file is read by the parser and the binder that would run it, over a storage.NewRehearsal and a catalog in memory. A file that
 // starts others, as a shell script or a workflow does, is followed into them with its arguments. So the work is a tree of visits.
 //
-//	The frame      repository, kinds, visit, report, print, html, hosts, walk
-//	Languages      pig, hive, tables, small
+//	The frame      repository, kinds, visit, report, print, html, hosts, secrets, walk
+//	Languages      pig, hive, tables, jaql, flume, small
 //	Callers        shell, shell_words, shell_commands, command, oozie
 package check
 
@@ -49,6 +49,8 @@ type checker struct {
 	defined, known definitions
 	// jarOf has the jar of each class, once one has been asked for.
 	jarOf map[string]string
+	// secrets has the passwords that files and parameters give.
+	secrets map[string]bool
 	// steps counts down those that are left.
 	steps int
 	// generated counts the scripts under way that are no files of the repository.
@@ -64,7 +66,12 @@ const (
 
 // Repository checks the files under a local folder.
 func Repository(ctx context.Context, folder string, options Options) (_ *Report, err error) {
-	c := &checker{Options: options, ctx: ctx, defined: definitions{}, known: definitions{}, steps: maxSteps}
+	c := &checker{Options: options, ctx: ctx, defined: definitions{}, known: definitions{}, secrets: map[string]bool{}, steps: maxSteps}
+	for name, value := range options.Parameters {
+		if isSecretName(name) {
+			c.noteSecret(value)
+		}
+	}
 	if c.repository, err = openRepository(ctx, folder); err != nil {
 		return nil, err
 	}

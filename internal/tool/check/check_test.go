@@ -132,6 +132,19 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 }
 
+func TestPasswordsAreMaskedFarFromTheirNames(t *testing.T) {
+	report := checkFolder(t, lay(t,
+		txtar.File{Name: "a.pig", Data: []byte("%default PASS hunter1\na = load 's3n://KEY:hunter2/hunter3@bucket/x';\ndump a;\n" +
+			"store a into 'y' using Db('jdbc:mysql://db/d', 'ada' 'hunter4');\nstore a into 'z' using Db('ada', $PASS);")},
+		txtar.File{Name: "b.hql", Data: []byte("create table b (x int) location 'wasb://c@a/x?sig=hunter5';")},
+		txtar.File{Name: "c.sh", Data: []byte("pig -x local $token.pig; pig -password hunter6 -f $secret/c.pig")},
+	), map[string]string{"secret": "hunter7"})
+	var text strings.Builder
+	if err := report.WriteJSON(&text); err != nil || strings.Contains(text.String(), "hunter") || strings.Count(text.String(), hidden) < 5 {
+		t.Error(err, &text)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	root := lay(t,
 		txtar.File{Name: "large.pig", Data: make([]byte, maxFileBytes+1)},

@@ -58,7 +58,10 @@ func (p place) start(command *Command) {
 	line := p.line
 	defer func() { p.line = line }()
 	p.line, p.listed, command.v = p.number, true, p.visit
-	for _, arg := range command.Args {
+	for i, arg := range command.Args {
+		if p.noteSecretsIn(arg); i > 0 && isSecretName(command.Args[i-1]) {
+			p.noteSecret(arg)
+		}
 		if !strings.Contains(arg, "\n") {
 			p.hostsIn(arg)
 		}
@@ -109,10 +112,8 @@ func (c *Command) Pig(script Script, job PigJob) {
 // Hive is one session.
 func (c *Command) Hive(job HiveJob) { c.v.hive(job) }
 
-// Jaql takes the folders of -jp.
-func (c *Command) Jaql(script Script, modulePath string) {
-	c.v.withScript(script, jaqlScript, func(v *visit, source *diag.Source) { v.jaql(source, modulePath) })
-}
+// Jaql is one session. It takes the folders of -jp.
+func (c *Command) Jaql(modulePath string, scripts []Script) { c.v.jaql(modulePath, scripts...) }
 
 // HBase takes a script of its shell, and that script's arguments.
 func (c *Command) HBase(script Script, args []string) {
@@ -176,6 +177,3 @@ func (c *Command) Server(host string) {
 		c.v.Tools = append(c.v.Tools, "HiveServer2")
 	}
 }
-
-// Unknown says why the command may or may not run.
-func (c *Command) Unknown(why string) { c.v.here().unknown("%s", why) }

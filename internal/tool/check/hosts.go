@@ -5,17 +5,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
 
-type hostPatterns struct{ address, host, secret *regexp.Regexp }
+type hostPatterns struct{ address, host *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() hostPatterns {
 	return hostPatterns{
 		address: regexp.MustCompile(`(?i)(\$?(?:jdbc:)?[a-z][a-z0-9]*)://([^\s'"<>]+)|(jdbc:oracle):thin:[^\s<>]*@/*([^\s'"<>@]+)`),
 		host:    regexp.MustCompile(`^(?:[a-zA-Z0-9][\w.-]*|\[[0-9a-fA-F:]+\])(?::\d+)?$`),
-		secret:  regexp.MustCompile(`(?i)(?:passw(?:or)?d|pwd|secret|access\.?key|identified by)[\w.]*['"]?[\s=:,]+['"]?([^\s'";]+)|://[^/:@\s]*:(\S+)@`),
 	}
 })
 
@@ -27,6 +24,7 @@ func (v *visit) hostsInFile(text string) {
 	}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
+		v.noteSecretsIn(line)
 		if slices.ContainsFunc([]string{"#", "-- ", "//", "/*", "*"}, func(mark string) bool { return strings.HasPrefix(line, mark) }) {
 			continue
 		}
@@ -42,7 +40,9 @@ func (v *visit) hostsInFile(text string) {
 			case name == "name":
 				property = value
 			case name == "value":
-				v.hostsInSetting(property, value)
+				if v.hostsInSetting(property, value); isSecretName(property) {
+					v.noteSecret(value)
+				}
 			default:
 				v.hostsInSetting(name, value)
 			}
@@ -106,25 +106,4 @@ func (v *visit) addHosts(scheme, rest string) {
 			v.Hosts = append(v.Hosts, scheme+host)
 		}
 	}
-}
-
-// hideSecretsOf masks, in a message about a line, the passwords which that line holds.
-func hideSecretsOf(line, message string) string {
-	for _, match := range patterns().secret.FindAllStringSubmatch(line, -1) {
-		message = strings.ReplaceAll(message, match[1]+match[2], "*****")
-	}
-	return message
-}
-
-// clean makes a message one short line that holds no password, no stand-in and no path of this machine.
-func (c *checker) clean(message string) string {
-	const longest = 400
-	if message == "" {
-		return ""
-	}
-	message = strings.NewReplacer("file://"+c.folder+"/", "", c.folder+"/", "", unknownText, "?", installFolder, "$HADOOP_HOME").Replace(message)
-	if message = strings.Join(strings.Fields(workflow.HidePasswords(message)), " "); len(message) > longest {
-		return strings.ToValidUTF8(message[:longest], "") + "..."
-	}
-	return message
 }

@@ -142,6 +142,11 @@ func (c *checker) report(roots []*visit) *Report {
 	}
 	for _, name := range slices.Sorted(maps.Keys(merged)) {
 		f := merged[name]
+		for i, finding := range f.Findings {
+			if finding.Verdict == Mistake || finding.Verdict == Unknown {
+				f.Findings[i].Message = c.hideSecrets(finding.Message)
+			}
+		}
 		f.tidy()
 		r.Files = append(r.Files, *f)
 		r.Counts[f.Verdict]++

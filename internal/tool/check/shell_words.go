@@ -36,6 +36,9 @@ func unknownVariable(origin string) variable {
 
 func (s *shell) set(name, value string, origins []string) {
 	set := textVariable(value)
+	if isSecretName(name) {
+		s.noteSecret(value)
+	}
 	if given, ok := s.Parameters[name]; ok && isUnknown(value) {
 		set = textVariable(given)
 	} else if len(value) > maxValueBytes {

@@ -3,18 +3,13 @@ package check
 import (
 	"archive/zip"
 	"errors"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/javafn"
-	"github.com/sengi-project/sengi/internal/process"
-	"github.com/sengi-project/sengi/internal/session/jaqlsession"
 	"github.com/sengi-project/sengi/internal/settings"
-	"github.com/sengi-project/sengi/internal/tool/flume"
-	"github.com/sengi-project/sengi/internal/tool/flume/component"
 	"github.com/sengi-project/sengi/internal/tool/hbaseshell"
 	"github.com/sengi-project/sengi/internal/tool/jar"
 	"github.com/sengi-project/sengi/internal/tool/sqoop"
@@ -22,71 +17,19 @@ import (
 
 // This file has the kinds of file whose tools do nearly all the checking.
 
-func (v *visit) jaql(source *diag.Source, modulePath string) {
-	folders := []string{v.onHost(path.Dir(v.Path)), v.onHost(v.dir), v.folder}
-	for folder := range strings.SplitSeq(modulePath, ":") {
-		if name, ok := v.inside(v.dir, folder); ok && v.folders[name] {
-			folders = append(folders, v.onHost(name))
-		}
-	}
-	session := jaqlsession.New(jaqlsession.Options{
-		Settings: v.Settings, Storage: v.storageFrom(v.dir), Stdout: io.Discard, Stderr: io.Discard, Results: io.Discard, ModulePath: slices.Compact(folders),
-		ReadScript: func(name string) (*diag.Source, error) { return v.include(name, jaqlScript) },
-	})
-	failed := isUnknown(source.Text)
-	for _, err := range session.Declare(v.ctx, source) {
-		// A statement that fails declares nothing, and a module may be elsewhere on the path.
-		switch problem := diag.From(err); {
-		case strings.HasPrefix(problem.Message, "there is no module"):
-			v.at(problem.Position).unknown("%s in the repository", problem.Message)
-		default:
-			v.failUnless(failed && (strings.HasPrefix(problem.Message, "there is no variable") || isUnknown(problem.Position.Text)), err)
-		}
-		failed = true
-	}
-}
-
 func (v *visit) hbase(source *diag.Source, args []string) {
-	for _, err := range hbaseshell.Rehearse(v.ctx, source, args) {
+	problems, needs := hbaseshell.Rehearse(v.ctx, source, args, func(name string) (string, error) {
+		file, err := v.include(name, unlisted)
+		if err != nil {
+			return "", err
+		}
+		return file.Text, nil
+	})
+	for _, what := range needs {
+		v.need(what)
+	}
+	for _, err := range problems {
 		v.failUnless(isUnknown(diag.From(err).Position.Text), err)
-	}
-}
-
-// flume checks an agent or, with no name, each that the first file has.
-func (v *visit) flume(agent string, defines map[string]string, sources ...*diag.Source) {
-	properties, err := settings.ParseProperties(sources[0])
-	v.fail(err)
-	agents := []string{agent}
-	for _, property := range properties {
-		if name, ok := strings.CutSuffix(property.Key, ".channels"); ok && agent == "" && !strings.Contains(name, ".") && !slices.Contains(agents, name) {
-			agents = append(agents, name)
-		}
-		if p := v.at(property.At); strings.HasSuffix(property.Key, ".hdfs.path") {
-			p.path(strings.TrimSpace(property.Value))
-		}
-		if _, variable, ok := strings.Cut(property.Value, "${env:"); ok && !strings.Contains(variable, ":-") {
-			if name, _, _ := strings.Cut(variable, "}"); v.Parameters[name] == "" {
-				v.at(property.At).noValue("the variable " + name)
-			}
-		}
-	}
-	if agent == "" {
-		if agents = agents[1:]; len(agents) == 0 {
-			v.here().unknown("this lists no agent's channels, so it is only a part of a configuration")
-		}
-	}
-	host := process.Command{Dir: v.onHost(v.dir), Stdout: io.Discard, Stderr: io.Discard}
-	for name, value := range v.Parameters {
-		host.Env = host.Env.With(name + "=" + value)
-	}
-	for _, name := range agents {
-		checked := &flume.Agent{
-			Host:    component.Host{Settings: v.Settings, Storage: v.storageFrom(v.dir), Process: host, Agent: name},
-			Defines: defines, ReadFiles: func() ([]*diag.Source, error) { return sources, nil },
-		}
-		for _, err := range checked.Problems() {
-			v.failUnless(strings.Contains(diag.From(err).Position.Text, "${env:") || isUnknown(name), err)
-		}
 	}
 }
 
@@ -104,6 +47,11 @@ func (v *visit) sqoop(args []string, partial bool) {
 		}
 		return source, err
 	}}
+	for i, arg := range args[:max(len(args)-1, 0)] {
+		if slices.Contains([]string{"--target-dir", "--warehouse-dir", "--export-dir"}, arg) {
+			v.here().path(args[i+1])
+		}
+	}
 	for _, err := range sqoop.Problems(host, args, partial) {
 		message := diag.From(err).Message
 		for _, file := range files {

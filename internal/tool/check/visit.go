@@ -63,7 +63,7 @@ func (c *checker) visitAlone(f *file) *visit {
 		v.withSource(map[kind]func(*diag.Source){
 			shellScript: func(source *diag.Source) { v.newShell(nil).script(source) }, oozieJob: v.oozieProperties,
 			pigScript: func(source *diag.Source) { v.pig(source, PigJob{}) }, hiveScript: func(source *diag.Source) { v.hiveAlone(source) },
-			jaqlScript: func(source *diag.Source) { v.jaql(source, "") }, hbaseScript: func(source *diag.Source) { v.hbase(source, nil) },
+			jaqlScript: func(source *diag.Source) { v.jaql("", Script{Text: source}) }, hbaseScript: func(source *diag.Source) { v.hbase(source, nil) },
 			flumeAgent: func(source *diag.Source) { v.flume("", nil, source) }, sqoopOptions: v.sqoopOptions, siteFile: v.site, pythonProgram: v.python,
 		}[f.kind])
 	}
@@ -204,7 +204,7 @@ func (p place) tool(name string) {
 	p.add(OtherTool, "sengi does not replace "+name, "")
 }
 
-func (v *visit) need(what string) { v.Needs = append(v.Needs, what) }
+func (v *visit) need(what string) { v.Needs = append(v.Needs, v.clean(what)) }
 
 // fail records an error, if there is one.
 func (v *visit) fail(err error) { v.failUnless(false, err) }
@@ -235,7 +235,7 @@ func (v *visit) failUnless(doubtful bool, err error) {
 		p.unknown("%s", message)
 	case problem.Kind == diag.Bug:
 		p.add(Unsupported, "a fault in sengi: "+message, "Please report it, with this file.")
-	case (problem.Kind == diag.Unsupported || strings.Contains(message, ": sengi does not ")) && !isUnknown(message):
+	case (problem.Kind == diag.Unsupported || strings.Contains(message, ": sengi does not ") || strings.Contains(message, ": unsupported: ")) && !isUnknown(message):
 		p.add(Unsupported, message, problem.Hint)
 	case !doubtful:
 		p.add(Mistake, hideSecretsOf(problem.Position.Text, message), hideSecretsOf(problem.Position.Text, problem.Hint))
@@ -252,6 +252,10 @@ func (p place) path(list string) {
 	for _, name := range storage.SplitList(list) {
 		p.hostsIn(name)
 		if scheme, _, found := strings.Cut(name, ":/"); !found || isUnknown(scheme) {
+			continue
+		}
+		if secretPatterns().cutLogin.MatchString(name) {
+			p.add(Mistake, name+" holds a login", "Take it out of the path.")
 			continue
 		}
 		uri, err := p.storageFrom(p.dir).Resolve(name)

@@ -86,6 +86,8 @@ func TestTextIsEqualOnlyWhereAnOptionSaysSo(t *testing.T) {
 		{a: "a\t\n", b: "a\t\n", second: Side{Delimiter: "\t"}},
 		{a: "x,y\t1\n", b: "name,n\n\"x,y\",1\n", second: Side{CSV: true, Header: 1, Null: `\N`}, equal: true},
 		{a: "1\n", b: "1.0\n"},
+		{a: "{(a),(b)}\n", b: "{(b),(a)}\n", options: Options{Unordered: true}, equal: true},
+		{a: "{\"a\":1,\"b\":2.0}\r\n", b: "{\"a\":1,\"b\":2}\n", options: Options{Tolerance: exact}, equal: true},
 		{a: "1\t1e3\t-0.0\n", b: "1.0\t1000.00\t0\n", options: Options{Tolerance: exact}, equal: true},
 		{a: "0.1\n", b: "0.10000000000000000001\n", options: Options{Tolerance: exact}},
 		{a: "007\n", b: "7\n", options: Options{Tolerance: close}},
@@ -130,6 +132,7 @@ func TestAKeyPairsRowsAndNamesWhatChanged(t *testing.T) {
 func TestTablesAndFormats(t *testing.T) {
 	w := newWorkshop(t, "")
 	w.write("rows", "1\x01a\x011.50\x01x\n2\x01\\N\x010.25\x01y\n")
+	w.write("padded", "é  \n")
 	w.write("tabs", "2\t\\N\t0.25\ty\n1\ta\t1.50\tx\n")
 	w.hive(`set hive.exec.dynamic.partition.mode=nonstrict;
 		create table t (id int, name string, price decimal(5,2), part string); load data local inpath 'rows' into table t;
@@ -140,6 +143,7 @@ func TestTablesAndFormats(t *testing.T) {
 		create table moved like p; insert into moved partition (part) select id, name, price, if(id = 1, 'y', 'x') from t;
 		create table texts stored as orc as select cast(id as string) id, name, price, part from t;
 		create table marker stored as orc as select id, coalesce(name, '\\\\N') name, price, part from t;
+		create table chars stored as orc as select cast('é' as char(3)) c;
 		create table maps stored as orc as select map('a', 1, 'b', 2) m, array(1, 2) l;
 		create table spam stored as parquet as select map('b', 2, 'a', 1) m, array(2, 1) l;`)
 	const warehouse = "/user/hive/warehouse/"
@@ -155,6 +159,11 @@ func TestTablesAndFormats(t *testing.T) {
 		{warehouse + "p", "table:default.t", Options{Exact: true}, true},
 		{warehouse + "p", warehouse + "moved", Options{}, false},
 		{warehouse + "p", warehouse + "moved", Options{NoFolders: true}, true},
+		{warehouse + "p/*", warehouse + "moved/*", Options{}, false},
+		{warehouse + "p/part=*/*", warehouse + "moved/*/*", Options{}, false},
+		{warehouse + "p/*/*", "table:t", Options{}, true},
+		{warehouse + "o/0*", "r*ws", Options{}, true},
+		{"table:chars", "padded", Options{}, true},
 		{"table:t", "table:texts", Options{}, false},
 		{"table:t", "table:texts", Options{ValuesOnly: true}, true},
 		{"table:t", "table:marker", Options{}, false},

@@ -89,6 +89,8 @@ func spell(field []byte) string {
 	switch {
 	case field == nil:
 		return `\N`
+	case string(field) == `\N`:
+		return `\\N`
 	case len(field) > maxShownBytes:
 		return show.Harmless(string(field[:maxShownBytes])) + "..."
 	case bytes.HasSuffix(field, []byte(" ")):

@@ -112,7 +112,7 @@ func fieldAt(fields [][]byte, place int) []byte {
 func (c *comparison) newRowKernel(call function.Call) (function.Kernel, error) {
 	g := c.groups[call.Literals[0].(int64)]
 	side, scratch := c.sides[g.side], make([]byte, 0, 64)
-	delimiter, printer := []byte(side.Delimiter), printer{padsDecimals: slices.ContainsFunc(c.groups, (*group).isText)}
+	delimiter, printer := []byte(side.Delimiter), printer{pads: slices.ContainsFunc(c.groups, (*group).isText)}
 	add := func(dst, text []byte) []byte {
 		if c.Unordered {
 			text = sortMembers(text)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,7 +112,7 @@ func (c *comparison) openSide(side int) error {
 		c.groups = append(c.groups, &group{side: side, table: table, columns: columns})
 		return err
 	}
-	roots, err := c.find(name)
+	roots, levels, err := c.find(name)
 	if err != nil {
 		return err
 	}
@@ -120,10 +122,14 @@ func (c *comparison) openSide(side int) error {
 		if err != nil {
 			return err
 		}
+		top := root.URI
+		for range levels {
+			top = storage.Parent(top)
+		}
 		for _, file := range files {
 			var folders []string
-			if root.IsDir && !c.NoFolders {
-				folders = strings.Split(strings.TrimPrefix(file.URI, strings.TrimSuffix(root.URI, "/")+"/"), "/")
+			if file.URI != top && !c.NoFolders {
+				folders = strings.Split(strings.TrimPrefix(file.URI, strings.TrimSuffix(top, "/")+"/"), "/")
 				folders = folders[:len(folders)-1]
 			}
 			if err := cmp.Or(c.ctx.Err(), c.addFile(byShape, side, file, folders)); err != nil {
@@ -134,24 +140,38 @@ func (c *comparison) openSide(side int) error {
 	return nil
 }
 
-// find looks among local files, and then in the default file system.
-func (c *comparison) find(name string) ([]storage.Entry, error) {
+// find looks among local files, and then in the default file system. The levels are a glob's, from its first wildcard on.
+func (c *comparison) find(name string) (_ []storage.Entry, levels int, _ error) {
 	for _, where := range []*storage.Namespace{c.Storage.Local(), c.Storage} {
 		if entry, err := where.Stat(name); !errors.Is(err, fs.ErrNotExist) {
-			return []storage.Entry{entry}, err
+			return []storage.Entry{entry}, 0, err
 		}
 		matches, err := where.Glob(name)
 		if matches = slices.DeleteFunc(matches, func(entry storage.Entry) bool { return storage.IsHidden(entry.Name()) }); len(matches) > 0 || err != nil {
-			return matches, err
+			parts := strings.Split(path.Clean(name), "/")
+			return matches, len(parts) - max(slices.IndexFunc(parts, storage.HasGlob), 0), err
 		}
 	}
-	return nil, diag.Errorf("there is no %s, among local files or in the sandbox", name).WithHint("A Hive table is written %sNAME.", TablePrefix)
+	return nil, 0, diag.Errorf("there is no %s, among local files or in the sandbox", name).WithHint("A Hive table is written %sNAME.", TablePrefix)
+}
+
+// checkEmpty refuses a local file that only seems to be empty, since it has no size.
+func checkEmpty(entry storage.Entry) error {
+	if !storage.IsLocal(entry.URI) {
+		return nil
+	}
+	name := storage.HostPath(entry.URI)
+	info, err := os.Stat(name)
+	if err == nil && !info.Mode().IsRegular() && name != os.DevNull {
+		return diag.Errorf("%s is a pipe or a device, and a side is read more than once", name).WithHint("Save its rows in a file.")
+	}
+	return err
 }
 
 // addFile puts a file in the group of those that have its format and columns.
 func (c *comparison) addFile(byShape map[string]*group, side int, entry storage.Entry, folders []string) error {
 	if entry.Size == 0 {
-		return nil
+		return checkEmpty(entry)
 	}
 	input, g := format.Input{URI: entry.URI, Size: entry.Size}, &group{side: side, folders: make([][]any, len(folders))}
 	err := c.withFile(input, func(file container.File) error {
@@ -240,7 +260,14 @@ func (c *comparison) guessDelimiter(input format.Input, columns int) (string, er
 		})
 	})
 	line, _, _ = bytes.Cut(line, []byte("\n"))
-	for _, delimiter := range []string{"\x01", "\t", ",", "|", ";"} {
+	delimiters := []string{"\x01", "\t", ",", "|", ";"}
+	if line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("\ufeff")), []byte("\r")); isNested(line) {
+		// The commas of one bag or JSON value part no fields.
+		if _, end := sortedAt(line, 0, 0); end == len(line) {
+			delimiters = delimiters[:2]
+		}
+	}
+	for _, delimiter := range delimiters {
 		if count := bytes.Count(line, []byte(delimiter)); count > 0 && (columns <= 0 || count == columns-1) {
 			return delimiter, err
 		}

@@ -13,21 +13,24 @@ import (
 
 // printer spells typed values as Hive does, with nested ones like JSON. Different values of a type never get the same text.
 type printer struct {
-	// padsDecimals keeps the zeros that Hive writes in text. Without it, a decimal's scale does not show.
-	padsDecimals bool
+	// pads adds the zeros and blanks that Hive writes in text. Without it, a decimal's scale and a CHAR's length do not show.
+	pads bool
 }
 
 // appendCell takes a row that is not null.
 func (p printer) appendCell(dst []byte, v *vector.Vector, row int) []byte {
 	switch t := v.Type; t.Kind {
 	case vector.Bytes, vector.String:
+		if t.Form == vector.Char && p.pads {
+			return fmt.Appendf(dst, "%-*s", t.Length, v.Bytes(row))
+		}
 		return append(dst, v.Bytes(row)...)
 	case vector.Timestamp:
 		return javalike.AppendSQLTimestamp(dst, vector.Cells[vector.Instant](v)[row])
 	case vector.Interval:
 		return fmt.Append(dst, v.Value(row))
 	case vector.Decimal:
-		if p.padsDecimals {
+		if p.pads {
 			return javalike.AppendPaddedDecimal(dst, vector.Cells[vector.Int128](v)[row], int(t.Scale))
 		}
 	case vector.Tagged:

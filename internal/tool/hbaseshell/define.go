@@ -84,15 +84,13 @@ const maxRegions = 1 << 20
 
 func (s *Shell) takeSplits(options *ruby.Hash) (splits [][]byte) {
 	if file := options.Take("SPLITS_FILE"); file != nil {
-		path := ruby.As[string](file)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.options.Dir, path)
-		}
-		text, err := os.ReadFile(path)
-		if err != nil {
+		text, err := s.readFile(ruby.As[string](file))
+		if err != nil && s.rehearsed != nil {
+			ruby.Fail(err)
+		} else if err != nil {
 			reject("Splits file %s doesn't exist", file)
 		}
-		options.Set("SPLITS", ruby.Strings(strings.FieldsFunc(strings.TrimPrefix(string(text), "\ufeff"), func(c rune) bool { return c == '\r' || c == '\n' })))
+		options.Set("SPLITS", ruby.Strings(strings.FieldsFunc(strings.TrimPrefix(text, "\ufeff"), func(c rune) bool { return c == '\r' || c == '\n' })))
 	}
 	switch counted, named := options.Has("NUMREGIONS"), options.Has("SPLITALGO"); {
 	case options.Has("SPLITS"):
@@ -108,6 +106,14 @@ func (s *Shell) takeSplits(options *ruby.Hash) (splits [][]byte) {
 		reject("Split algorithm must be specified")
 	}
 	return nil
+}
+
+func (o Options) readFile(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(o.Dir, path)
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
 }
 
 func evenSplits(regions int64, algorithm string) (splits [][]byte) {
@@ -138,7 +144,10 @@ func (s *Shell) alter(args []ruby.Value) ruby.Value {
 }
 
 func (s *Shell) alterQuietly(args []ruby.Value) ruby.Value {
-	table := s.existing(args[0], "Can't find a table: %s")
+	table := hbase.Table{Name: tableName(args[0])}.Clone()
+	if s.rehearsed == nil || s.connection.(*outline).knows(table.Name) {
+		table = s.existing(args[0], "Can't find a table: %s")
+	}
 	if len(args) == 1 {
 		reject("There should be at least one argument but the table name")
 	}

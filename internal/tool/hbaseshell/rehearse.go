@@ -20,13 +20,15 @@ var ErrUndecided = errors.New("only a run can tell what this does")
 // rehearsedSteps bounds the rounds of a script's loops.
 const rehearsedSteps = 2000
 
-// Rehearse evaluates a script with no store, where each command gives nil, and lists its problems.
-func Rehearse(ctx context.Context, source *diag.Source, args []string) (problems []error) {
+// Rehearse evaluates a script with no rows, where a command that needs them gives nil. It lists the
+// problems, and the tables and namespaces that the script uses without having created them.
+func Rehearse(ctx context.Context, source *diag.Source, args []string, readFile func(path string) (string, error)) (problems []error, needs []string) {
 	s := New(Options{
-		Connect: func(context.Context) (hbase.Client, error) { return nil, errNoStore },
-		Answer:  func(context.Context) (string, error) { return "n", nil },
-		Stdout:  io.Discard, Stderr: io.Discard, Width: func() int { return 0 }, Args: args,
+		Answer: func(context.Context) (string, error) { return "n", nil },
+		Stdout: io.Discard, Stderr: io.Discard, Width: func() int { return 0 }, Args: args,
 	})
+	tables := &outline{tables: map[hbase.TableName]*hbase.Table{}, namespaces: map[string]bool{hbase.DefaultNamespace: true}}
+	s.connection, s.readFile = tables, readFile
 	s.rehearsed = func(err error) {
 		err = s.ruby.Locate(diag.From(err))
 		if len(problems) == 0 || problems[len(problems)-1].Error() != err.Error() {
@@ -45,7 +47,7 @@ func Rehearse(ctx context.Context, source *diag.Source, args []string) (problems
 		part.LinesBefore, linesBefore, start = linesBefore, linesBefore+strings.Count(part.Text, "\n"), end
 		s.rehearse(ctx, part)
 	}
-	return problems
+	return problems, tables.needs
 }
 
 func (s *Shell) rehearse(ctx context.Context, part *diag.Source) {
@@ -57,7 +59,10 @@ func (s *Shell) rehearse(ctx context.Context, part *diag.Source) {
 		_, err := s.ruby.Run(ctx, statement)
 		exception, isException := errors.AsType[*ruby.Exception](err)
 		switch _, exits := errors.AsType[ruby.Exit](err); {
-		case err == nil, exits, errors.Is(err, errNoStore), errors.Is(err, ruby.ErrHurried):
+		case err == nil, exits:
+		case errors.Is(err, errNoStore), errors.Is(err, ruby.ErrHurried):
+			// The rest of the statement may have changed them.
+			s.connection.(*outline).forget()
 		case isException && exception.Class != "NameError":
 			s.rehearsed(diag.Errorf("%w: %s", ErrUndecided, exception.Message))
 		default:
@@ -69,11 +74,15 @@ func (s *Shell) rehearse(ctx context.Context, part *diag.Source) {
 // rehearseCommand is perform for a rehearsal.
 func (s *Shell) rehearseCommand(c *command, args []ruby.Value) (result ruby.Value) {
 	err := ruby.Try(func() { result = c.run(s, ruby.Arity(args, c.least, c.most)) })
+	failure, isStores := errors.AsType[*hbase.Error](err)
+	if isStores {
+		err = translate(failure, args)
+	}
 	switch {
-	case errors.Is(err, errNoStore) && c.name == "create":
-		return s.getTable(args)
+	case strings.HasSuffix(c.name, "_all") && errors.Is(err, errNoStore):
+		s.connection.(*outline).forget()
 	case err == nil, errors.Is(err, errNoStore):
-	case diag.From(err).Kind == diag.Unsupported || !strings.HasPrefix(c.name, "alter"):
+	case isStores || diag.From(err).Kind == diag.Unsupported || !strings.HasPrefix(c.name, "alter"):
 		// What alter may change depends on the table.
 		s.rehearsed(err)
 	}

@@ -54,11 +54,12 @@ type Shell struct {
 	exitCode int
 	// rehearsed, in a rehearsal, takes each problem.
 	rehearsed func(error)
+	readFile  func(path string) (string, error)
 }
 
 // New returns a shell, which the caller closes.
 func New(options Options) *Shell {
-	s := &Shell{options: options, out: bufio.NewWriterSize(options.Stdout, 64<<10), commands: commands()}
+	s := &Shell{options: options, out: bufio.NewWriterSize(options.Stdout, 64<<10), commands: commands(), readFile: options.readFile}
 	s.ruby = ruby.New(host{s}, unbuffered{s})
 	return s
 }

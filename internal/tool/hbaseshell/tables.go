@@ -26,9 +26,6 @@ func (s *Shell) lookUp(name ruby.Value) (table hbase.Table, exists bool) {
 
 // existing takes the message for a table that is missing.
 func (s *Shell) existing(name ruby.Value, missing string) hbase.Table {
-	if s.rehearsed != nil {
-		return hbase.Table{Name: tableName(name)}.Clone()
-	}
 	table, exists := s.lookUp(name)
 	if !exists {
 		reject(missing, name)

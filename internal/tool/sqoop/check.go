@@ -1,6 +1,7 @@
 package sqoop
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +47,38 @@ func (c *command) check() error {
 			return diag.Errorf("--%s needs --%s", pair[0], pair[1])
 		}
 	}
-	return c.checkValues()
+	return cmp.Or(c.checkValues(), c.checkPurpose())
+}
+
+// checkPurpose refuses what no database could make work.
+func (c *command) checkPurpose() error {
+	const transformer = "sqoop.hbase.insert.put.transformer.class"
+	imports := strings.HasPrefix(c.Tool, "import")
+	importsQuery, intoHive := imports && c.has("query"), imports && c.has("hive-import")
+	limit, _ := strconv.ParseInt(c.get("split-limit"), 10, 64)
+	switch {
+	case c.Tool == "job" && !slices.ContainsFunc(strings.Fields("create exec show delete list seed"), c.has):
+		return diag.Errorf("No job operation specified").WithHint("Give --create, --exec, --show, --delete, --list or --seed.")
+	case c.has("create") && len(c.Extra) == 0:
+		return diag.Errorf("No tool specified; cannot create a job").WithHint("Write: sqoop job --create NAME -- import ..., with a space after the two dashes.")
+	case c.has("query") && c.Tool != "eval" && !strings.Contains(c.get("query"), conditions):
+		return diag.Errorf("the query must contain '%s' in its WHERE clause", conditions).WithHint(`Between double quotes, a shell needs \%s.`, conditions)
+	case importsQuery && !c.has("target-dir") && !intoHive && !c.has("hbase-table"):
+		return diag.Errorf("Must specify destination with --target-dir")
+	case importsQuery && intoHive && !c.has("hive-table"):
+		return diag.Errorf("When importing a query to Hive, you must specify --hive-table")
+	case importsQuery && c.get("split-by") == "" && (c.mappers() > 1 || limit > 0 || c.has("boundary-query")):
+		return diag.Errorf("When importing query results in parallel, you must specify --split-by").WithHint("Or add -m 1.")
+	case intoHive && c.get("incremental") == "lastmodified":
+		return diag.Errorf("--incremental lastmodified cannot be used with --hive-import").WithHint("Import with --merge-key into the folder of an external table.")
+	case intoHive && c.has("hive-partition-key") && !c.has("hive-partition-value"):
+		return diag.Errorf("--hive-partition-key needs --hive-partition-value")
+	case c.has("hbase-table") && c.Properties[transformer] != "":
+		return diag.New(diag.Unsupported, "the property %s", transformer)
+	case c.has("staging-table") && strings.EqualFold(c.get("staging-table"), c.get("table")):
+		return diag.Errorf("the staging table must not be the table itself")
+	}
+	return nil
 }
 
 func (c *command) checkValues() error {

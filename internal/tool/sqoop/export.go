@@ -2,7 +2,6 @@ package sqoop
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -112,9 +111,6 @@ func (r *run) exportTarget(rec *record) (jdbc.Target, error) {
 func (r *run) writeStaged(conn *jdbc.Conn, target jdbc.Target, rows jdbc.Rows) (sent int64, err error) {
 	name := r.get("staging-table")
 	final, staging := conn.QuoteTable(target.Table), conn.QuoteTable(name)
-	if strings.EqualFold(name, target.Table) {
-		return 0, diag.Errorf("the staging table must not be the table itself")
-	}
 	if r.has("clear-staging-table") {
 		err = conn.Exec(r.ctx, "DELETE FROM "+staging)
 	} else if count, failure := conn.Count(r.ctx, name); failure != nil || count > 0 {

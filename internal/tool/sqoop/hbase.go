@@ -37,10 +37,6 @@ type hbaseTable struct {
 }
 
 func (t *transfer) beginHBase() (_ *hbaseTable, err error) {
-	const transformer = "sqoop.hbase.insert.put.transformer.class"
-	if t.Properties[transformer] != "" {
-		return nil, diag.New(diag.Unsupported, "the property %s", transformer)
-	}
 	h := &hbaseTable{transfer: t, name: hbase.TableName(t.get("hbase-table")), family: t.get("column-family"), stages: map[int]*connector.Stage{}}
 	if err := cmp.Or(h.name.Check(), hbase.Family{Name: h.family}.Check(), h.chooseColumns()); err != nil {
 		return nil, err

@@ -73,10 +73,6 @@ func (t *transfer) beginHive(l *layout) (_ destination, err error) {
 
 func (t *transfer) checkHiveImport(existing *catalog.Table) error {
 	switch {
-	case t.get("incremental") == "lastmodified":
-		return diag.Errorf("--incremental lastmodified cannot be used with --hive-import").WithHint("Import with --merge-key into the folder of an external table.")
-	case t.has("hive-partition-key") && !t.has("hive-partition-value"):
-		return diag.Errorf("--hive-partition-key needs --hive-partition-value")
 	case existing != nil && t.has("create-hive-table"):
 		return diag.Errorf("Table %s already exists", existing.FullName()).WithHint("Leave out --create-hive-table, or drop the table.")
 	case t.targetDir() == "" || t.has("delete-target-dir") || t.has("append") || t.has("incremental") || t.fileKind() == parquetFile:

@@ -74,8 +74,6 @@ func (r *run) newTransfer(conn *jdbc.Conn, table string) (t *transfer, err error
 		if where := r.get("where"); strings.TrimSpace(where) != "" {
 			t.filters = []string{"( " + where + " )"}
 		}
-	case !strings.Contains(query, conditions):
-		err = diag.Errorf("the query must contain '%s' in its WHERE clause", conditions).WithHint(`Between double quotes, a shell needs \%s.`, conditions)
 	default:
 		if r.has("where") {
 			r.warnf("--where has no effect on a --query")
@@ -242,8 +240,6 @@ func (t *transfer) destination() (destination, error) {
 	path := t.targetDir()
 	_, missing := t.Storage.Stat(path)
 	switch mode := t.get("incremental"); {
-	case path == "":
-		return nil, diag.Errorf("Must specify destination with --target-dir")
 	case t.has("append") || mode == "append":
 		return t.beginFolder(l, path, storage.Append)
 	case t.has("delete-target-dir"):

@@ -36,8 +36,6 @@ func (r *run) job() error {
 		})
 	case r.has("seed"):
 		return r.seedJobs()
-	case !r.has("list"):
-		return diag.Errorf("No job operation specified").WithHint("Give --create, --exec, --show, --delete, --list or --seed.")
 	}
 	names, err := r.jobNames()
 	if err == nil {
@@ -58,9 +56,6 @@ func (r *run) jobNames() (names []string, err error) {
 }
 
 func (r *run) createJob(name string) error {
-	if len(r.Extra) == 0 {
-		return diag.Errorf("No tool specified; cannot create a job").WithHint("Write: sqoop job --create NAME -- import ..., with a space after the two dashes.")
-	}
 	saved, err := parseCommand(r.Extra[0], r.Extra[1:])
 	if err == nil {
 		err = saved.check()

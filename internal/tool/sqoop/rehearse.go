@@ -1,11 +1,14 @@
 package sqoop
 
 import (
+	"cmp"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/store/hbase"
 )
 
 // Problems lists what can be found wrong with a command line with no database: each option that sengi refuses, and one
@@ -59,7 +62,40 @@ func firstProblem(host Host, args []string, partial bool) error {
 	case c.has("direct") && strings.HasPrefix(c.get("connect"), "jdbc:postgresql:") && (c.Tool == "export" || strings.HasPrefix(c.Tool, "import")):
 		return diag.New(diag.Unsupported, "--direct with PostgreSQL").WithHint("Leave it out.")
 	case c.Tool != "job":
-		_, err = (&run{command: c}).schema()
+		host.Stderr = io.Discard
+		return (&run{Host: host, command: c}).rehearse()
+	}
+	return nil
+}
+
+// rehearse reads the options as a transfer does, for a table that has the columns which they map to Java's classes.
+func (r *run) rehearse() error {
+	_, err := r.schema()
+	if err == nil && r.has("connection-param-file") {
+		err = r.readConnectionProperties(map[string]string{})
+	}
+	mapped, javaErr := r.mapping("map-column-java")
+	_, hiveErr := r.mapping("map-column-hive")
+	if err = cmp.Or(err, javaErr, hiveErr); err != nil {
+		return err
+	}
+	var columns []jdbc.Column
+	for name := range mapped {
+		columns = append(columns, jdbc.Column{Name: strings.Trim(name, "`\"")})
+	}
+	delete(r.Options, "jar-file")
+	rec, err := r.newRecord(r.get("table"), columns)
+	if err != nil || !strings.HasPrefix(r.Tool, "import") {
+		return err
+	}
+	if r.has("hbase-table") {
+		return cmp.Or(hbase.TableName(r.get("hbase-table")).Check(), hbase.Family{Name: r.get("column-family")}.Check())
+	}
+	rec.Columns = nil
+	l, err := r.newLayout(rec, r.fileKind())
+	if err == nil && r.has("hive-import") {
+		delete(r.Options, "map-column-hive")
+		_, err = (&transfer{run: r, record: rec}).createStatement(l, r.get("hive-database"), r.get("hive-table"))
 	}
 	return err
 }

@@ -38,8 +38,6 @@ func (t *transfer) splits() ([]split, error) {
 	switch {
 	case column == "" && bounded:
 		return nil, diag.Errorf("--boundary-query needs --split-by")
-	case column == "" && t.Table == "":
-		return nil, diag.Errorf("When importing query results in parallel, you must specify --split-by").WithHint("Or add -m 1.")
 	case column == "":
 		if !t.has("autoreset-to-one-mapper") {
 			t.warnf("%s has no primary key, so one task reads it; --split-by names a column to cut it by", t.Table)

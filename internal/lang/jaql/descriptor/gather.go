@@ -61,6 +61,8 @@ const mostHeld = 4096
 func (s *Stores) gather(ctx context.Context, u *use, ids *plan.IDs, produce func(emit func(value) error) error) *Source {
 	if u.err != nil {
 		return nil
+	} else if s.Storage.IsRehearsal() {
+		return scanBinary(new(plan.Scan), new(use), ids)
 	}
 	held, spool := []value{}, new(spool)
 	u.fail(produce(func(row value) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/plan"
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/store/hbase"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -115,6 +116,9 @@ func (s *Stores) readTable(u *use, ids *plan.IDs) *Source {
 }
 
 func (s *Stores) withHBase(ctx context.Context, work func(hbase.Client) error) error {
+	if s.Storage.IsRehearsal() {
+		return storage.ErrRehearsal
+	}
 	client, err := connect.Connect(ctx, s.Settings)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package descriptor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -18,6 +20,9 @@ func (s *Stores) connect(ctx context.Context, u *use) (*jdbc.Conn, error) {
 	login := jdbc.Login{URL: u.location(), User: option[string](u, "user"), Password: option[string](u, "password"), Dir: s.Host.Dir}
 	if u.err != nil {
 		return nil, u.err
+	}
+	if s.Storage.IsRehearsal() {
+		return nil, cmp.Or(checkURL(login), storage.ErrRehearsal)
 	}
 	database, err := jdbc.Open(login)
 	if err != nil {
@@ -28,6 +33,14 @@ func (s *Stores) connect(ctx context.Context, u *use) (*jdbc.Conn, error) {
 		conn.Warn = func(warning error) { diag.Print(s.Host.Stderr, warning) }
 	}
 	return conn, err
+}
+
+// checkURL connects to nothing. It leaves out SQLite's, whose file would have to be there.
+func checkURL(login jdbc.Login) (err error) {
+	if !strings.HasPrefix(login.URL, "jdbc:sqlite:") {
+		_, err = jdbc.Open(login)
+	}
+	return err
 }
 
 // query follows JdbcInputAdapter: a record for each row, in which a name that has no small letter is put in lower case.

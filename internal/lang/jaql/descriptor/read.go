@@ -3,6 +3,7 @@ package descriptor
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -59,6 +60,12 @@ func (s *Stores) Read(ctx context.Context, descriptor jaqlfn.Value, ids *plan.ID
 	case streamInput:
 		source = s.gather(ctx, u, ids, func(emit func(value) error) error { return s.fetch(ctx, u, emit) })
 	case jdbcInput:
+		if s.Storage.IsRehearsal() {
+			// This goes as far as the connection.
+			if err := s.query(ctx, u, nil); !errors.Is(err, storage.ErrRehearsal) {
+				u.fail(err)
+			}
+		}
 		source = s.gather(ctx, u, ids, func(emit func(value) error) error { return s.query(ctx, u, emit) })
 	}
 	return source, u.err
