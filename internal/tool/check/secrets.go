@@ -29,7 +29,8 @@ var secretPatterns = sync.OnceValue(func() secretMarks {
 })
 
 func isSecretName(name string) bool {
-	return workflow.IsSecret(name) && name != "PWD" && !strings.ContainsAny(name, "=/ ") && !strings.HasSuffix(strings.ToLower(name), "file")
+	lower := strings.ToLower(name)
+	return (workflow.IsSecret(name) || strings.HasSuffix(lower, "pw")) && name != "PWD" && !strings.ContainsAny(name, "=/ ") && !strings.HasSuffix(lower, "file")
 }
 
 // noteSecret passes over a value that is too short to tell from a message's own words.
@@ -42,7 +43,7 @@ func (c *checker) noteSecret(value string) {
 // noteSecretsIn finds the values that a line gives to names such as DB_PASS.
 func (c *checker) noteSecretsIn(line string) {
 	lower := strings.ToLower(line)
-	if !slices.ContainsFunc([]string{"pass", "pwd", "secret", "token"}, func(word string) bool { return strings.Contains(lower, word) }) {
+	if !slices.ContainsFunc([]string{"pass", "pw", "secret", "token"}, func(word string) bool { return strings.Contains(lower, word) }) {
 		return
 	}
 	for _, match := range secretPatterns().assigned.FindAllStringSubmatch(line, -1) {
