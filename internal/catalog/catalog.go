@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -162,7 +163,7 @@ func (c *Catalog) CreateDatabase(ctx context.Context, database *Database) error 
 func (c *Catalog) DropDatabase(ctx context.Context, name string) error {
 	theirs, err := c.clusterDatabase(ctx, name)
 	if theirs != nil {
-		err = c.change(ctx, insertHidden, hiddenDatabase, name, "")
+		err = c.change(ctx, insertHidden, hiddenDatabase, name, "", c.shadowsOf())
 	}
 	if err != nil {
 		return err
@@ -197,19 +198,30 @@ func (c *Catalog) Table(ctx context.Context, database, name string) (*Table, err
 
 // PermanentTable is Table, but looks past a temporary one.
 func (c *Catalog) PermanentTable(ctx context.Context, database, name string) (*Table, error) {
-	table, err := fill(ctx, c, &Table{Database: database, Name: name}, "SELECT definition FROM catalog_tables WHERE database = ? AND name = ?", database, name)
+	table, err := c.ownTable(ctx, database, name)
 	if table != nil || err != nil {
 		return table, err
 	}
 	return c.clusterTable(ctx, database, name)
 }
 
-// tablesWhere finds the tables whose own folder, or that of a partition, meets a condition on location.
-func tablesWhere(condition string) string {
-	return `SELECT DISTINCT owner FROM (
+func (c *Catalog) ownTable(ctx context.Context, database, name string) (*Table, error) {
+	return fill(ctx, c, &Table{Database: database, Name: name}, "SELECT definition FROM catalog_tables WHERE database = ? AND name = ?", database, name)
+}
+
+const (
+	// allFolders has the location of each table and partition, and its table's name as owner.
+	allFolders = `(
 		SELECT database || '.' || name AS owner, definition ->> '$.storage.location' AS location FROM catalog_tables UNION ALL
 		SELECT t.database || '.' || t.name, p.location FROM catalog_partitions p JOIN catalog_tables t ON t.id = p.table_id
-	) WHERE ` + condition + " ORDER BY 1"
+	)`
+	// isUnder relies on '0' following '/'.
+	isUnder = "location > ?1 || '/' AND location < ?1 || '0'"
+)
+
+// tablesWhere finds the tables whose own folder, or that of a partition, meets a condition on location.
+func tablesWhere(condition string) string {
+	return "SELECT DISTINCT owner FROM " + allFolders + " WHERE " + condition + " ORDER BY 1"
 }
 
 // TablesAt lists the full names of the tables whose folder, or a partition's, is a qualified URI.
@@ -219,8 +231,28 @@ func (c *Catalog) TablesAt(ctx context.Context, uri string) ([]string, error) {
 
 // TablesUnder is TablesAt for the folders inside the URI.
 func (c *Catalog) TablesUnder(ctx context.Context, uri string) ([]string, error) {
-	// '0' follows '/'.
-	return c.column(ctx, tablesWhere("location > ?1 || '/' AND location < ?1 || '0'"), strings.TrimSuffix(uri, "/"))
+	return c.column(ctx, tablesWhere(isUnder), strings.TrimSuffix(uri, "/"))
+}
+
+// TablesIn joins TablesAt and TablesUnder.
+func (c *Catalog) TablesIn(ctx context.Context, uri string) ([]string, error) {
+	at, err := c.TablesAt(ctx, uri)
+	under, errUnder := c.TablesUnder(ctx, uri)
+	return append(at, under...), errors.Join(err, errUnder)
+}
+
+// Folder is that of a table, or of one of its partitions.
+type Folder struct{ Table, URI string }
+
+// FoldersUnder lists those inside a qualified URI, in no order.
+func (c *Catalog) FoldersUnder(ctx context.Context, uri string) (folders []Folder, err error) {
+	err = c.each(ctx, func(rows *sql.Rows) error {
+		var folder Folder
+		err := rows.Scan(&folder.Table, &folder.URI)
+		folders = append(folders, folder)
+		return err
+	}, "SELECT owner, location FROM "+allFolders+" WHERE "+isUnder, strings.TrimSuffix(uri, "/"))
+	return folders, err
 }
 
 const insertTable = "INSERT INTO catalog_tables (database, name, definition) VALUES (?, ?, ?)"

@@ -17,6 +17,8 @@ import (
 type Origin struct {
 	// Copied is set once sengi's catalog has the definition, so that a job can change it. Its folders are still the cluster's.
 	Copied bool `json:"copied,omitempty"`
+	// Shadows marks a copy that ends with a shadow mount. See Rehearsals.
+	Shadows string `json:"shadows,omitempty"`
 	// Commits is set for a transactional table whose rows are to be read.
 	Commits *acid.Commits `json:"commits,omitempty"`
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
-// This file shows a metastore's definitions behind the catalog's own. What was dropped or copied from there is hidden for good.
+// This file shows a metastore's definitions behind the catalog's own. What was dropped or copied from there stays hidden.
 
 // Joined is New for a catalog that also has the definitions in the metastore that the settings name, if any. It never changes those.
 func Joined(config *settings.Settings, files *storage.Namespace) *Catalog {
@@ -31,7 +31,7 @@ const (
 	hiddenTable    = "table"
 	hiddenFunction = "function"
 
-	insertHidden = "INSERT OR IGNORE INTO catalog_hidden (kind, database, name) VALUES (?, ?, ?)"
+	insertHidden = "REPLACE INTO catalog_hidden (kind, database, name, shadows) VALUES (?, ?, ?, ?)"
 )
 
 // shows reports whether the metastore is to be asked about a name.
@@ -145,14 +145,15 @@ func (c *Catalog) Copy(ctx context.Context, table *Table, allow func(location st
 		return nil, err
 	}
 	partitions, err := c.cluster.Whole(ctx, table)
+	folders := []string{table.Storage.Location}
 	for i := 0; err == nil && i < len(partitions); i++ {
 		c.qualify(&partitions[i].Location)
-		err = allow(partitions[i].Location)
+		folders, err = append(folders, partitions[i].Location), allow(partitions[i].Location)
 	}
 	if err != nil {
 		return nil, err
 	}
-	table.Origin = &Origin{Copied: true, Commits: table.Commits()}
+	table.Origin = &Origin{Copied: true, Commits: table.Commits(), Shadows: c.shadowsOf(folders...)}
 	return table, c.Apply(ctx, Change{Table: table, Create: true, Hide: true, Add: partitions})
 }
 
@@ -188,5 +189,5 @@ func (c *Catalog) HideFunction(ctx context.Context, database, name string) error
 	if c.cluster == nil {
 		return nil
 	}
-	return c.change(ctx, insertHidden, hiddenFunction, database, name)
+	return c.change(ctx, insertHidden, hiddenFunction, database, name, c.shadowsOf())
 }

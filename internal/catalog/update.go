@@ -65,7 +65,8 @@ func applyAll(ctx context.Context, tx *sql.Tx, changes []Change) error {
 			}
 		}
 		if change.Hide {
-			if _, err := tx.ExecContext(ctx, insertHidden, hiddenTable, change.Table.Database, change.Table.Name); err != nil {
+			shadows := cmp.Or(change.Table.Origin, new(Origin)).Shadows
+			if _, err := tx.ExecContext(ctx, insertHidden, hiddenTable, change.Table.Database, change.Table.Name, shadows); err != nil {
 				return err
 			}
 		}

@@ -27,7 +27,7 @@ var schema embed.FS
 // migrations lists, for each format version, the SQL files that lead to it from
 // the one before. A released entry never changes: add another.
 func migrations() []string {
-	return []string{"schema/*.sql", "schema/2/*.sql", "schema/3/*.sql", "schema/4/*.sql", "schema/5/*.sql", "schema/6/*.sql"}
+	return []string{"schema/*.sql", "schema/2/*.sql", "schema/3/*.sql", "schema/4/*.sql", "schema/5/*.sql", "schema/6/*.sql", "schema/7/*.sql"}
 }
 
 // options keep the rollback journal, with which a reader creates and flushes

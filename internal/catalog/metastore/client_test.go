@@ -1,6 +1,7 @@
 package metastore_test
 
 import (
+	"maps"
 	"net"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/catalog/metastore"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/storage/s3/s3test"
 	"github.com/sengi-project/sengi/internal/tool/migrate"
 	"github.com/sengi-project/sengi/internal/tool/migrate/migratetest"
 )
@@ -125,4 +127,35 @@ func TestAJobChangesOnlySengisCopy(t *testing.T) {
 		t.Error(messages)
 	}
 	home.Expect(t, "DROP DATABASE db CASCADE; SHOW DATABASES; CREATE DATABASE db; SHOW TABLES IN db", "default\n")
+}
+
+func TestDroppingAShadowBringsTheMetastoresTablesBack(t *testing.T) {
+	bucket, tables := s3test.NewMock(t), map[string]metastore.Table{"daily": textTable("daily", s3test.Root+"/daily", nil, key)}
+	bucket.Set("daily/k=0/a", []byte("1\n"))
+	for _, name := range []string{"report", "renamed", "gone", "migrated"} {
+		tables[name] = textTable(name, s3test.Root+"/"+name, nil)
+		bucket.Set(name+"/a", []byte("10\n"))
+	}
+	home := migratetest.New(t, "SENGI_METASTORE", (&mock{partitions: numbered(1), tables: tables}).start(t), "SENGI_SHADOW", s3test.Root)
+	maps.Copy(home, s3test.Env(bucket.URL))
+	home.Migrates(t, migrate.Migration{Names: []string{"db.migrated"}})
+	home.Hive(t, "INSERT INTO db.migrated VALUES (100); CREATE EXTERNAL TABLE mine (n INT) LOCATION '"+s3test.Root+"/daily'")
+	const query = "USE db; SHOW TABLES; SELECT * FROM daily; SELECT * FROM report, renamed, gone; SELECT sum(n) FROM migrated"
+	const production = "daily\ngone\nmigrated\nrenamed\nreport\n1\t0\n10\t10\t10\n110\n"
+	for range 2 {
+		home.Expect(t, `USE db; ALTER TABLE daily DROP PARTITION (k=0); INSERT INTO daily PARTITION (k=1) VALUES (2); ALTER TABLE renamed RENAME TO other;
+			DROP TABLE gone; DROP TABLE report; CREATE TABLE report (n INT); INSERT INTO report SELECT n FROM daily; SELECT * FROM report`, "2\n")
+		if listed := home.DropShadow(t, "s3a://another"); listed != "" {
+			t.Errorf("another root's shadow held\n%s", listed)
+		}
+		listed := home.DropShadow(t, s3test.Root)
+		if !strings.Contains(listed, "table\tdb.daily\ntable\tdb.gone\ntable\tdb.other\ntable\tdb.renamed\ntable\tdb.report\n") || !strings.Contains(listed, "files: default.mine\n") {
+			t.Error(listed)
+		}
+		home.Expect(t, query, production)
+	}
+	home = home.With("SENGI_HOME", t.TempDir())
+	home.Hive(t, "DROP DATABASE db CASCADE; CREATE DATABASE db; CREATE VIEW db.report AS SELECT 0")
+	home.DropShadow(t, "")
+	home.Expect(t, query, strings.Replace(production, "110", "10", 1))
 }

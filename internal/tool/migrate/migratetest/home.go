@@ -19,6 +19,7 @@ import (
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/drivers"
 	"github.com/sengi-project/sengi/internal/tool/migrate"
+	"github.com/sengi-project/sengi/internal/tool/shadowed"
 )
 
 // Home is the environment of a user, with SENGI_HOME in it.
@@ -122,6 +123,22 @@ func (h Home) Migrates(t *testing.T, m migrate.Migration, words ...string) {
 			t.Errorf("no %q in\n%s", word, output)
 		}
 	}
+}
+
+// DropShadow does what `sengi shadow drop` does, and returns what it prints.
+func (h Home) DropShadow(t *testing.T, root string) string {
+	t.Helper()
+	var output strings.Builder
+	if err := h.open(&output, func(config *settings.Settings, files *storage.Namespace) error {
+		held, err := shadowed.Find(t.Context(), config.Home, root)
+		if err != nil {
+			return err
+		}
+		return errors.Join(held.Print(&output), held.Drop(t.Context(), files, &output), held.Close())
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return output.String()
 }
 
 // Write makes a local file and its folders.
