@@ -4,7 +4,10 @@ package cli
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,8 +19,7 @@ import (
 func TestHDFS(t *testing.T) {
 	t.Parallel()
 	cluster := minicluster.StartFor(t, minicluster.Options{DataNodes: 2, Properties: []string{"fs.trash.interval=60", "dfs.blocksize=1m"}})
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/peers/hdfs",
+	params := testscript.Params{
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CLUSTER", cluster.URI)
 			env.Setenv("SENGI_FS", cluster.URI)
@@ -46,6 +48,16 @@ func TestHDFS(t *testing.T) {
 				_, err := cluster.Tool("org.apache.hadoop.hdfs.tools.DFSAdmin", args...)
 				ts.Check(err)
 			},
+			"zone": func(ts *testscript.TestScript, _ bool, args []string) { ts.Check(cluster.CreateZone(args[0])) },
+			"stopnode": func(ts *testscript.TestScript, _ bool, args []string) {
+				node, err := strconv.Atoi(args[0])
+				ts.Check(errors.Join(err, cluster.StopDataNode(node)))
+			},
+			"restartnodes": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(cluster.RestartDataNodes()) },
 		},
-	})
+	}
+	// The scripts of one folder run side by side, and those that stop a datanode must be alone.
+	for _, params.Dir = range []string{"testdata/peers/hdfs", "testdata/peers/hdfs/alone"} {
+		t.Run(filepath.Base(params.Dir), func(t *testing.T) { testscript.Run(t, params) })
+	}
 }

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,31 +15,19 @@ import (
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
-const (
-	trashInterval = "fs.trash.interval"
-	// currentTrash takes what is deleted, until -expunge names it after the time, in checkpointLayout.
-	currentTrash     = "Current"
-	checkpointLayout = "060102150405"
-)
+// checkpointLayout is the name that -expunge gives the current trash.
+const checkpointLayout = "060102150405"
 
 // trashMinutes is how long the trash for a qualified URI keeps things, or 0 for no trash.
 func (c *call) trashMinutes(uri string) (float64, error) {
-	text, given := c.properties[trashInterval]
-	if cluster, _, ok := c.clusterOf(uri); ok {
-		server, client, err := cluster.TrashMinutes()
-		if server > 0 || err != nil {
-			return float64(server), err
-		} else if !given {
-			text, given = client, client != ""
-		}
-	}
-	if name := filepath.Join(c.SiteDir, "core-site.xml"); !given && c.SiteDir != "" {
+	given, inherited := c.properties[storage.TrashInterval], ""
+	if name := filepath.Join(c.SiteDir, "core-site.xml"); given == "" && c.SiteDir != "" {
 		site, err := os.Open(name)
 		if err == nil {
 			defer site.Close()
 			err = settings.ReadSite(name, site, func(name, value string) {
-				if name == trashInterval {
-					text, given = value, true
+				if name == storage.TrashInterval {
+					inherited = value
 				}
 			})
 		}
@@ -49,51 +35,20 @@ func (c *call) trashMinutes(uri string) (float64, error) {
 			return 0, err
 		}
 	}
-	if !given {
-		return 0, nil
-	}
-	minutes, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(minutes) {
-		return 0, diag.Errorf("%s must be a number of minutes, not %q", trashInterval, text)
-	}
-	return max(minutes, 0), nil
+	return c.Storage.TrashMinutes(uri, given, inherited)
 }
 
-// moveToTrash follows TrashPolicyDefault. It leaves alone what is already there.
+// moveToTrash leaves alone what is already there.
 func (c *call) moveToTrash(i item) (moved bool, err error) {
-	trash, err := c.Storage.TrashFor(i.URI)
-	switch {
-	case err != nil || storage.Contains(trash, i.URI):
+	target, err := c.Storage.MoveToTrash(i.URI)
+	if err != nil && diag.From(err).Hint != "" || errors.Is(err, fs.ErrNotExist) {
 		return false, err
-	case storage.Contains(i.URI, trash):
-		return false, diag.Errorf("Cannot move %q to the trash, as it contains the trash. Consider using -skipTrash option", i.URI)
+	} else if err != nil {
+		return false, diag.Errorf("%s. Consider using -skipTrash option", diag.From(err).Message)
+	} else if target != "" {
+		c.notice("Moved: '%s' to trash at: %s", i.URI, target)
 	}
-	if err := c.Storage.MayDelete(i.URI); err != nil {
-		return false, err
-	}
-	// A name that is taken, by a file if a folder is needed, gets the time added.
-	target, parts := trash, strings.Split(currentTrash+storage.PathOf(i.URI), "/")
-	for place, part := range append([]string{""}, parts...) {
-		isLast := place == len(parts)
-		plain := storage.Join(target, part)
-		found, err := c.stat(item{Entry: storage.Entry{URI: plain}})
-		for now := time.Now().UnixMilli(); err == nil && found.exists && (isLast || !found.IsDir); now++ {
-			found, err = c.stat(item{Entry: storage.Entry{URI: fmt.Sprint(plain, now)}})
-		}
-		if target = found.URI; err == nil && !found.exists && !isLast {
-			if err = c.Storage.MkdirAll(target); err == nil {
-				err = c.changeAttributes(found, func(a *storage.Attributes) { a.Mode = 0o700 })
-			}
-		}
-		if err != nil {
-			return false, err
-		}
-	}
-	if err := c.Storage.Rename(i.URI, target); err != nil {
-		return false, diag.Errorf("Failed to move to trash: %w. Consider using -skipTrash option", err)
-	}
-	c.notice("Moved: '%s' to trash at: %s", i.URI, target)
-	return true, nil
+	return target != "", nil
 }
 
 // confirmDelete is -safely.
@@ -155,7 +110,7 @@ func expunge(c *call, _ []string) (err error) {
 	for _, entry := range entries {
 		stamp, _, _ := strings.Cut(entry.Name(), "-")
 		made, malformed := time.ParseInLocation(checkpointLayout, stamp, time.Local)
-		switch isCurrent := entry.Name() == currentTrash; {
+		switch isCurrent := entry.Name() == storage.CurrentTrash; {
 		case !isCurrent && malformed != nil:
 			c.notice("Unexpected item in trash: %s. Ignoring.", storage.PathOf(entry.URI))
 		case c.flags["immediate"] || !isCurrent && time.Since(made).Minutes() > minutes:

@@ -8,9 +8,12 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sengi-project/sengi/internal/diag"
 )
 
 // Renamer is a file system whose Rename is one step, as HDFS's is.
@@ -67,7 +70,9 @@ func (r *renaming) Put(target string, content io.Reader, replace bool) error {
 	return err
 }
 
-func (r *renaming) Staging(stage Stage) RemoteStaging { return renameStaging{r.Renamer, stage} }
+func (r *renaming) Staging(stage Stage) RemoteStaging {
+	return renameStaging{r.Renamer, r.site.Notices, stage}
+}
 
 // renameStaging is a hidden folder. A target that exists is kept, with its owner, ACL, quota and encryption zone,
 // and only what it holds changes. The hidden folder has:
@@ -75,9 +80,10 @@ func (r *renaming) Staging(stage Stage) RemoteStaging { return renameStaging{r.R
 //	part-...  attempts
 //	new       the content, from Prepare on
 //	moving    the content, once the target is ready to take it
-//	old       what an overwrite has taken out of the target
+//	old       what an overwrite has taken out of the target, and no trash has taken
 type renameStaging struct {
-	files Renamer
+	files   Renamer
+	notices io.Writer
 	Stage
 }
 
@@ -191,7 +197,21 @@ func (s renameStaging) clearTarget() error {
 	if err := s.files.MkdirAll(old); err != nil {
 		return err
 	}
-	remove := func(name string) error { return s.files.Rename(path.Join(s.Target, name), old+"/"+name) }
+	var warning sync.Once
+	remove := func(name string) error {
+		var refusal error
+		if s.Trash != "" {
+			var trashed string
+			if trashed, refusal = moveToTrash(s.files, s.Trash, path.Join(s.Target, name)); refusal == nil && trashed != "" {
+				return nil
+			}
+		}
+		err := s.files.Rename(path.Join(s.Target, name), old+"/"+name)
+		if err == nil && refusal != nil {
+			warning.Do(func() { diag.Print(s.notices, untrashed(s.Root+s.Target, refusal)) })
+		}
+		return err
+	}
 	entries, marked := takeMark(entries)
 	if marked {
 		if err := remove(SuccessFile); err != nil {

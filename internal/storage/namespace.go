@@ -338,17 +338,6 @@ func (n *Namespace) DiskSpace(uri string) (total, free int64, err error) {
 	return diskSpace(n.onHost(uri))
 }
 
-// TrashFor is the user's trash folder on the file system that holds name.
-func (n *Namespace) TrashFor(name string) (string, error) {
-	uri, err := n.Resolve(name)
-	if !IsLocal(uri) {
-		return RootOf(uri) + Join(PathOf(n.UserDir()), ".Trash"), err
-	} else if n.settings.LoginDir == "" {
-		return "", diag.Errorf("local files have no trash, since the home folder is unknown")
-	}
-	return Join(LocalURI(n.settings.LoginDir), ".Trash"), nil
-}
-
 // MayDelete gives the reason for which Remove would refuse a path, if any.
 func (n *Namespace) MayDelete(name string) error { return n.protect(name, "delete") }
 

@@ -28,6 +28,8 @@ type Stage struct {
 	Rivals int `json:",omitempty"`
 	// Shadow is set if the root was shadowed.
 	Shadow bool `json:",omitempty"`
+	// Trash, if set, is the path of the trash that takes what an overwrite replaces.
+	Trash string `json:",omitempty"`
 	// Server tells apart the stores that have had this root's name. A remote gives it by a method Server.
 	Server string `json:",omitempty"`
 }

@@ -260,9 +260,26 @@ func (c *change) orderedCommits() ([]*storage.Commit, error) {
 	return append(replacing, adding...), nil
 }
 
+// trashOld is for the folders of tables. Hive has no trash for INSERT OVERWRITE DIRECTORY.
+func (c *change) trashOld() error {
+	for _, table := range c.tables {
+		for _, folder := range table.folders {
+			if commit := c.commits[commitKey{folder.Location, true}]; commit != nil && !skipsTrash(table.Table) {
+				if err := commit.TrashOld(c.Property(storage.TrashInterval)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func (c *change) publish() error {
 	commits, err := c.orderedCommits()
 	if err != nil || len(commits) == 0 {
+		return err
+	}
+	if err := c.trashOld(); err != nil {
 		return err
 	}
 	records := c.records()
@@ -333,7 +350,8 @@ func (s *statement) settle() error {
 
 func (s *statement) recordNoted(noted notedTable) error {
 	table, err := s.catalog.PermanentTable(s.ctx, noted.Database, noted.Name)
-	if table == nil {
+	// The copy that was being written may have gone with its shadow.
+	if table == nil || table.InMetastore() {
 		return err
 	}
 	record := catalog.Change{Table: table, Altered: noted.Altered}

@@ -93,7 +93,7 @@ func (s *statement) dropDatabase(node *syntax.DropDatabase) error {
 		table, err := s.catalog.Table(s.ctx, database.Name, name)
 		// A temporary table may hide another.
 		for err == nil && table != nil {
-			if err = s.drop(node.Name, table); err == nil {
+			if err = s.drop(node.Name, table, false); err == nil {
 				table, err = s.catalog.Table(s.ctx, database.Name, name)
 			}
 		}

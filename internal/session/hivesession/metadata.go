@@ -26,7 +26,7 @@ func (s *statement) runMetadata(node syntax.Statement) error {
 	case *syntax.AlterView:
 		return s.alterView(node)
 	case *syntax.DropView:
-		return s.dropKind(node.Name, map[bool]catalog.TableKind{false: catalog.VirtualView, true: catalog.MaterializedView}[node.Materialized], node.IfExists)
+		return s.dropKind(node.Name, map[bool]catalog.TableKind{false: catalog.VirtualView, true: catalog.MaterializedView}[node.Materialized], node.IfExists, false)
 	case *syntax.AlterMaterializedView:
 		return s.alterMaterializedView(node)
 	case *syntax.Analyze:

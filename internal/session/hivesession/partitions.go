@@ -113,7 +113,7 @@ func (s *statement) dropPartitions(node *syntax.DropPartitions) error {
 	// Data goes first, for the reason given at drop.
 	return s.exclusively(table.Table, func() error {
 		for i := 0; table.Kind == catalog.Managed && i < len(all); i++ {
-			if err := s.deletePartition(node.Table, table.Table, all[i].Location, dropped); err != nil {
+			if err := s.deletePartition(node, table.Table, all[i].Location, dropped); err != nil {
 				return err
 			}
 		}
@@ -122,16 +122,16 @@ func (s *statement) dropPartitions(node *syntax.DropPartitions) error {
 }
 
 // deletePartition deletes a folder unless it holds what stays, and then its parents that are empty.
-func (s *statement) deletePartition(at syntax.Node, table *catalog.Table, uri string, dropped map[string]bool) error {
+func (s *statement) deletePartition(node *syntax.DropPartitions, table *catalog.Table, uri string, dropped map[string]bool) error {
 	inside, err := s.catalog.PartitionsIn(s.ctx, table, uri)
 	if err != nil {
 		return err
 	}
 	if storage.Contains(uri, table.Storage.Location) || slices.ContainsFunc(inside, func(other catalog.Partition) bool { return !dropped[other.Name] }) {
-		s.warn(at, diag.New(diag.Warning, "%s was kept, because it holds other data of the table", uri))
+		s.warn(node.Table, diag.New(diag.Warning, "%s was kept, because it holds other data of the table", uri))
 		return nil
 	}
-	if err := s.deleteData(at, table, uri); err != nil {
+	if err := s.deleteData(node.Table, table, uri, node.Purge); err != nil {
 		return err
 	}
 	s.removeEmptyParents(table, uri)

@@ -134,7 +134,7 @@ func (s *statement) clearUnclaimed(uri string) error {
 	if _, err := s.Storage.Stat(storage.Join(uri, unclaimedMark)); err != nil {
 		return nil
 	}
-	if owners, err := s.tablesIn(uri); err != nil || len(owners) > 0 {
+	if owners, err := s.catalog.TablesIn(s.ctx, uri); err != nil || len(owners) > 0 {
 		return err
 	}
 	return s.Storage.Remove(uri)
@@ -147,13 +147,6 @@ func (s *statement) removeMark(uri string) error {
 		return nil
 	}
 	return s.Storage.Remove(mark)
-}
-
-// tablesIn lists the permanent tables that have data in or below a folder.
-func (s *statement) tablesIn(uri string) ([]string, error) {
-	at, err := s.catalog.TablesAt(s.ctx, uri)
-	under, errUnder := s.catalog.TablesUnder(s.ctx, uri)
-	return append(at, under...), errors.Join(err, errUnder)
 }
 
 func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table, job *hive.Job) error {
@@ -188,13 +181,13 @@ func (s *statement) createTableAs(node *syntax.CreateTable, table *catalog.Table
 }
 
 func (s *statement) dropTable(node *syntax.DropTable) error {
-	return s.dropKind(node.Name, catalog.Managed, node.IfExists)
+	return s.dropKind(node.Name, catalog.Managed, node.IfExists, node.Purge)
 }
 
 // drop deletes data before the definition. After a kill between the two, the
 // table is empty and DROP works again, where the other order would leave old
 // rows for the next table of that name.
-func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
+func (s *statement) drop(at syntax.Node, table *catalog.Table, purge bool) error {
 	table, err := s.own(at, table)
 	if err != nil {
 		return err
@@ -213,11 +206,11 @@ func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
 			}
 			for _, partition := range partitions {
 				if err == nil && !storage.Contains(table.Storage.Location, partition.Location) {
-					err = s.deleteData(at, table, partition.Location)
+					err = s.deleteData(at, table, partition.Location, purge)
 				}
 			}
 			if err == nil {
-				err = s.deleteData(at, table, table.Storage.Location)
+				err = s.deleteData(at, table, table.Storage.Location, purge)
 			}
 			if err != nil {
 				return err
@@ -229,7 +222,7 @@ func (s *statement) drop(at syntax.Node, table *catalog.Table) error {
 
 // sharer names another table that has data in a folder, or is "".
 func (s *statement) sharer(table *catalog.Table, uri string) (string, error) {
-	names, err := s.tablesIn(uri)
+	names, err := s.catalog.TablesIn(s.ctx, uri)
 	for _, name := range names {
 		if name != table.FullName() || table.Temporary {
 			return name, nil
@@ -239,15 +232,25 @@ func (s *statement) sharer(table *catalog.Table, uri string) (string, error) {
 }
 
 // deleteData deletes one of a table's folders, unless another table has data in it.
-func (s *statement) deleteData(at syntax.Node, table *catalog.Table, uri string) error {
+func (s *statement) deleteData(at syntax.Node, table *catalog.Table, uri string, purge bool) (err error) {
 	if other, err := s.sharer(table, uri); err != nil {
 		return err
 	} else if other != "" {
 		s.warn(at, diag.New(diag.Warning, "%s was kept, because it holds the data of the table %s", uri, other))
 		return nil
 	}
-	if err := s.Storage.Remove(uri); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if purge || skipsTrash(table) {
+		err = s.Storage.Remove(uri)
+	} else {
+		err = s.Storage.RemoveByTrash(uri, s.Property(storage.TrashInterval))
 	}
-	return nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// skipsTrash follows MetaStoreUtils.isSkipTrash.
+func skipsTrash(table *catalog.Table) bool {
+	return strings.EqualFold(table.Properties["auto.purge"], "true") || strings.EqualFold(table.Properties["skip.trash"], "true")
 }

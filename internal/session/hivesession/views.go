@@ -54,12 +54,12 @@ func (s *statement) forChange(at syntax.Node, table *catalog.Table) (*catalog.Ta
 }
 
 // dropKind runs DROP TABLE, VIEW or MATERIALIZED VIEW. With IF EXISTS, another kind of that name is left alone.
-func (s *statement) dropKind(name syntax.TableName, kind catalog.TableKind, ifExists bool) error {
+func (s *statement) dropKind(name syntax.TableName, kind catalog.TableKind, ifExists, purge bool) error {
 	table, err := s.lockedKind(name, kind)
 	failure, _ := errors.AsType[*hive.Failure](err)
 	switch {
 	case err == nil:
-		return s.drop(name, table)
+		return s.drop(name, table, purge)
 	case failure == nil:
 	case failure.Code == hive.TableNotFound && (ifExists || s.flag(dropMissing)), failure.Code == hive.WrongKind && ifExists:
 		return nil

@@ -20,8 +20,6 @@ type Cluster interface {
 	Usage(path string) (Usage, error)
 	// Checksum gives an algorithm's name, a tab and hexadecimal digits, as `hadoop fs -checksum` does.
 	Checksum(path string) (string, error)
-	// TrashMinutes is the namenode's fs.trash.interval, which wins over any client's unless it is 0, and that of the site files.
-	TrashMinutes() (server int64, client string, err error)
 }
 
 // Usage is Hadoop's ContentSummary, with the names that WebHDFS gives it. A quota is -1 if there is none.
@@ -42,9 +40,10 @@ func (f *fileSystem) Checksum(path string) (string, error) {
 	return sum, f.failed("get the checksum of", path, err)
 }
 
+// TrashMinutes makes it a storage.TrashKeeper.
 func (f *fileSystem) TrashMinutes() (server int64, client string, err error) {
 	server, err = f.server.trashMinutes()
-	return server, f.config.get("fs.trash.interval"), f.failed("find the trash of", "/", err)
+	return server, f.config.get(storage.TrashInterval), f.failed("find the trash of", "/", err)
 }
 
 func (n *native) trashMinutes() (int64, error) {

@@ -279,6 +279,7 @@ type DropPartitions struct {
 	Partitions []PartitionSpec
 	// IgnoreProtection drops those that NO_DROP or OFFLINE would keep.
 	IgnoreProtection bool
+	Purge            bool
 }
 
 // ShowPartitions lists those that agree with Partition.
@@ -352,8 +353,8 @@ type ColumnDefinition struct {
 
 // DropTable is DROP TABLE.
 type DropTable struct {
-	Name     TableName
-	IfExists bool
+	Name            TableName
+	IfExists, Purge bool
 }
 
 // CreateDatabase is CREATE DATABASE or SCHEMA.

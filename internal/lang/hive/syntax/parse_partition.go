@@ -61,7 +61,7 @@ func (p *parser) alterTable() Statement {
 		node := &DropPartitions{Table: table, IfExists: p.accept("if exists")}
 		node.Partitions = list(p, func() PartitionSpec { return p.requiredPartitionSpec("=", "<", "<=", ">", ">=", "<>", "!=") })
 		node.IgnoreProtection = p.accept("ignore protection")
-		p.accept("purge")
+		node.Purge = p.accept("purge")
 		return node
 	}
 	return p.alterations(table)

@@ -185,7 +185,7 @@ func (p *parser) drop() Statement {
 	}
 	p.expect("table")
 	node := &DropTable{IfExists: p.accept("if exists"), Name: p.tableName()}
-	p.accept("purge")
+	node.Purge = p.accept("purge")
 	return node
 }
 
