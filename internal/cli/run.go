@@ -77,6 +77,34 @@ func (inv *Invocation) toolVariables() (install string, variables []string, err 
 		"PATH="+strings.Join(append([]string{bin}, filepath.SplitList(inv.Getenv("PATH"))...), string(os.PathListSeparator))), nil
 }
 
+// hideClusterClient keeps a job's own programs, such as a mapper or Pig's sh, from a real `hadoop` that this machine has.
+// That would reach a cluster that the settings do not name, or get past a shadow mount.
+func (inv *Invocation) hideClusterClient() error {
+	client := process.Env(inv.Env).Find("hadoop")
+	if home := inv.Getenv("HADOOP_HOME"); !isScript(client) && (home == "" || !isScript(filepath.Join(home, "bin", "hadoop"))) {
+		return nil
+	}
+	_, variables, err := inv.toolVariables()
+	// The other tools' homes stay, since sengi reads their configuration there.
+	inv.Env = process.Env(inv.Env).With(slices.DeleteFunc(variables, func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return strings.HasSuffix(name, "_HOME") && name != "SENGI_HOME" && !strings.HasPrefix(name, "HADOOP_")
+	})...)
+	return err
+}
+
+// isScript tells Hadoop's own launcher from a link to sengi.
+func isScript(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [2]byte
+	_, err = file.Read(start[:])
+	return err == nil && string(start[:]) == "#!"
+}
+
 // installVariables redirect scripts that call $HADOOP_HOME/bin/hadoop and the like.
 func installVariables(install string) []string {
 	var pairs []string

@@ -68,6 +68,9 @@ func serveCommand() (*cobra.Command, func(*Invocation) int) {
 			case *background:
 				return eachService(inv.wantedServices(), inv.startService)
 			}
+			if err := inv.hideClusterClient(); err != nil {
+				return inv.Fail(err, 1)
+			}
 			return inv.serve(inv.wantedServices()...)
 		})
 	}

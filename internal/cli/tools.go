@@ -99,5 +99,10 @@ func (t tool) start(inv *Invocation, args []string) int {
 			WithHint("`sengi --help` lists the tools that it has."), 1)
 	}
 	inv.Stderr = progress.On(inv.Stderr, inv.Stdout, inv.Getenv("TERM"))
-	return withSettings(inv, t.run)
+	return withSettings(inv, func(inv *Invocation) int {
+		if err := inv.hideClusterClient(); err != nil {
+			return inv.Fail(err, 1)
+		}
+		return t.run(inv)
+	})
 }
