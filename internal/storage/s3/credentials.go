@@ -289,7 +289,7 @@ func (c *chain) assume(caller keys, form url.Values) (keys, error) {
 	region := cmp.Or(c.get("assumed.role.sts.endpoint.region"), c.region)
 	server, err := c.parseEndpoint(cmp.Or(c.inSource(c.inConf, "assumed.role.sts.endpoint"), c.env("AWS_ENDPOINT_URL_STS"), c.env("AWS_ENDPOINT_URL"),
 		"https://"+amazonHost("sts", region)))
-	if err != nil {
+	if err := cmp.Or(checkRegion(region), err); err != nil {
 		return keys{}, err
 	}
 	body := form.Encode()

@@ -71,10 +71,12 @@ func TestAddresses(t *testing.T) {
 		{root: "s3a://lake", env: table{"AWS_ENDPOINT_URL": "https://store.test"}, conf: table{"fs.s3a.path.style.access": "false"}, want: "https://lake.store.test us-east-1"},
 		{root: "s3a://lake", env: table{"SENGI_S3_ENDPOINT": "http://ours/"}, conf: table{"fs.s3a.endpoint": "a"}, job: table{"fs.s3a.endpoint": "b"}, want: "http://ours/lake us-east-1"},
 		{root: "s3a://lake", job: table{"fs.s3a.endpoint": "store.test"}, want: "only sengi's settings can name a server"},
+		{root: "s3a://lake", job: table{"fs.s3a.endpoint.region": "store.test/"}, want: "is not the name of a region"},
 	} {
 		b, err := bucketWith(t, c.root, c.env, c.conf, c.job)
 		if err != nil {
-			t.Fatal(err)
+			expectError(t, err, c.want)
+			continue
 		}
 		at := b.address(b.server, *b.region.Load())
 		if err := b.checkEndpoint(b.server); err != nil {

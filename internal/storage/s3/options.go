@@ -55,6 +55,14 @@ func amazonHost(service, region string) string {
 	return service + "." + region + ".amazonaws.com"
 }
 
+// checkRegion keeps a name that a job can set from leading amazonHost to another host.
+func checkRegion(region string) error {
+	if strings.Trim(strings.ToLower(region), "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+		return diag.Errorf("%q is not the name of a region, such as eu-west-1", region)
+	}
+	return nil
+}
+
 func (o *options) parseEndpoint(text string) (*url.URL, error) {
 	if !strings.Contains(text, "://") && o.get("connection.ssl.enabled") == "false" {
 		text = "http://" + text
@@ -86,7 +94,11 @@ func (o *options) endpoint() (server *url.URL, region string, err error) {
 			}
 		}
 	}
-	return server, cmp.Or(o.get("endpoint.region"), region, o.env("AWS_REGION"), o.env("AWS_DEFAULT_REGION"), o.profile()["region"], "us-east-1"), nil
+	region = cmp.Or(o.get("endpoint.region"), region, o.env("AWS_REGION"), o.env("AWS_DEFAULT_REGION"), o.profile()["region"], "us-east-1")
+	if server == nil {
+		err = checkRegion(region)
+	}
+	return server, region, err
 }
 
 // checkEndpoint refuses to take a bucket on one server for its namesake on the server that a job asks for.
@@ -178,9 +190,9 @@ func (o *options) httpClient() (*http.Client, error) {
 		DisableCompression: true,
 	}
 	if host := o.inSource(o.inConf, "proxy.host"); host != "" {
-		proxy := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, cmp.Or(o.get("proxy.port"), "80"))}
-		if user := o.get("proxy.username"); user != "" {
-			proxy.User = url.UserPassword(user, o.get("proxy.password"))
+		proxy := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, cmp.Or(o.inSource(o.inConf, "proxy.port"), "80"))}
+		if user := o.inSource(o.inConf, "proxy.username"); user != "" {
+			proxy.User = url.UserPassword(user, o.inSource(o.inConf, "proxy.password"))
 		}
 		transport.Proxy = http.ProxyURL(proxy)
 	}
