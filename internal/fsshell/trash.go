@@ -41,11 +41,12 @@ func (c *call) trashMinutes(uri string) (float64, error) {
 // moveToTrash leaves alone what is already there.
 func (c *call) moveToTrash(i item) (moved bool, err error) {
 	target, err := c.Storage.MoveToTrash(i.URI)
-	if err != nil && diag.From(err).Hint != "" || errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case err != nil && diag.From(err).Hint != "", errors.Is(err, fs.ErrNotExist):
 		return false, err
-	} else if err != nil {
+	case err != nil:
 		return false, diag.Errorf("%s. Consider using -skipTrash option", diag.From(err).Message)
-	} else if target != "" {
+	case target != "":
 		c.notice("Moved: '%s' to trash at: %s", i.URI, target)
 	}
 	return target != "", nil

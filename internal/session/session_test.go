@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -37,8 +38,10 @@ func TestAFunctionThatOutlastsCtrlCIsExplained(t *testing.T) {
 	write := &plan.Write{Fields: []*expr.Expr{expr.Call("slow", text, column.Ref())},
 		Input: &plan.Values{Rows: 2, Outputs: []expr.Column{column}, Vectors: []*vector.Vector{vector.FromValues(text, "first", "second")}}}
 	write.Format.Text = &format.Text{}
-	config := &settings.Settings{Threads: 1, Memory: 1 << 20, Debug: settings.Debug{BatchRows: 1}}
-	err := session.New(config, nil, warnings, function.Set{Scalars: []function.Scalar{slow}}).
+	config := &settings.Settings{Home: settings.Home(t.TempDir()), Threads: 1, Memory: 1 << 20, Debug: settings.Debug{BatchRows: 1}}
+	files := storage.New(config, t.TempDir(), io.Discard)
+	defer files.Close()
+	err := session.New(config, files, warnings, function.Set{Scalars: []function.Scalar{slow}}).
 		Execute(ctx, &plan.Plan{Sinks: []*plan.Write{write}}, map[string]session.Output{"": session.Stream(io.Discard)})
 	if !errors.Is(err, context.Canceled) || !strings.Contains(said, "Ctrl-C again") {
 		t.Errorf("the job ended with %v, and said %q", err, said)

@@ -57,7 +57,7 @@ func (s *Shell) command(ctx context.Context, line string, at diag.Position) bool
 	if name = strings.ToLower(name); name == "?" {
 		name = "help"
 	}
-	if strings.Contains(rest, "jdbc:") || strings.HasPrefix("connect", name) || name == "open" {
+	if strings.Contains(rest, "jdbc:") || strings.HasPrefix("connect", name) || name == "open" { //nolint:gocritic // Any start of a command names it.
 		// The line may hold a password, which no message may quote.
 		at = diag.Position{File: at.File, Line: at.Line}
 	}

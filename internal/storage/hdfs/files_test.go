@@ -101,7 +101,7 @@ func TestAttributes(t *testing.T) {
 		if got := strings.Fields(c.shell("-count", "-q", dir)); err != nil || usage.Quota != -1 || fmt.Sprint(usage.DirectoryCount, usage.FileCount) != got[4]+" "+got[5] {
 			t.Errorf("Hadoop counts %q, and sengi %+v, %v", got, usage, err)
 		}
-		if minutes, _, err := facts.TrashMinutes(); minutes != 90 || err != nil {
+		if minutes, _, err := facts.(storage.TrashKeeper).TrashMinutes(); minutes != 90 || err != nil {
 			t.Errorf("the trash keeps things for %d minutes, %v", minutes, err)
 		}
 		if total, free, err := f.DiskSpace(f.Dir); err != nil || free <= 0 || total < free {
