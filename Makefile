@@ -33,12 +33,13 @@ include $(wildcard make/*.mk)
 build:
 	go build -o $(SENGI) ./cmd/sengi
 
+# Nothing in peers may need the build, which runs beside it.
 peers: $(DUCKDB) $(JAVA_PEERS) $(JYTHON)
 # Downloads run beside the compiler, but one at a time, since Maven does not lock its repository. The linter includes go vet.
 test:
 	$(MAKE) --no-print-directory -j2 download compile
-	$(SENGI) --home $(JARS_HOME) java setup
-	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers -vet=off -timeout 15m ./...
+	$(SENGI) --home $(JARS_HOME) java setup hadoop pig hive hbase hbase1
+	APACHE_JARS=$(JARS_HOME)/sengi-jars go test -tags peers -vet=off -timeout 19m ./...
 download:
 	$(MAKE) --no-print-directory -j1 lint-python peers
 compile:

@@ -19,7 +19,7 @@ func IsSecret(name string) bool {
 }
 
 var passwordPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(-password\s+|fs\.s3[\w.-]*(?:secret|session\.token)[\w.]*['"]?[\s=]+|(?:passw(?:or)?d|pwd|secret|session[._]token)[\w.]*=)(?:'[^']*'|"[^"]*"|\S+)|(://[^/:@\s]*:)[^/@\s]+(@)`)
+	return regexp.MustCompile(`(?i)(-password\s+|fs\.s3[\w.-]*(?:secret|session\.token)[\w.]*['"]?[\s=]+|(?:passw(?:or)?d|pwd|secret|account\.key|session[._]token)[\w.-]*=)(?:'[^']*'|"[^"]*"|\S+)|(://[^/:@\s]*:)[^/@\s]+(@)`)
 })
 
 // HidePasswords masks the passwords in a command line or a URL.

@@ -1,9 +1,5 @@
-# Apache's HBase clients, 1.x and 2.x, as users get them.
-.PHONY: hbase-clients bench-hbase
-peers: hbase-clients
-hbase-clients: build
-	$(SENGI) --home $(JARS_HOME) java setup hbase hbase1
-
+# A standalone HBase, for the benchmark.
+.PHONY: bench-hbase
 HBASE_PEER := $(CACHE)/hbase-peer
 $(HBASE_PEER): bench/hbase/pom.xml
 	rm -rf $@ $@.new
