@@ -224,6 +224,8 @@ public class MiniCluster {
     yarn.set("yarn.app.mapreduce.am.staging-dir", "/tmp/staging");
     yarn.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
     yarn.set("yarn.nodemanager.disk-health-checker.enable", "false");
+    // The check at the start runs all the same, and would refuse a disk that is nine tenths full.
+    yarn.set("yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", "100");
     yarn.set("yarn.nodemanager.localizer.address", "localhost:0");
     yarn.set("yarn.node-attribute.fs-store.root-dir", "file://" + dir + "/attributes");
     yarn.set("mapreduce.task.io.sort.mb", "16");
