@@ -6,8 +6,8 @@ ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
 CREATE TABLE IF NOT EXISTS hits (visitor INT, page STRING, duration INT)
 ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
 
-LOAD DATA INPATH 'sengi_example/visitors' OVERWRITE INTO TABLE visitors;
-LOAD DATA INPATH 'sengi_example/hits' OVERWRITE INTO TABLE hits;
+LOAD DATA LOCAL INPATH 'data/visitors.csv' OVERWRITE INTO TABLE visitors;
+LOAD DATA LOCAL INPATH 'data/hits.csv' OVERWRITE INTO TABLE hits;
 
 SELECT v.page, count(*) AS visits, sum(v.duration) AS total
 FROM hits v JOIN visitors p ON v.visitor = p.id

@@ -63,7 +63,7 @@ func runSengi(inv *Invocation) (code int) {
 		add("tools", &cobra.Command{Use: t.name, Short: t.summary, Hidden: t.summary == "", DisableFlagParsing: true},
 			func(inv *Invocation) int { return t.start(inv, inv.Args) })
 	}
-	for _, declare := range []func() (*cobra.Command, func(*Invocation) int){runCommand, serveCommand, linkCommand, inspectCommand, checkCommand, diffCommand, searchCommand, mlCommand, doctorCommand, javaCommand, migrateCommand, backupCommand, restoreCommand, resetCommand, shadowCommand, versionCommand, taskCommand} {
+	for _, declare := range []func() (*cobra.Command, func(*Invocation) int){runCommand, examplesCommand, serveCommand, linkCommand, inspectCommand, checkCommand, diffCommand, searchCommand, mlCommand, doctorCommand, javaCommand, migrateCommand, backupCommand, restoreCommand, resetCommand, shadowCommand, versionCommand, taskCommand} {
 		command, run := declare()
 		add("own", command, run)
 	}

@@ -1,13 +1,11 @@
-package cli
+package examples
 
 import (
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 )
 
-func TestTheTweetsExampleRunsTwice(t *testing.T) {
+func TestTweets(t *testing.T) {
 	// Each answer was worked out from the eight tweets. White space does not count.
 	const answers = `
 "filter: what heron wrote" ["Low tide at six, and the mud is full of breakfast", "Stood still for an hour. Worth it"]
@@ -26,12 +24,8 @@ func TestTheTweetsExampleRunsTwice(t *testing.T) {
 "otter",2,21
 "vole",1,0`
 	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	home := t.TempDir()
+	c := copyOut(t, "tweets")
 	for range 2 {
-		command := exec.CommandContext(t.Context(), "sengi", "run", "../../examples/tweets/job.sh")
-		command.Env = append(os.Environ(), "SENGI_HOME="+home)
-		if output, err := command.CombinedOutput(); err != nil || squeezed(string(output)) != squeezed(answers) {
-			t.Fatalf("%v\n%s", err, output)
-		}
+		c.same(squeezed(c.job()), squeezed(answers))
 	}
 }

@@ -1,42 +1,30 @@
-package cli
+package examples
 
 import (
 	"database/sql"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	_ "modernc.org/sqlite"
 )
-
-const shop = "../../examples/shop/"
-
-func linesOf(t *testing.T, names ...string) (lines []string) {
-	for _, name := range names {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		lines = append(lines, strings.Split(strings.TrimSpace(string(text)), "\n")...)
-	}
-	return lines
-}
 
 type shopSales struct{ buyers, items, cents int }
 
 // shopAnswer works out the example's table from its files, by day and category.
-func shopAnswer(t *testing.T) map[string]shopSales {
+func shopAnswer(c copied) map[string]shopSales {
 	products := map[string][]string{}
-	for _, line := range linesOf(t, shop+"products.csv") {
+	for _, line := range c.lines("products.csv") {
 		fields := strings.Split(line, ",")
 		products[fields[0]] = fields
 	}
 	answer, seen := map[string]shopSales{}, map[string]bool{}
-	for _, line := range linesOf(t, shop+"logs/web1.log", shop+"logs/web2.log") {
+	for _, line := range c.lines("logs/*.log") {
 		var product, items int
 		words := strings.Fields(line)
 		if _, err := fmt.Sscanf(words[6], "/buy?product=%d&count=%d", &product, &items); err != nil || words[8] != "200" || products[strconv.Itoa(product)] == nil {
@@ -45,7 +33,7 @@ func shopAnswer(t *testing.T) map[string]shopSales {
 		at, timeErr := time.Parse("[02/Jan/2006:15:04:05", words[3])
 		price, priceErr := strconv.Atoi(products[strconv.Itoa(product)][3])
 		if timeErr != nil || priceErr != nil {
-			t.Fatal(timeErr, priceErr)
+			c.Fatal(timeErr, priceErr)
 		}
 		key := at.Format(time.DateOnly) + " " + products[strconv.Itoa(product)][2]
 		sales := answer[key]
@@ -57,17 +45,13 @@ func shopAnswer(t *testing.T) map[string]shopSales {
 	return answer
 }
 
-func TestTheShopExampleFillsItsTable(t *testing.T) {
-	t.Parallel()
+func TestShop(t *testing.T) {
+	c := copyOut(t, "shop")
 	file := filepath.Join(t.TempDir(), "shop.db")
 	if err := os.WriteFile(file, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.CommandContext(t.Context(), "sengi", "run", shop+"job.sh", "jdbc:sqlite:"+file)
-	command.Env = append(os.Environ(), "SENGI_HOME="+t.TempDir())
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	c.job("jdbc:sqlite:" + file)
 	db, err := sql.Open("sqlite", file)
 	if err != nil {
 		t.Fatal(err)
@@ -87,7 +71,7 @@ func TestTheShopExampleFillsItsTable(t *testing.T) {
 		}
 		got[key] = sales
 	}
-	if want := shopAnswer(t); rows.Err() != nil || len(want) == 0 || !maps.Equal(got, want) {
+	if want := shopAnswer(c); rows.Err() != nil || len(want) == 0 || !maps.Equal(got, want) {
 		t.Errorf("the table holds\n%v, not\n%v: %v", got, want, rows.Err())
 	}
 }
