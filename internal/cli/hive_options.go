@@ -142,7 +142,7 @@ func readHiveSite(inv *Invocation) ([]hiveProperty, error) {
 	defer file.Close()
 	var kept []hiveProperty
 	err = settings.ReadSite(name, file, func(key, value string) {
-		if key != "hive.metastore.warehouse.dir" && key != "fs.defaultFS" && key != "fs.default.name" {
+		if key != "hive.metastore.warehouse.dir" && settings.CurrentName(key) != "fs.defaultFS" {
 			kept = append(kept, hiveProperty{key, strings.TrimSpace(value), name})
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
 	oozieservice "github.com/sengi-project/sengi/internal/service/oozie"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/oozie"
 	"github.com/sengi-project/sengi/internal/tool/oozie/jobs"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
@@ -217,10 +218,8 @@ func (c *oozieCommand) poll() error {
 		if err := c.out.Flush(); err != nil || last {
 			return err
 		}
-		select {
-		case <-c.inv.Context.Done():
+		if !stoppable.Sleep(c.inv.Context, 100*time.Millisecond) {
 			return c.inv.Context.Err()
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
 }

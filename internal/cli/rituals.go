@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -62,7 +63,7 @@ func (inv *Invocation) getConf(args []string) int {
 	const usage = "Usage: hdfs getconf -namenodes | -secondaryNameNodes | -confKey KEY"
 	switch {
 	case len(inv.Settings.Remotes) > 0 && inv.Settings.FS != "hdfs:///" && storage.IsRemote(inv.Settings.FS) &&
-		(len(args) != 2 || args[1] != "fs.defaultFS" && args[1] != "fs.default.name"):
+		(len(args) != 2 || settings.CurrentName(args[1]) != "fs.defaultFS"):
 		return inv.Fail(diag.New(diag.Unsupported, "hdfs getconf on a real cluster, but for fs.defaultFS").WithHint("Use Hadoop's own command for that."), 255)
 	case len(args) == 1 && (strings.EqualFold(args[0], "-namenodes") || strings.EqualFold(args[0], "-secondaryNameNodes")):
 		fmt.Fprintln(inv.Stdout, "localhost")

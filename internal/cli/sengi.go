@@ -134,8 +134,5 @@ func unknownCommand(root *cobra.Command, name string) error {
 	for _, command := range root.Commands() {
 		names = append(names, command.Name())
 	}
-	if nearest := diag.Nearest(name, names); nearest != "" {
-		return message.WithHint("Did you mean %s?", nearest)
-	}
-	return message
+	return message.Suggest(name, names)
 }

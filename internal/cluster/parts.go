@@ -116,7 +116,7 @@ func (w *partWriter) CreateIn(folder string, portion int) (io.WriteCloser, error
 	}
 	part := &writtenPart{commit: commit}
 	w.written[place] = part
-	part.WriteCloser, err = w.Parts[place].Codec.Wrap(countedFile{file, &part.fileBytes})
+	part.WriteCloser, err = w.Parts[place].Codec.Wrap(storage.Counted(file, func(bytes int64) { part.fileBytes.Add(bytes) }))
 	return part, err
 }
 
@@ -146,19 +146,4 @@ func (p *writtenPart) Claim(data []byte) func() error { return storage.Claim(p.W
 func (p *writtenPart) Tally(rows, bytes int) {
 	p.rows.Add(int64(rows))
 	p.lineBytes.Add(int64(bytes))
-}
-
-type countedFile struct {
-	io.WriteCloser
-	bytes *atomic.Int64
-}
-
-func (f countedFile) Claim(data []byte) func() error {
-	f.bytes.Add(int64(len(data)))
-	return storage.Claim(f.WriteCloser, data)
-}
-
-func (f countedFile) Write(data []byte) (int, error) {
-	f.bytes.Add(int64(len(data)))
-	return f.WriteCloser.Write(data)
 }

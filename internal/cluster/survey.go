@@ -148,7 +148,7 @@ func (c *coordinator) listObstacles() []string { return slices.Sorted(maps.Keys(
 
 func (c *coordinator) volatile(exprs ...*expr.Expr) bool {
 	return slices.ContainsFunc(exprs, func(e *expr.Expr) bool {
-		return e.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && c.Config.Functions.Scalar(e.Function).Volatile })
+		return e.IsVolatile(c.Config.Functions)
 	})
 }
 

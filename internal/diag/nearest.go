@@ -1,6 +1,9 @@
 package diag
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Nearest returns the candidate that name is most likely a misspelling of,
 // or "" when none is close. Case is ignored.
@@ -36,4 +39,17 @@ func editDistance(a, b []rune) int {
 		older, old, row = old, row, older
 	}
 	return old[len(b)]
+}
+
+// DidYouMean is the hint that names the Nearest candidate, or "".
+func DidYouMean(name string, candidates []string) string {
+	if nearest := Nearest(name, candidates); nearest != "" {
+		return "Did you mean " + nearest + "?"
+	}
+	return ""
+}
+
+// Suggest replaces the hint by DidYouMean's, if there is one.
+func (e *Error) Suggest(name string, candidates []string) *Error {
+	return e.WithHint("%s", cmp.Or(DidYouMean(name, candidates), e.Hint))
 }

@@ -234,3 +234,8 @@ func (e *Expr) String() string {
 		return name + e.Function + "(" + strings.Join(args, ", ") + ")"
 	}
 }
+
+// IsVolatile reports whether e calls a function that may give another answer for the same arguments.
+func (e *Expr) IsVolatile(functions *function.Registry) bool {
+	return e.Contains(func(e *Expr) bool { return e.Op == OpCall && functions.Scalar(e.Function).Volatile })
+}

@@ -1,7 +1,6 @@
 package fsshell
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -33,7 +32,7 @@ func (c *call) genericOptions(args []string) ([]string, error) {
 			}
 		case "D":
 			name, value, _ := strings.Cut(value, "=")
-			defined[currentName(name)] = value
+			defined[settings.CurrentName(name)] = value
 		}
 	}
 	maps.Copy(c.properties, fromOption)
@@ -48,35 +47,27 @@ func (c *call) genericOptions(args []string) ([]string, error) {
 
 const defaultFS = "fs.defaultFS"
 
-func currentName(property string) string {
-	return cmp.Or(map[string]string{"fs.default.name": defaultFS, "dfs.block.size": "dfs.blocksize"}[property], property)
-}
-
 func (c *call) readSite(name string) error {
 	files, err := c.files([]string{name}, c.local)
 	if err != nil {
 		return err
 	}
 	return c.read(files[0], func(content io.Reader) error {
-		return settings.ReadSite(name, content, func(name, value string) { c.properties[currentName(name)] = strings.TrimSpace(value) })
+		return settings.ReadSite(name, content, func(name, value string) { c.properties[settings.CurrentName(name)] = strings.TrimSpace(value) })
 	})
 }
 
-// number reads a property as Configuration.getLongBytes does: 2k is 2048.
+// number reads a property that may have a unit, as in 2k.
 func (c *call) number(property string, fallback int64) (int64, error) {
 	text, given := c.properties[property]
 	if !given {
 		return fallback, nil
 	}
-	digits, shift := strings.ToLower(strings.TrimSpace(text)), 0
-	if at := strings.IndexAny(digits, "kmgt"); at >= 0 && at == len(digits)-1 {
-		digits, shift = digits[:at], 10+10*strings.IndexByte("kmgt", digits[at])
-	}
-	number, err := strconv.ParseInt(digits, 10, 64-shift)
-	if err != nil {
+	number, ok := settings.ParseBytes(text)
+	if !ok {
 		return 0, diag.Errorf("%s must be a whole number, not %q", property, text)
 	}
-	return number << shift, nil
+	return number, nil
 }
 
 // setProperty honours or refuses the properties that change a result, and ignores the rest.

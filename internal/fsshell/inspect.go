@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/hdfs"
 )
@@ -128,10 +129,8 @@ func tail(c *call, args []string) error {
 				return err
 			}
 			c.out.Flush()
-			select {
-			case <-c.ctx.Done():
+			if !stoppable.Sleep(c.ctx, pause) {
 				return nil
-			case <-time.After(pause):
 			}
 		}
 	})

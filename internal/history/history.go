@@ -14,6 +14,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/state"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -138,10 +139,8 @@ func Begin(ctx context.Context, config *settings.Settings, files *storage.Namesp
 
 func (e *Entry) awaitKill() {
 	for {
-		select {
-		case <-e.Context.Done():
+		if !stoppable.Sleep(e.Context, killPoll) {
 			return
-		case <-time.After(killPoll):
 		}
 		var asked bool
 		if e.db.QueryRow("SELECT kill FROM jobs WHERE number = ?", e.Number).Scan(&asked) == nil && asked {

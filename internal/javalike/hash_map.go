@@ -24,14 +24,18 @@ func HashMapOrder(keys []Hashed, capacity int) {
 
 // InHashMapOrder returns distinct names in the order in which a default HashMap or HashSet yields them.
 func InHashMapOrder(names []string) []string {
-	keys := make([]Hashed, len(names))
-	for i, name := range names {
-		keys[i] = Hashed{Index: int32(i), Hash: HashString([]byte(name))}
+	return InHashMapOrderBy(names, func(name string) string { return name }, DefaultHashMapCapacity)
+}
+
+// InHashMapOrderBy is InHashMapOrder for items with distinct String keys, in a HashMap of that initial capacity.
+func InHashMapOrderBy[T any](items []T, key func(T) string, capacity int) []T {
+	keys, ordered := make([]Hashed, len(items)), make([]T, len(items))
+	for i, item := range items {
+		keys[i] = Hashed{Index: int32(i), Hash: HashString([]byte(key(item)))}
 	}
-	HashMapOrder(keys, DefaultHashMapCapacity)
-	ordered := make([]string, len(names))
+	HashMapOrder(keys, capacity)
 	for i, key := range keys {
-		ordered[i] = names[key.Index]
+		ordered[i] = items[key.Index]
 	}
 	return ordered
 }

@@ -222,3 +222,15 @@ func RoundDecimal(value vector.Int128, digits int, mode Rounding) vector.Int128 
 	}
 	return signed(magnitude, negative)
 }
+
+// StripTrailingZeros drops the zeros that end a fraction, and gives the scale that is left.
+func StripTrailingZeros(value vector.Int128, scale int) (vector.Int128, int) {
+	for ; scale > 0; scale-- {
+		shorter := TruncateDecimal(value, 1)
+		if shorter.Multiply(vector.Int128Of(10)) != value {
+			break
+		}
+		value = shorter
+	}
+	return value, scale
+}

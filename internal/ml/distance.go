@@ -147,13 +147,6 @@ func (c *Centers) distances(out []float64, first int, point Vector) {
 	}
 }
 
-// Nearest returns the first of the closest centres. It leaves all the distances in scratch.
-func (c *Centers) Nearest(scratch []float64, point Vector) (center int, distance float64) {
-	c.Distances(scratch, point)
-	center, distance, _ = twoSmallest(scratch[:c.rows.Rows])
-	return center, distance
-}
-
 // twoSmallest takes values that are not negative. Their bits order them, and integers compare without branches.
 func twoSmallest(values []float64) (place int, smallest, next float64) {
 	first := math.Float64bits(math.Inf(1))

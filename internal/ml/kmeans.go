@@ -65,7 +65,7 @@ func KMeans(run Run, data *Matrix, o KMeansOptions) (*Clustering, error) {
 	if o.Radii {
 		c.Radii = NewDense(o.K, data.Columns)
 	}
-	l := lloyd{Clustering: c, run: run, data: data, measure: o.Measure}
+	l := lloyd{Clustering: c, data: data, measure: o.Measure}
 	if o.Measure <= Euclidean && data.Starts == nil {
 		l.floors = make([]float64, data.Rows)
 	}
@@ -98,7 +98,6 @@ func KMeans(run Run, data *Matrix, o KMeansOptions) (*Clustering, error) {
 
 type lloyd struct {
 	*Clustering
-	run     Run
 	data    *Matrix
 	measure Measure
 	centers *Centers

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -54,7 +55,7 @@ func (x *expander) correlated(n Node) bool {
 func (x *expander) layered(filter *Filter) *Filter {
 	if x.layers[filter] == nil {
 		x.layers[filter] = filter
-		if correlated, plain := partition(filter.Condition.Conjuncts(), hasParameter); len(correlated) > 0 {
+		if correlated, plain := moreslices.Partition(filter.Condition.Conjuncts(), hasParameter); len(correlated) > 0 {
 			x.layers[filter] = &Filter{Input: filtered(filter.Input, plain), Condition: expr.And(correlated...)}
 		}
 	}
@@ -118,7 +119,7 @@ func (p *pulled) and(conditions []*expr.Expr) *pulled {
 
 func (x *expander) pullJoin(n *Join) *pulled {
 	left, right, join := x.pull(n.Left), x.pull(n.Right), n.clone().(*Join)
-	correlated, plain := partition(n.Condition.Conjuncts(), hasParameter)
+	correlated, plain := moreslices.Partition(n.Condition.Conjuncts(), hasParameter)
 	join.Condition = allOf(plain)
 	if left == nil || right == nil || slices.ContainsFunc(Expressions(join), hasParameter) ||
 		len(left.conditions) > 0 && n.Kind.KeepsUnmatchedRight() || len(right.conditions)+len(correlated) > 0 && n.Kind != Inner ||

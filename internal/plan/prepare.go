@@ -219,7 +219,7 @@ func (o *optimizer) rereadable(n Node) bool {
 }
 
 func (o *optimizer) volatile(e *expr.Expr) bool {
-	return e.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && o.Functions.Scalar(e.Function).Volatile })
+	return e.IsVolatile(o.Functions)
 }
 
 // movable reports whether e may be evaluated on more rows than the script asks for.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -186,7 +187,7 @@ func (o *optimizer) isRequired(side *cogroupSide, conditions []*expr.Expr) bool 
 
 // meeting filters groups early by those conditions that read nothing else, and no bag.
 func (o *optimizer) meeting(groups *Aggregate, conditions []*expr.Expr) Node {
-	own, _ := partition(conditions, func(e *expr.Expr) bool {
+	own, _ := moreslices.Partition(conditions, func(e *expr.Expr) bool {
 		return readsOnly(e, ColumnIDs(groups)) && !e.Contains(func(e *expr.Expr) bool { return e.Type.Kind == vector.List })
 	})
 	return filtered(groups, own)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -34,7 +35,7 @@ func (o *optimizer) pushFilters(n Node, conditions []*expr.Expr) Node {
 				return filtered(n, conditions)
 			}
 		}
-		movable, fixed := partition(o.conjuncts(n.Condition), o.movable)
+		movable, fixed := moreslices.Partition(o.conjuncts(n.Condition), o.movable)
 		return filtered(o.pushFilters(n.Input, append(movable, without(conditions, movable)...)), fixed)
 	case *Join:
 		return o.pushIntoJoin(n, conditions)
@@ -165,15 +166,4 @@ func filtered(n Node, conditions []*expr.Expr) Node {
 		return n
 	}
 	return &Filter{Input: n, Condition: expr.And(conditions...)}
-}
-
-func partition[T any](values []T, test func(T) bool) (passed, failed []T) {
-	for _, value := range values {
-		if test(value) {
-			passed = append(passed, value)
-		} else {
-			failed = append(failed, value)
-		}
-	}
-	return passed, failed
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/expr"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // freeHiddenJoins marks the joins whose order nobody can see. Among those, a subquery's join whose rows
@@ -29,7 +30,7 @@ func (n *Join) rightKeys() []*expr.Expr {
 
 // isUnique reports whether no two of n's rows are equal in all of some expressions.
 func isUnique(n Node, exprs []*expr.Expr) bool {
-	exprs, _ = partition(exprs, func(e *expr.Expr) bool { return e.Op == expr.OpColumn })
+	exprs, _ = moreslices.Partition(exprs, func(e *expr.Expr) bool { return e.Op == expr.OpColumn })
 	switch n := n.(type) {
 	case *Filter, *Sort, *Limit, *Shared:
 		return isUnique(Inputs(n)[0], exprs)

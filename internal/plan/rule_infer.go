@@ -5,6 +5,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -18,7 +19,7 @@ func (o *optimizer) conjuncts(condition *expr.Expr) (all []*expr.Expr) {
 			continue
 		}
 		branches := collect(conjunct.Args, func(branch **expr.Expr) []*expr.Expr { return (*branch).Conjuncts() })
-		common, _ := partition(branches[0], func(e *expr.Expr) bool {
+		common, _ := moreslices.Partition(branches[0], func(e *expr.Expr) bool {
 			return !slices.ContainsFunc(branches[1:], func(branch []*expr.Expr) bool { return !slices.ContainsFunc(branch, e.Equal) })
 		})
 		rests := collect(branches, func(branch *[]*expr.Expr) *expr.Expr { return allOf(without(*branch, common)) })
@@ -30,7 +31,7 @@ func (o *optimizer) conjuncts(condition *expr.Expr) (all []*expr.Expr) {
 }
 
 func without(conditions, others []*expr.Expr) []*expr.Expr {
-	_, rest := partition(conditions, func(e *expr.Expr) bool { return slices.ContainsFunc(others, e.Equal) })
+	_, rest := moreslices.Partition(conditions, func(e *expr.Expr) bool { return slices.ContainsFunc(others, e.Equal) })
 	return rest
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/expr"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // orderJoins returns n with each run of inner joins in the order that keeps their results small.
@@ -184,7 +185,7 @@ func (g *joinGraph) build() (top Node, crosses int) {
 		join := &Join{Left: left.node, Right: right.node, Movable: true, Shuffled: g.shuffled, sidesChosen: g.sizes.sampler != nil}
 		ids := ColumnIDs(join)
 		var ready []*expr.Expr
-		ready, waiting = partition(waiting, func(e *expr.Expr) bool { return readsOnly(e, ids) })
+		ready, waiting = moreslices.Partition(waiting, func(e *expr.Expr) bool { return readsOnly(e, ids) })
 		if join.Match(ready); len(join.Keys) == 0 {
 			crosses++
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/expr"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -125,7 +126,7 @@ func (f folding) best(link *Node) placing {
 }
 
 func (f folding) here(link *Node) placing {
-	keys, _ := partition((*link).Columns(), func(c expr.Column) bool { return slices.Contains(f.keys, c.ID) })
+	keys, _ := moreslices.Partition((*link).Columns(), func(c expr.Column) bool { return slices.Contains(f.keys, c.ID) })
 	// Without keys, it would give a row even for none.
 	if len(keys) == 0 || slices.ContainsFunc(keys, func(c expr.Column) bool {
 		return c.Type.Kind >= vector.List || c.Type.Kind.IsFloat() || !hasOneForm(c.Type)
@@ -202,7 +203,7 @@ func (f folding) belowProject(project *Project) placing {
 	if fold := place.apply; fold != nil {
 		place.apply = func() []expr.Column {
 			states := fold()
-			project.Outputs, _ = partition(project.Outputs, func(d Definition) bool { return slices.Contains(f.keys, d.ID) })
+			project.Outputs, _ = moreslices.Partition(project.Outputs, func(d Definition) bool { return slices.Contains(f.keys, d.ID) })
 			project.Outputs = append(project.Outputs, collect(states, func(c *expr.Column) Definition { return Keep(*c) })...)
 			return states
 		}

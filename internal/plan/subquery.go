@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -146,7 +147,7 @@ func (x *expander) expandOwn(n Node) Node {
 
 // expandFilter applies the plain conditions first, and then EXISTS and its negation as joins that drop rows.
 func (x *expander) expandFilter(input Node, condition *expr.Expr) Node {
-	nested, plain := partition(whenTrue(condition).Conjuncts(), hasSubquery)
+	nested, plain := moreslices.Partition(whenTrue(condition).Conjuncts(), hasSubquery)
 	rows := &outerRows{expander: x, node: filtered(input, plain)}
 	for _, conjunct := range nested {
 		call, kind := conjunct, Semi
@@ -177,7 +178,7 @@ func whenTrue(e *expr.Expr) *expr.Expr {
 	case e.Op == expr.OpAnd:
 		return expr.And(each(e.Args, whenTrue)...)
 	case e.Op == expr.OpOr:
-		if _, possible := partition(e.Args, isNeverTrue); len(possible) > 0 {
+		if _, possible := moreslices.Partition(e.Args, isNeverTrue); len(possible) > 0 {
 			return expr.Or(each(possible, whenTrue)...)
 		}
 	case !e.IsCall(function.Not):
@@ -186,7 +187,7 @@ func whenTrue(e *expr.Expr) *expr.Expr {
 	case e.Args[0].Op == expr.OpOr:
 		return whenTrue(expr.And(each(e.Args[0].Args, not)...))
 	case e.Args[0].Op == expr.OpAnd:
-		if _, known := partition(e.Args[0].Args, isUnknown); len(known) > 0 {
+		if _, known := moreslices.Partition(e.Args[0].Args, isUnknown); len(known) > 0 {
 			return whenTrue(expr.Or(each(known, not)...))
 		}
 	}
@@ -199,7 +200,7 @@ func (x *expander) expandJoin(join *Join) Node {
 	var above []*expr.Expr
 	if join.Kind == Inner {
 		var plain []*expr.Expr
-		above, plain = partition(join.Condition.Conjuncts(), hasSubquery)
+		above, plain = moreslices.Partition(join.Condition.Conjuncts(), hasSubquery)
 		join.Condition = allOf(plain)
 	}
 	rewriteExpressions(join, func(e *expr.Expr) *expr.Expr {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/progress"
+	"github.com/sengi-project/sengi/internal/stoppable"
 )
 
 // Env holds NAME=value pairs. The last of a name wins.
@@ -142,10 +143,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		if status.Signal() == syscall.SIGINT {
-			select {
-			case <-ctx.Done():
-			case <-time.After(interruptGrace):
-			}
+			stoppable.Sleep(ctx, interruptGrace)
 		}
 		return 128 + int(status.Signal()), nil
 	}

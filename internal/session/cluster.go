@@ -23,11 +23,8 @@ import (
 
 // This file is the coordinator's side of a job on a cluster, and task.go the other.
 
-// A SharedOutput lets a cluster's tasks write its parts, each an Entrusted.
-type (
-	SharedOutput = cluster.SharedOutput
-	Entrusted    = cluster.Entrusted
-)
+// Entrusted is a part that one of a cluster's tasks writes for itself.
+type Entrusted = cluster.Entrusted
 
 // newRunner returns the cluster that the settings name, or nil. It starts nothing.
 func newRunner(config *settings.Settings, files *storage.Namespace, host process.Command) cluster.Runner {

@@ -27,9 +27,6 @@ import (
 // Output takes the parts of one plan.Write.
 type Output = engine.Output
 
-// FolderOutput takes those of a plan.Write with FolderKeys.
-type FolderOutput = engine.FolderOutput
-
 // Runner does a Task of a plan.Pipe.
 type (
 	Runner = engine.Runner

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -27,6 +28,16 @@ func GenericOption(args []string) (name, value string, words int, err error) {
 		return "", "", 0, diag.Errorf("%s: Missing argument", option)
 	}
 	return strings.TrimLeft(option, "-"), args[1], 2, nil
+}
+
+// ParseBytes reads a number as Configuration.getLongBytes does: 2k is 2048.
+func ParseBytes(text string) (int64, bool) {
+	digits, shift := strings.ToLower(strings.TrimSpace(text)), 0
+	if at := strings.IndexAny(digits, "kmgt"); at >= 0 && at == len(digits)-1 {
+		digits, shift = digits[:at], 10+10*strings.IndexByte("kmgt", digits[at])
+	}
+	number, err := strconv.ParseInt(digits, 10, 64-shift)
+	return number << shift, err == nil
 }
 
 // ReadSite passes on each property of a file such as core-site.xml.

@@ -250,10 +250,7 @@ func (s *Settings) setJars(value string) error {
 }
 
 func unknownKey(what, key string, known []string) *diag.Error {
-	hint := fmt.Sprintf("The choices are %s.", strings.Join(known, ", "))
-	if nearest := diag.Nearest(key, known); nearest != "" {
-		hint = fmt.Sprintf("Did you mean %s?", nearest)
-	}
+	hint := cmp.Or(diag.DidYouMean(key, known), fmt.Sprintf("The choices are %s.", strings.Join(known, ", ")))
 	return diag.Errorf("unknown %s %q", what, key).WithHint("%s", hint)
 }
 

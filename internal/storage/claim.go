@@ -17,3 +17,23 @@ func Claim(to io.Writer, data []byte) (write func() error) {
 	_, err := to.Write(data)
 	return func() error { return err }
 }
+
+// Counted tells count the size of all that is written to a file, or claimed in it.
+func Counted(file io.WriteCloser, count func(bytes int64)) io.WriteCloser {
+	return counted{file, count}
+}
+
+type counted struct {
+	io.WriteCloser
+	count func(bytes int64)
+}
+
+func (f counted) Claim(data []byte) func() error {
+	f.count(int64(len(data)))
+	return Claim(f.WriteCloser, data)
+}
+
+func (f counted) Write(data []byte) (int, error) {
+	f.count(int64(len(data)))
+	return f.WriteCloser.Write(data)
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/stoppable"
 )
 
 // LockMode says whether others may hold a lock at the same time.
@@ -108,10 +109,8 @@ func lockNamed(ctx context.Context, home settings.Home, name string, mode LockMo
 		if waited == lockPatience && slow != nil {
 			slow()
 		}
-		select {
-		case <-ctx.Done():
+		if !stoppable.Sleep(ctx, lockPoll) {
 			return nil, ctx.Err()
-		case <-time.After(lockPoll):
 		}
 	}
 }

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"syscall"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sengi-project/sengi/internal/diag"
 )
 
@@ -296,12 +294,7 @@ func eachRemote(stagings []*remoteStaging, do func(*remoteStaging) error) error 
 		}
 		return nil
 	}
-	var group errgroup.Group
-	group.SetLimit(remotesAtOnce)
-	for _, s := range stagings {
-		group.Go(func() error { return do(s) })
-	}
-	return group.Wait()
+	return inParallel(stagings, do)
 }
 
 // checkNesting refuses a transaction in which one overwrite would carry off another commit's staged files.

@@ -16,6 +16,22 @@ import (
 // maxUnpackedBytes bounds all that one archive holds.
 const maxUnpackedBytes = 16 << 30
 
+// UnpackToScratch extracts an archive into a scratch folder, which lasts as long as the process.
+func (n *Namespace) UnpackToScratch(uri string) (folder string, err error) {
+	if folder, err = n.ScratchDir(); err == nil {
+		folder, err = os.MkdirTemp(folder, "archive")
+	}
+	if err != nil {
+		return "", err
+	}
+	file, err := n.Open(uri)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return folder, Unpack(io.NewSectionReader(file, 0, file.Size()), folder)
+}
+
 // Unpack extracts a zip, tar or gzipped tar archive into a local folder. No entry is written outside it.
 func Unpack(archive *io.SectionReader, folder string) error {
 	root, err := os.OpenRoot(folder)

@@ -27,6 +27,9 @@ type Days int32
 // Instant is a time without a zone, from 1970-01-01 00:00. Nanos is in [0, 1e9).
 type Instant struct{ Seconds, Nanos int64 }
 
+// Millis counts whole milliseconds.
+func (t Instant) Millis() int64 { return t.Seconds*1000 + t.Nanos/1e6 }
+
 // Zoned is a point in time with the zone that it is shown in. Only Millis
 // takes part in order and equality.
 type Zoned struct {

@@ -247,6 +247,14 @@ func (v *Vector) BorrowChild(i int, child *Vector) { v.children[i] = child }
 // TaggedValues returns the values of one kind in a Tagged vector, or nil if it has none.
 func (v *Vector) TaggedValues(kind Kind) *Vector { return v.children[kind] }
 
+// ClaimTagged tags a fresh row of a writable Tagged vector with a kind, and returns the new row of that kind's child for the caller to fill.
+func (v *Vector) ClaimTagged(row int, kind Kind) (values *Vector, at int) {
+	values = v.WritableTaggedValues(kind)
+	at = values.Grow(1)
+	Cells[Tag](v)[row] = Tag{Row: uint32(at), Kind: uint32(kind)}
+	return values, at
+}
+
 // WritableTaggedValues is TaggedValues for a writable vector, and never nil.
 func (v *Vector) WritableTaggedValues(kind Kind) *Vector {
 	if v.children[kind] == nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/store/hbase"
 	"github.com/sengi-project/sengi/internal/store/hbase/disk"
 	"github.com/sengi-project/sengi/internal/store/kv"
@@ -52,10 +53,8 @@ func owner(idle time.Duration) daemon.Service {
 func (s *server) waitUntilIdle(ctx context.Context, idle time.Duration) {
 	const looks = 10
 	for quiet, visits := 0, int64(0); quiet < looks; quiet++ {
-		select {
-		case <-ctx.Done():
+		if !stoppable.Sleep(ctx, idle/looks) {
 			return
-		case <-time.After(idle / looks):
 		}
 		if now := s.visits.Load(); now != visits || s.clients.Load() > 0 || s.Sweeping() {
 			quiet, visits = -1, now

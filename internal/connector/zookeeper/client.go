@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/store/zookeeper/wire"
 )
 
@@ -218,9 +219,7 @@ func (c *Client) keep(ctx context.Context, socket net.Conn, input *bufio.Reader)
 			return
 		}
 		for socket = nil; socket == nil; {
-			select {
-			case <-ctx.Done():
-			case <-time.After(reconnectPause):
+			if stoppable.Sleep(ctx, reconnectPause) {
 				socket, input, err = c.connect(ctx)
 			}
 			if socket == nil && (ctx.Err() != nil || errors.Is(err, wire.SessionExpired)) {

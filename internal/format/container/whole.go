@@ -16,3 +16,16 @@ func ReadAll(file File, table Table, withColumns bool, visit func(*vector.Batch)
 	}
 	return err
 }
+
+// WriteGroup encodes and writes a group on the calling goroutine, unless it has no rows, and clears it.
+func WriteGroup(writer Writer, group *vector.Batch) error {
+	if group.Rows == 0 {
+		return nil
+	}
+	defer group.Clear()
+	write, err := writer.Encode([]*vector.Batch{group})
+	if err != nil {
+		return err
+	}
+	return write()
+}

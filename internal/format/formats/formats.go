@@ -19,7 +19,6 @@ import (
 
 // Spec names a format and its options in a plan. Exactly one format is set,
 // or Text and Sequence together for a SequenceFile whose values are text records.
-// Tera is written as text is, and so has an empty Text beside it in a write.
 type Spec struct {
 	Text *format.Text `json:",omitempty"`
 
@@ -30,12 +29,14 @@ type Spec struct {
 	Parquet    *parquet.Format    `json:",omitempty"`
 	RCFile     *rcfile.Format     `json:",omitempty"`
 	Sequence   *sequence.Format   `json:",omitempty"`
-	Tera       *tera.Format       `json:",omitempty"`
+	// Tera is for scans, and TeraOutput for writes: the records have no framing, so they are written as lines are.
+	Tera       *tera.Format  `json:",omitempty"`
+	TeraOutput *tera.Encoder `json:",omitempty"`
 
 	container.Declared
 }
 
-// Container returns the binary format that s names, or nil for text and images.
+// Container returns the binary format that s names, or nil for text, images and TeraOutput.
 func (s Spec) Container() container.Format {
 	switch {
 	case s.Avro != nil:
@@ -48,7 +49,7 @@ func (s Spec) Container() container.Format {
 		return s.Parquet
 	case s.RCFile != nil:
 		return s.RCFile
-	case s.Tera != nil && s.Text == nil:
+	case s.Tera != nil:
 		return s.Tera
 	case s.Sequence != nil && s.Text != nil:
 		return textRows{s.Sequence, *s.Text}
@@ -108,8 +109,8 @@ func (s Spec) NewSource(request format.Request) (format.Source, error) {
 
 // NewEncoder returns one worker's encoder for a format that is not a container.
 func (s Spec) NewEncoder(columns int) (format.Encoder, error) {
-	if s.Tera != nil {
-		return tera.Encoder{}, nil
+	if s.TeraOutput != nil {
+		return *s.TeraOutput, nil
 	}
 	return text.NewEncoder(*s.Text, columns)
 }

@@ -16,17 +16,8 @@ type Metadata []Pair
 
 // NewMetadata takes distinct keys, in the order in which they would be put.
 func NewMetadata(pairs ...Pair) Metadata {
-	keys := make([]javalike.Hashed, len(pairs))
-	for i, pair := range pairs {
-		keys[i] = javalike.Hashed{Index: int32(i), Hash: javalike.HashString([]byte(pair.Key))}
-	}
-	javalike.HashMapOrder(keys, javalike.DefaultHashMapCapacity)
-	javalike.HashMapOrder(keys, 4*len(keys)/3+1)
-	ordered := make(Metadata, len(pairs))
-	for i, key := range keys {
-		ordered[i] = pairs[key.Index]
-	}
-	return ordered
+	key := func(pair Pair) string { return pair.Key }
+	return javalike.InHashMapOrderBy(javalike.InHashMapOrderBy(pairs, key, javalike.DefaultHashMapCapacity), key, 4*len(pairs)/3+1)
 }
 
 // ParseMetadata reads an object of strings. Null values are left out.

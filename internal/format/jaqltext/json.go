@@ -217,7 +217,7 @@ func (p *jsonParser) fill(field int, slots []int, i int, out *vector.Vector, row
 }
 
 func setMark(out *vector.Vector, row int, mark int8) {
-	marks, at := claim(out, row, vector.Int8)
+	marks, at := out.ClaimTagged(row, vector.Int8)
 	vector.Cells[int8](marks)[at] = mark
 }
 

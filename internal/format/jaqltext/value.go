@@ -110,27 +110,19 @@ func (r *reader) take(b byte) bool {
 
 func (r *reader) need(b byte) bool { return r.take(b) || r.expected(fmt.Sprintf("%q", b)) }
 
-// claim tags a fresh row with a kind, and returns the new row of that kind's child.
-func claim(v *vector.Vector, row int, kind vector.Kind) (values *vector.Vector, at int) {
-	values = v.WritableTaggedValues(kind)
-	at = values.Grow(1)
-	vector.Cells[vector.Tag](v)[row] = vector.Tag{Row: uint32(at), Kind: uint32(kind)}
-	return values, at
-}
-
 func (r *reader) value(out *vector.Vector, row, depth int) bool {
 	switch b := r.peek(); {
 	case (b == '{' || b == '[') && depth == MaxDepth:
 		r.fault = &record.Fault{At: r.at, Err: fmt.Errorf("the JSON nests more than %d deep", MaxDepth)}
 		return false
 	case b == '{':
-		records, at := claim(out, row, vector.Map)
+		records, at := out.ClaimTagged(row, vector.Map)
 		return r.record(records, at, depth+1)
 	case b == '[':
-		lists, at := claim(out, row, vector.List)
+		lists, at := out.ClaimTagged(row, vector.List)
 		return r.array(lists, at, depth+1)
 	case b == '"' || b == '\'':
-		return r.strings(claim(out, row, vector.String))
+		return r.strings(out.ClaimTagged(row, vector.String))
 	case b == '-' || b == '+' || b-'0' <= 9:
 		return r.number(out, row)
 	}
@@ -139,7 +131,7 @@ func (r *reader) value(out *vector.Vector, row, depth int) bool {
 	case bytes.EqualFold(word, []byte("null")):
 		out.SetNull(row)
 	case bytes.EqualFold(word, []byte("true")), bytes.EqualFold(word, []byte("false")):
-		booleans, at := claim(out, row, vector.Bool)
+		booleans, at := out.ClaimTagged(row, vector.Bool)
 		vector.Cells[bool](booleans)[at] = len(word) == len("true")
 	case string(word) == "date", string(word) == "hex":
 		return r.constructed(string(word), out, row)
@@ -186,7 +178,7 @@ func (r *reader) record(records *vector.Vector, row, depth int) bool {
 			return r.expected("',' or '}'")
 		}
 		entry := entries.Grow(1)
-		names, name := claim(entries.Child(0), entry, vector.String)
+		names, name := entries.Child(0).ClaimTagged(entry, vector.String)
 		quote, start := r.peek(), r.at
 		if quote == '"' || quote == '\'' {
 			text, ok := r.quoted(names.Data())
@@ -349,7 +341,7 @@ func (r *reader) number(out *vector.Vector, row int) bool {
 	} else if r.skipPrefix("d") {
 		kind = vector.Float64
 	}
-	if values, at := claim(out, row, kind); !Convert(text, values, at) {
+	if values, at := out.ClaimTagged(row, kind); !Convert(text, values, at) {
 		r.fault = &record.Fault{At: start, Err: fmt.Errorf("the number %.40s is too large for a %s", text, typeName(kind))}
 		return false
 	}
@@ -374,7 +366,7 @@ func (r *reader) constructed(name string, out *vector.Vector, row int) bool {
 	if name == "hex" {
 		kind = vector.Bytes
 	}
-	if values, at := claim(out, row, kind); !Convert(text, values, at) {
+	if values, at := out.ClaimTagged(row, kind); !Convert(text, values, at) {
 		return r.fail(start, "%.40q is not a %s", text, typeName(kind))
 	}
 	return r.need(')')

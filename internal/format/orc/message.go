@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/sengi-project/sengi/internal/format/container"
+	"github.com/sengi-project/sengi/internal/protobuf"
 )
 
 // fail reports damage from deep inside a decoder, so that no inner loop returns
@@ -14,8 +15,7 @@ func fail(offset int64, problem string, args ...any) {
 	panic(container.Damaged(offset, problem, args...))
 }
 
-// message is a Protocol Buffers message, or one of its fields. Google's module
-// is not used because it reads the program's own binary when it starts.
+// message is a Protocol Buffers message, or one of its fields, which knows where in the file to report damage.
 type message struct {
 	// bytes is nil for a field that is a number.
 	bytes  []byte
@@ -29,27 +29,17 @@ const (
 	wireVarint  = 0
 	wireFixed64 = 1
 	wireBytes   = 2
-	wireFixed32 = 5
 )
 
 // fields gives each field with its number in orc_proto.proto.
 func (m message) fields() iter.Seq2[int, message] {
 	return func(yield func(int, message) bool) {
-		for rest := m; len(rest.bytes) > 0; {
-			key, field := rest.cutVarint(), message{offset: m.offset}
-			switch key & 7 {
-			case wireVarint:
-				field.number = rest.cutVarint()
-			case wireFixed64:
-				field.number = binary.LittleEndian.Uint64(rest.cut(8))
-			case wireBytes:
-				field.bytes = rest.cut(rest.cutVarint())
-			case wireFixed32:
-				rest.cut(4)
-			default:
-				fail(m.offset, "the ORC metadata has a field of unknown form")
+		for rest := protobuf.Message(m.bytes); len(rest) > 0; {
+			field, size := rest.First()
+			if size == 0 {
+				fail(m.offset, "the ORC metadata has a field that is cut short or of an unknown form")
 			}
-			if !yield(int(key>>3), field) {
+			if rest = rest[size:]; !yield(int(field.Number), message{field.Bytes, field.Integer, m.offset}) {
 				return
 			}
 		}
@@ -97,15 +87,6 @@ func (m *message) cutVarint() uint64 {
 	}
 	m.bytes = m.bytes[size:]
 	return value
-}
-
-func (m *message) cut(size uint64) []byte {
-	if size > uint64(len(m.bytes)) {
-		fail(m.offset, "the ORC metadata ends inside a field")
-	}
-	front := m.bytes[:size]
-	m.bytes = m.bytes[size:]
-	return front
 }
 
 // size returns a count, a length or an offset, small enough that sums of them cannot overflow.

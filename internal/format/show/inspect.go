@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/format/avro"
 	"github.com/sengi-project/sengi/internal/format/container"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -39,7 +40,7 @@ func Inspect(ctx context.Context, to io.Writer, file container.File, rows int) e
 	var r report
 	r.add("file", file.URI)
 	r.add("bytes", file.Size)
-	file.ReaderAt = interruptible{ctx, file.ReaderAt}
+	file.ReaderAt = stoppable.ReaderAt(ctx, file.ReaderAt)
 	err := r.read(file, rows)
 	return cmp.Or(ctx.Err(), r.print(to), err)
 }

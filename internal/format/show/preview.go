@@ -41,8 +41,7 @@ type Preview struct {
 // Peek is Inspect for a file of any size: it counts nothing, and reads only what it shows. With an error, it gives what it had by then.
 func Peek(ctx context.Context, file container.File) (p Preview, err error) {
 	defer diag.Recover(&err)
-	file.ReaderAt = interruptible{ctx, file.ReaderAt}
-	k, err := kindOf(file)
+	k, err := open(ctx, &file)
 	if err == nil && k.Container() == nil {
 		err = p.readText(k, file)
 	} else if err == nil {

@@ -13,18 +13,12 @@ import (
 // Read passes the rows of a container, with their struct type, to rows. It passes any other file, decompressed, to text.
 func Read(ctx context.Context, file container.File, rows func(*vector.Type, *vector.Batch) error, text func(io.Reader) error) (err error) {
 	defer diag.Recover(&err)
-	file.ReaderAt = interruptible{ctx, file.ReaderAt}
-	k, err := kindOf(file)
+	k, err := open(ctx, &file)
 	if err != nil {
 		return err
 	}
 	if k.Container() == nil {
-		content, err := k.content(file)
-		if err != nil {
-			return err
-		}
-		defer content.Close()
-		return text(content)
+		return k.withContent(file, text)
 	}
 	table, err := k.Container().Open(file)
 	if err != nil {

@@ -25,8 +25,7 @@ type Row struct {
 // But if a file's first line has a Ctrl-A, the file is in Hive's default format, and its fields are _c0, _c1 and so on.
 func Rows(ctx context.Context, file container.File, visit func(Row) error) (err error) {
 	defer diag.Recover(&err)
-	file.ReaderAt = interruptible{ctx, file.ReaderAt}
-	k, err := kindOf(file)
+	k, err := open(ctx, &file)
 	switch {
 	case err != nil:
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/peterstace/simplefeatures/geom"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // Located is a shape with the number of its coordinate system, or 0.
@@ -95,7 +96,7 @@ func ParseEsri(data []byte) (Located, error) {
 		r.take(32)
 		located.Shape = Points(r.finite(r.numbers(2*r.count(16)), 2))
 	case record == lineRecord:
-		located.Shape = gather(geom.TypeMultiLineString, each(r.paths(newLine), geom.LineString.AsGeometry))
+		located.Shape = gather(geom.TypeMultiLineString, moreslices.Map(r.paths(newLine), geom.LineString.AsGeometry))
 	case record == polygonRecord:
 		located.Shape = polygonsOf(r.paths(newRing))
 	case record >= 9 && record <= 28, record>>30 != 0 && record&0xff >= 50 && record&0xff <= 53:

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/peterstace/simplefeatures/geom"
+
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // Overlay makes a shape of two.
@@ -27,7 +29,7 @@ func SymmetricDifference(a, b Shape) (Shape, error) {
 
 // Union is what any of the shapes holds.
 func Union(shapes []Shape) (Shape, error) {
-	return arranged(geom.UnionMany(each(shapes, Shape.Force2D)))
+	return arranged(geom.UnionMany(moreslices.Map(shapes, Shape.Force2D)))
 }
 
 // Hull is the least convex shape around them all.
@@ -87,14 +89,14 @@ func arranged(shape Shape, err error) (Shape, error) {
 	var parts []placed
 	for _, part := range slices.DeleteFunc(shape.Dump(), Shape.IsEmpty) {
 		if polygon, ok := part.AsPolygon(); ok {
-			rings := each(polygon.DumpRings(), fromLowest)
+			rings := moreslices.Map(polygon.DumpRings(), fromLowest)
 			slices.SortStableFunc(rings[1:], func(a, b geom.LineString) int { return lower(a.Coordinates().GetXY(0), b.Coordinates().GetXY(0)) })
 			part = geom.NewPolygon(rings).AsGeometry()
 		}
 		parts = append(parts, placed{part.DumpCoordinates().GetXY(0), part})
 	}
 	slices.SortStableFunc(parts, func(a, b placed) int { return cmp.Or(a.part.Dimension()-b.part.Dimension(), lower(a.start, b.start)) })
-	return ofParts(each(parts, func(p placed) Shape { return p.part })), nil
+	return ofParts(moreslices.Map(parts, func(p placed) Shape { return p.part })), nil
 }
 
 func lower(a, b geom.XY) int { return cmp.Or(cmp.Compare(a.Y, b.Y), cmp.Compare(a.X, b.X)) }

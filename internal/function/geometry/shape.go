@@ -8,6 +8,7 @@ import (
 	"github.com/peterstace/simplefeatures/geom"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // Shape is any of the seven kinds of geometry. One from this package has finite coordinates and closed rings, but need not be valid.
@@ -74,11 +75,11 @@ func newPoint(coordinates []float64, axes geom.CoordinatesType) geom.Point {
 func gather(kind geom.GeometryType, members []Shape) Shape {
 	switch kind {
 	case geom.TypeMultiPoint:
-		return geom.NewMultiPoint(each(members, Shape.MustAsPoint)).AsGeometry()
+		return geom.NewMultiPoint(moreslices.Map(members, Shape.MustAsPoint)).AsGeometry()
 	case geom.TypeMultiLineString:
-		return geom.NewMultiLineString(each(members, Shape.MustAsLineString)).AsGeometry()
+		return geom.NewMultiLineString(moreslices.Map(members, Shape.MustAsLineString)).AsGeometry()
 	case geom.TypeMultiPolygon:
-		return geom.NewMultiPolygon(each(members, Shape.MustAsPolygon)).AsGeometry()
+		return geom.NewMultiPolygon(moreslices.Map(members, Shape.MustAsPolygon)).AsGeometry()
 	}
 	return Collection(members)
 }
@@ -99,14 +100,6 @@ func memberKind(kind geom.GeometryType) (member geom.GeometryType, isMultiple bo
 // kinds is in the order of the numbers that WKB and Esri give them, from 1.
 var kinds = [...]geom.GeometryType{
 	geom.TypePoint, geom.TypeLineString, geom.TypePolygon, geom.TypeMultiPoint, geom.TypeMultiLineString, geom.TypeMultiPolygon, geom.TypeGeometryCollection,
-}
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = convert(item)
-	}
-	return results
 }
 
 // Paths lists a shape's lines and rings. A polygon's shell comes before its holes.

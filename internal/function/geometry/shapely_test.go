@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // recorded gives the fields of Shapely's answers of one kind.
@@ -39,7 +41,7 @@ func parsed(text string) Shape { return must(Parse([]byte(text))) }
 
 func recordedShapes(t *testing.T) []Shape {
 	t.Helper()
-	return each(recorded(t, "shape"), func(row []string) Shape { return parsed(row[0]) })
+	return moreslices.Map(recorded(t, "shape"), func(row []string) Shape { return parsed(row[0]) })
 }
 
 func checkNumbers(t *testing.T, what, want string, got ...float64) {

@@ -63,7 +63,7 @@ func dateFunctions() []function.Scalar {
 		fixed(TimeBetween, mapPairs(func(a, b vector.Instant) vector.Instant {
 			return javalike.AddInstants(secondsTowardZero(a), javalike.NegateInstant(secondsTowardZero(b)))
 		})),
-		fixed(Milliseconds, mapCells(milliseconds)),
+		fixed(Milliseconds, mapCells(vector.Instant.Millis)),
 		fixed(WholeSeconds, mapCells(func(length vector.Instant) int64 {
 			if length.Seconds < 0 && length.Nanos > 0 {
 				return length.Seconds + 1
@@ -72,8 +72,6 @@ func dateFunctions() []function.Scalar {
 		})),
 	}
 }
-
-func milliseconds(instant vector.Instant) int64 { return instant.Seconds*1000 + instant.Nanos/1e6 }
 
 // secondsTowardZero copies DateTimeMath.subtract, which counts the fraction of a time before 1970 twice.
 func secondsTowardZero(instant vector.Instant) vector.Instant {

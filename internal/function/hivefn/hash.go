@@ -76,20 +76,9 @@ func hasherOf(t *vector.Type) hasher {
 	}
 }
 
-func withoutTrailingZeros(value vector.Int128, scale int) (vector.Int128, int) {
-	for ; scale > 0; scale-- {
-		shorter := javalike.TruncateDecimal(value, 1)
-		if shorter.Multiply(vector.Int128Of(10)) != value {
-			break
-		}
-		value = shorter
-	}
-	return value, scale
-}
-
 // hashDecimal is BigDecimal.hashCode of the value without its trailing zeros.
 func hashDecimal(value vector.Int128, scale int) (hash int32) {
-	value, scale = withoutTrailingZeros(value, scale)
+	value, scale = javalike.StripTrailingZeros(value, scale)
 	magnitude := value.Abs()
 	for _, word := range [...]int32{int32(magnitude.High >> 32), int32(magnitude.High), int32(magnitude.Low >> 32), int32(magnitude.Low)} {
 		hash = 31*hash + word

@@ -77,7 +77,7 @@ func murmurOf(t *vector.Type) hasher {
 	case vector.Decimal:
 		return hashCell(func(value vector.Int128) int32 {
 			var bytes [16]byte
-			value, _ = withoutTrailingZeros(value, int(t.Scale))
+			value, _ = javalike.StripTrailingZeros(value, int(t.Scale))
 			return murmur3(javalike.Int128ToBytes(&bytes, value))
 		})
 	case vector.Timestamp:

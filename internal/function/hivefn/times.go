@@ -257,7 +257,7 @@ func newFormatPattern(call function.Call, zone *javalike.Zone) (function.Kernel,
 		} else {
 			instant = vector.Cells[vector.Instant](args[0])[row]
 		}
-		out.SetAppended(row, pattern.Append(out.Data(), milliseconds(instant), zone))
+		out.SetAppended(row, pattern.Append(out.Data(), instant.Millis(), zone))
 		return nil
 	})
 }

@@ -2,7 +2,6 @@ package jaqlfn
 
 import (
 	"context"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -107,6 +106,3 @@ func Boxed(host Host, body func(*Call, []Value) (Value, error)) func(function.Ca
 		}, nil
 	}
 }
-
-// Variadic reports whether the last parameter takes any number of arguments.
-func (b *Builtin) Variadic() bool { return strings.HasSuffix(b.Parameters, "...") }

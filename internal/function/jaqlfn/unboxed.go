@@ -108,7 +108,7 @@ func (o *outputs) set(row int, value Value) {
 
 // setArray makes a row an array of values of one kind. It returns the rows, from first on, that the caller fills.
 func (o *outputs) setArray(row int, kind vector.Kind, count int) (values *vector.Vector, first int) {
-	lists, at := Claim(o.out, row, vector.List)
+	lists, at := o.out.ClaimTagged(row, vector.List)
 	elements := lists.Child(0)
 	start, values := elements.Grow(count), elements.WritableTaggedValues(kind)
 	lists.Spans()[at], first = vector.Span{Offset: uint32(start), Length: uint32(count)}, values.Grow(count)

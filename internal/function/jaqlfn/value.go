@@ -119,26 +119,18 @@ func getElements(lists *vector.Vector, row int) []Value {
 	return elements
 }
 
-// Claim tags a fresh row of a writable Tagged vector with a kind, and returns the new row of that kind's child for the caller to fill.
-func Claim(v *vector.Vector, row int, kind vector.Kind) (values *vector.Vector, at int) {
-	values = v.WritableTaggedValues(kind)
-	at = values.Grow(1)
-	vector.Cells[vector.Tag](v)[row] = vector.Tag{Row: uint32(at), Kind: uint32(kind)}
-	return values, at
-}
-
 // Set fills a fresh row of a writable Tagged vector.
 func Set(v *vector.Vector, row int, value Value) {
 	switch value := value.(type) {
 	case []Value:
 		setElements(v, row, vector.List, value)
 	case Record:
-		records, at := Claim(v, row, vector.Map)
+		records, at := v.ClaimTagged(row, vector.Map)
 		entries := records.Child(0)
 		first := entries.Grow(len(value))
 		records.Spans()[at] = vector.Span{Offset: uint32(first), Length: uint32(len(value))}
 		for i, field := range value {
-			names, name := Claim(entries.Child(0), first+i, vector.String)
+			names, name := entries.Child(0).ClaimTagged(first+i, vector.String)
 			names.SetAppended(name, append(names.Data(), field.Name...))
 			Set(entries.Child(1), first+i, field.Value)
 		}
@@ -150,7 +142,7 @@ func Set(v *vector.Vector, row int, value Value) {
 }
 
 func setElements(v *vector.Vector, row int, kind vector.Kind, elements []Value) {
-	lists, at := Claim(v, row, kind)
+	lists, at := v.ClaimTagged(row, kind)
 	first := lists.Child(0).Grow(len(elements))
 	lists.Spans()[at] = vector.Span{Offset: uint32(first), Length: uint32(len(elements))}
 	for i, element := range elements {

@@ -161,9 +161,7 @@ func (d *decoder) value(v *vector.Vector, row, depth int) bool {
 	case tag >= vector.Tagged || tag == vector.Decimal:
 		return false
 	default:
-		values := v.WritableTaggedValues(tag)
-		at := values.Grow(1)
-		vector.Cells[vector.Tag](v)[row] = vector.Tag{Row: uint32(at), Kind: uint32(tag)}
+		values, at := v.ClaimTagged(row, tag)
 		return d.content(values, at, depth)
 	}
 }

@@ -124,7 +124,7 @@ func addTimes(all map[string]Method) {
 	of0(system, "currentTimeMillis", func() int64 { return time.Now().UnixMilli() })
 	_, older := classOf(all, SQLTimestamp)
 	_, newer := classOf(all, HiveTimestamp)
-	wall := func(t vector.Instant) int64 { return t.Seconds*1000 + t.Nanos/1e6 }
+	wall := vector.Instant.Millis
 	field := func(c class, names string, pick func(javalike.Clock) int) {
 		of1(c, names, func(t vector.Instant) int32 { return int32(pick(javalike.ClockAt(wall(t)))) })
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -43,7 +44,7 @@ func bagBuiltins() []*Builtin {
 		return Declare(name, "any... -> bag", help, name+"('a', 'b') => "+answer, newDimensions(combine)).
 			Constructed("[the text that stands for all, in place of null]", "").With(SeesNulls).
 			Shaped(func(s *Site) (Field, error) {
-				return BagOf(TupleOf(Each(s.Fields, dimensionOf)...)).Named("dimensions"), nil
+				return BagOf(TupleOf(moreslices.Map(s.Fields, dimensionOf)...)).Named("dimensions"), nil
 			})
 	}
 	return []*Builtin{
@@ -71,14 +72,14 @@ func bagBuiltins() []*Builtin {
 			"PluckTuple(group, pets) => (all)", newPluck).Constructed("the prefix, ['false' for the others]", "'gr'").With(SeesNulls).
 			Shaped(func(s *Site) (Field, error) {
 				chosen, err := plucked(s)
-				return TupleOf(Each(chosen, func(i int) Field { return s.Fields[i] })...).Named("plucked"), err
+				return TupleOf(moreslices.Map(chosen, func(i int) Field { return s.Fields[i] })...).Named("plucked"), err
 			}),
 		dimensions("CubeDimensions", "A bag with every way to replace some arguments by null. A null argument becomes 'unknown'.", "{(a,b),(a,),(,b),(,)}", cube),
 		dimensions("RollupDimensions", "Likewise, replacing arguments only from the end.", "{(a,b),(a,),(,)}", rollUp),
 		Declare("KEYSET", "map -> {(chararray)}", "A bag of a map's keys.", "KEYSET(['a'#1,'b'#2]) => {(a),(b)}", nil),
 		Declare("VALUELIST", "map -> bag", "A bag of a map's values.", "VALUELIST(['a'#1,'b'#1]) => {(1),(1)}", nil),
 		Declare("VALUESET", "map -> bag", "A bag of a map's distinct values.", "VALUESET(['a'#1,'b'#1]) => {(1)}", Boxed(func(args []any) (any, error) {
-			return Gather(Each(InJavaOrder(args[0].(Map)), func(entry vector.Entry) any { return Tuple{entry.Value} })).Values, nil
+			return Gather(moreslices.Map(InJavaOrder(args[0].(Map)), func(entry vector.Entry) any { return Tuple{entry.Value} })).Values, nil
 		})).Shaped(func(s *Site) (Field, error) { return BagOf(TupleOf(s.Fields[0].Fields[0])), nil }),
 		Declare("INVERSEMAP", "map -> map[any]", "A map from each value, as text, to a bag of its keys.", "INVERSEMAP(['a'#1,'b'#1]) => [1#{(a),(b)}]", Boxed(invert)).With(Fallible),
 	}
@@ -191,7 +192,7 @@ func onlyIn(first, second any) Bag {
 	theirs, _ := second.(Bag)
 	set, others := Gather(mine), Gather(theirs)
 	kept := slices.DeleteFunc(set.Order(javalike.DefaultHashMapCapacity), func(i int) bool { return others.Find(set, i) >= 0 })
-	return Each(kept, func(i int) any { return set.Values[i] })
+	return moreslices.Map(kept, func(i int) any { return set.Values[i] })
 }
 
 func difference(args []any) (any, error) {
@@ -262,9 +263,9 @@ func newDimensions(combine func(fields Tuple, all any) Bag) Maker {
 		if len(s.Args) > mostDimensions {
 			return nil, diag.New(diag.Unsupported, "sengi takes at most %d dimensions", mostDimensions)
 		}
-		all := At(Each(s.Options, func(text string) any { return text }), 0)
+		all := At(moreslices.Map(s.Options, func(text string) any { return text }), 0)
 		return s.Boxed(func(args []any) (any, error) {
-			return combine(Each(args, func(value any) any {
+			return combine(moreslices.Map(args, func(value any) any {
 				if value == nil {
 					return "unknown"
 				}
@@ -300,8 +301,8 @@ func invert(args []any) (any, error) {
 	if slices.ContainsFunc(entries, func(entry vector.Entry) bool { return entry.Value == nil }) {
 		return nil, diag.New(diag.BadData, "INVERSEMAP cannot take a map that holds a null")
 	}
-	set := Gather(Each(entries, func(entry vector.Entry) any { return Print(entry.Value) }))
-	return Each(set.Order(len(entries)), func(i int) vector.Entry {
-		return vector.Entry{Key: set.Values[i], Value: Each(set.Places[i], func(at int) any { return Tuple{entries[at].Key} })}
+	set := Gather(moreslices.Map(entries, func(entry vector.Entry) any { return Print(entry.Value) }))
+	return moreslices.Map(set.Order(len(entries)), func(i int) vector.Entry {
+		return vector.Entry{Key: set.Values[i], Value: moreslices.Map(set.Places[i], func(at int) any { return Tuple{entries[at].Key} })}
 	}), nil
 }

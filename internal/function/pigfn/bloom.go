@@ -9,6 +9,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -53,7 +54,7 @@ func bloomKey(fields []any) []byte {
 
 func newBuildBloom(s *Site) (function.Kernel, error) {
 	invalid := diag.Errorf("BuildBloom's arguments do not describe a filter").WithHint("Write ('jenkins', 'fixed', '128', '3') or ('jenkins', '1000', '0.01').")
-	numbers := Each(s.Options, func(text string) float64 { number, _ := strconv.ParseFloat(text, 32); return number })
+	numbers := moreslices.Map(s.Options, func(text string) float64 { number, _ := strconv.ParseFloat(text, 32); return number })
 	var size, hashes float64
 	switch len(numbers) {
 	case 3:
@@ -92,7 +93,7 @@ func newBloom(*Site) (function.Kernel, error) {
 			return diag.New(diag.BadData, "Bloom's first argument is not a filter from BuildBloom")
 		}
 		found := true
-		filter.visit(bloomKey(Each(args[1:], func(v *vector.Vector) any { return Box(v, row) })), func(at *byte, mask byte) { found = found && *at&mask != 0 })
+		filter.visit(bloomKey(moreslices.Map(args[1:], func(v *vector.Vector) any { return Box(v, row) })), func(at *byte, mask byte) { found = found && *at&mask != 0 })
 		vector.Cells[bool](out)[row] = found
 		return nil
 	}), nil

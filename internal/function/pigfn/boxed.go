@@ -63,15 +63,6 @@ func At(fields []any, index int) any {
 	return fields[index]
 }
 
-// Each converts every item.
-func Each[T, U any](items []T, convert func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = convert(item)
-	}
-	return results
-}
-
 // Double is Number.doubleValue. It reports false for a value that is no number.
 func Double(value any) (float64, bool) {
 	switch number := value.(type) {

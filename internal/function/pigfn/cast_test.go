@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -29,7 +30,7 @@ func TestNestedValuesSurviveTextAndTags(t *testing.T) {
 		return Tuple{rapid.SampledFrom([]any{nil, int32(-7)}).Draw(t, "int"), InJavaOrder(entries), rapid.SliceOfN(inner, 0, 3).Draw(t, "bag")}
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		bags := Each(rapid.SliceOfN(rapid.SliceOfN(tuple, 0, 3), 0, 5).Draw(t, "bags"), func(bag Bag) any { return bag })
+		bags := moreslices.Map(rapid.SliceOfN(rapid.SliceOfN(tuple, 0, 3), 0, 5).Draw(t, "bags"), func(bag Bag) any { return bag })
 		in := vector.FromValues(layout, append(bags, nil)...)
 		for _, middle := range []vector.Kind{vector.Bytes, vector.Tagged} {
 			out := mustCast(t, mustCast(t, in, vector.Of(middle)), layout)

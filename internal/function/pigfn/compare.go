@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -52,7 +53,7 @@ func Compare(a, b any) int {
 		return bySize(slices.SortedFunc(slices.Values(a), Compare), slices.SortedFunc(slices.Values(b.(Bag)), Compare))
 	case Map:
 		pair := func(entry vector.Entry) any { return Tuple{entry.Key, entry.Value} }
-		return Compare(Each(a, pair), Each(b.(Map), pair))
+		return Compare(moreslices.Map(a, pair), moreslices.Map(b.(Map), pair))
 	}
 	return 0
 }
@@ -114,7 +115,7 @@ func (s *Set) Order(capacity int) []int {
 		order[i] = javalike.Hashed{Index: int32(i), Hash: hash}
 	}
 	javalike.HashMapOrder(order, capacity)
-	return Each(order, func(place javalike.Hashed) int { return int(place.Index) })
+	return moreslices.Map(order, func(place javalike.Hashed) int { return int(place.Index) })
 }
 
 // SortedSet gives the distinct values in order, as a DistinctDataBag does. It overwrites values.
@@ -125,6 +126,6 @@ func SortedSet(values []any) []any {
 
 // InJavaOrder returns a map's entries as a HashMap yields them.
 func InJavaOrder(entries Map) Map {
-	keys := Gather(Each(entries, func(entry vector.Entry) any { return entry.Key }))
-	return Each(keys.Order(javalike.DefaultHashMapCapacity), func(i int) vector.Entry { return entries[keys.Places[i][0]] })
+	keys := Gather(moreslices.Map(entries, func(entry vector.Entry) any { return entry.Key }))
+	return moreslices.Map(keys.Order(javalike.DefaultHashMapCapacity), func(i int) vector.Entry { return entries[keys.Places[i][0]] })
 }

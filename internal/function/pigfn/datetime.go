@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -182,7 +183,7 @@ func ParsePeriod(text string) (Period, error) {
 	if strings.HasPrefix(groups[7], "-") {
 		groups[8] = "-" + groups[8]
 	}
-	n := Each(groups[1:], func(digits string) int64 { value, _ := strconv.ParseInt(digits, 10, 64); return value })
+	n := moreslices.Map(groups[1:], func(digits string) int64 { value, _ := strconv.ParseInt(digits, 10, 64); return value })
 	return Period{n[0], n[1], n[2], n[3], ((n[4]*60+n[5])*60+n[6])*1000 + n[7]}, nil
 }
 

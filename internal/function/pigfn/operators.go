@@ -3,6 +3,7 @@ package pigfn
 import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -74,7 +75,7 @@ func asBag(args []any) (any, error) {
 	case Tuple:
 		return Bag{value}, nil
 	case Map:
-		return Each(InJavaOrder(value), func(entry vector.Entry) any { return Tuple{entry.Key, entry.Value} }), nil
+		return moreslices.Map(InJavaOrder(value), func(entry vector.Entry) any { return Tuple{entry.Key, entry.Value} }), nil
 	}
 	return Bag{Tuple{args[0]}}, nil
 }
@@ -82,11 +83,11 @@ func asBag(args []any) (any, error) {
 func pick(args []any) (any, error) {
 	picked := func(tuple any) any {
 		fields, _ := tuple.(Tuple)
-		return Tuple(Each(args[1:], func(position any) any { return At(fields, int(position.(int32))) }))
+		return Tuple(moreslices.Map(args[1:], func(position any) any { return At(fields, int(position.(int32))) }))
 	}
 	switch value := args[0].(type) {
 	case Bag:
-		return Each(value, picked), nil
+		return moreslices.Map(value, picked), nil
 	case Tuple:
 		if len(args) == 2 {
 			return picked(value).(Tuple)[0], nil

@@ -3,6 +3,7 @@ package pigfn
 import (
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -32,7 +33,7 @@ func TupleOf(fields ...Field) Field {
 	if len(fields) == 0 {
 		return Field{Layout: vector.ListOf(vector.Of(vector.Tagged))}
 	}
-	return Field{Layout: vector.StructOf(Each(fields, func(f Field) vector.Field { return vector.Field{Type: f.Layout} })...), Fields: fields}
+	return Field{Layout: vector.StructOf(moreslices.Map(fields, func(f Field) vector.Field { return vector.Field{Type: f.Layout} })...), Fields: fields}
 }
 
 // BagOf is an unnamed bag of the given tuple.

@@ -223,11 +223,9 @@ func UnknownFunctionError(name string) *diag.Error {
 	known = slices.Concat(known, BuiltinNames())
 	message := diag.Errorf("there is no function %s", name)
 	if own := hiveSpelling(name); own != "" {
-		message = message.WithHint("In Hive, write %s.", own)
-	} else if nearest := diag.Nearest(name, known); nearest != "" {
-		message = message.WithHint("Did you mean %s?", nearest)
+		return message.WithHint("In Hive, write %s.", own)
 	}
-	return message
+	return message.Suggest(name, known)
 }
 
 // hiveSpelling gives Hive's way to write a common function of other databases, or "".

@@ -230,7 +230,7 @@ func (b *binder) constant(v value) any {
 }
 
 func (b *binder) isVolatile(e *expr.Expr) bool {
-	return e.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && b.Functions.Scalar(e.Function).Volatile })
+	return e.IsVolatile(b.Functions)
 }
 
 func (b *binder) evaluate(e *expr.Expr, columns []expr.ColumnID, rows *vector.Batch) (*vector.Vector, error) {

@@ -55,7 +55,7 @@ func (b *binder) bindMacro(s *scope, node *syntax.Call, macro *Macro) value {
 		if _, fits := types.ForUnion(arg.typ, param.Type.Type); !fits && (!arg.typ.IsPrimitive() || !param.Type.IsPrimitive()) {
 			b.fail(WrongArgumentType, node.Args[i], "this must be %s, but is %s", param.Type.Type, arg.typ)
 		}
-		if macro.uses[i] > 1 && arg.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && b.Functions.Scalar(e.Function).Volatile }) {
+		if macro.uses[i] > 1 && arg.IsVolatile(b.Functions) {
 			b.refuse(node.Args[i], "random arguments for a parameter that a macro uses twice")
 		}
 		inner.columns = append(inner.columns, column{name: param.Name.Text, value: b.cast(node.Args[i], arg, param.Type.Type)})

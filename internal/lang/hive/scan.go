@@ -285,7 +285,7 @@ func (b *binder) passing(use *partitionedScan, scan *plan.Scan, conditions []*ex
 			return relaxed
 		}
 		if slices.ContainsFunc(expr.Columns(e), func(id expr.ColumnID) bool { return !slices.Contains(ids, id) }) ||
-			e.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && b.Functions.Scalar(e.Function).Volatile }) {
+			e.IsVolatile(b.Functions) {
 			return always
 		}
 		return e

@@ -157,8 +157,8 @@ const maxListed = 30
 
 // Suggest is the hint for a name that is not among the valid ones: the nearest, or else the list.
 func Suggest(name, plural string, valid []string) string {
-	if nearest := diag.Nearest(name, valid); nearest != "" {
-		return "Did you mean " + nearest + "?"
+	if hint := diag.DidYouMean(name, valid); hint != "" {
+		return hint
 	}
 	switch {
 	case len(valid) == 0:

@@ -127,7 +127,7 @@ func (env *Environment) repeatable(p *plan.Plan) bool {
 	plan.Walk(p, func(node plan.Node) {
 		_, runsProgram := node.(*plan.Pipe)
 		same = same && !runsProgram && !slices.ContainsFunc(plan.Expressions(node), func(e *expr.Expr) bool {
-			return e.Contains(func(e *expr.Expr) bool { return e.Op == expr.OpCall && env.Functions.Scalar(e.Function).Volatile })
+			return e.IsVolatile(env.Functions)
 		})
 	})
 	return same

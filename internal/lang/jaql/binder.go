@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -193,7 +194,7 @@ func (b *binder) inTurn(v value) value {
 }
 
 func (b *binder) bindAll(nodes []syntax.Node, s *scope) []value {
-	return collect(nodes, func(node syntax.Node) value { return b.bind(node, s) })
+	return moreslices.Map(nodes, func(node syntax.Node) value { return b.bind(node, s) })
 }
 
 // cheap is the cost of a value that is simply computed at each of its uses.

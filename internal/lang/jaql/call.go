@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // inlining lists the functions whose bodies are being bound, innermost first.
@@ -29,7 +30,7 @@ func (b *binder) call(n *syntax.Call, s *scope) value {
 	if _, builtin := b.resolve(callee); builtin == nil || !b.forms[builtin.Builtin].lazy {
 		return b.apply(callee, b.bindAll(n.Arguments, s), n.Names)
 	}
-	return b.apply(callee, collect(n.Arguments, func(argument syntax.Node) value {
+	return b.apply(callee, moreslices.Map(n.Arguments, func(argument syntax.Node) value {
 		if b.thunks[argument] == nil {
 			b.thunks[argument] = syntax.NewFunction(n.Place, nil, nil, argument)
 		}
@@ -58,7 +59,7 @@ func (b *binder) resolve(v value) (*closure, *jaqlfn.Function) {
 		if !ok || f.Builtin != "" {
 			return nil, f
 		}
-		return b.closureOf(f.Code, f.Text, collect(f.Captured, func(v jaqlfn.Value) value { return known(v) })), nil
+		return b.closureOf(f.Code, f.Text, moreslices.Map(f.Captured, func(v jaqlfn.Value) value { return known(v) })), nil
 	default:
 		return nil, nil
 	}
@@ -109,7 +110,7 @@ func (b *binder) apply(callee value, args []value, names []string) value {
 	holdsStream := b.depth == 0 && slices.ContainsFunc(args, func(v value) bool { _, ok := v.(*stream); return ok })
 	switch {
 	case builtin != nil:
-		return b.applyBuiltin(builtin.Builtin, append(collect(builtin.Captured, func(v jaqlfn.Value) value { return known(v) }), args...), names)
+		return b.applyBuiltin(builtin.Builtin, append(moreslices.Map(builtin.Captured, func(v jaqlfn.Value) value { return known(v) }), args...), names)
 	case f != nil && (holdsStream || b.inlined.count(f.Function) < 2):
 		return b.inline(f, args, names)
 	default:
@@ -138,7 +139,7 @@ func (b *binder) inline(f *closure, args []value, names []string) value {
 
 // arrange gives an argument for each parameter, in order. A variadic function's last takes any number.
 func (b *binder) arrange(name string, f *closure, variadic bool, args []value, names []string) []value {
-	parameters := collect(f.Parameters, func(v *syntax.Variable) string { return v.Name })
+	parameters := moreslices.Map(f.Parameters, func(v *syntax.Variable) string { return v.Name })
 	fail := func(format string, details ...any) {
 		b.fail(diag.Errorf(format, details...).WithHint("Its parameters are (%s).", strings.Join(parameters, ", ")))
 	}
@@ -215,7 +216,7 @@ func (b *binder) applyBuiltin(name string, args []value, names []string) value {
 			return result
 		}
 	}
-	return b.declared(declared, collect(args, b.force))
+	return b.declared(declared, moreslices.Map(args, b.force))
 }
 
 // declared calls a builtin's kernel.
@@ -225,7 +226,7 @@ func (b *binder) declared(builtin *jaqlfn.Builtin, args []value) value {
 	}
 	if builtin.Piecewise && static(args...) {
 		if rows, ok := args[0].(*stream); ok {
-			others := collect(args[1:], func(v value) value { return known(b.constant(v)) })
+			others := moreslices.Map(args[1:], func(v value) value { return known(b.constant(v)) })
 			return b.expand(rows, native{apply: func(row ...value) value { return b.declared(builtin, append([]value{&array{row}}, others...)) }})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/plan/dataflow"
 )
@@ -96,7 +97,7 @@ func (b *binder) operand(node syntax.Node, s *scope) value {
 }
 
 func (b *binder) operands(nodes []syntax.Node, s *scope) []value {
-	return collect(nodes, func(node syntax.Node) value { return b.operand(node, s) })
+	return moreslices.Map(nodes, func(node syntax.Node) value { return b.operand(node, s) })
 }
 
 // traceSteps measures those of a statement that has been bound.
@@ -105,7 +106,7 @@ func (b *binder) traceSteps() {
 		return
 	}
 	blocked := map[plan.Node]string{}
-	steps := collect(b.steps, func(s traced) dataflow.Step {
+	steps := moreslices.Map(b.steps, func(s traced) dataflow.Step {
 		if err := b.prepare(s.rows); err != nil {
 			blocked[s.rows.node] = diag.From(err).Message
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -155,7 +156,7 @@ func nestsPast(values *vector.Vector, depth int) bool {
 func (b *binder) invokeByRow(key calleeKey, in *vector.Batch, out *vector.Vector) {
 	for row := range in.Rows {
 		b.inlined, b.nesting = nil, 0
-		result := b.constant(b.applyKey(key, collect(in.Columns, func(column *vector.Vector) value { return known(jaqlfn.Get(column, row)) })))
+		result := b.constant(b.applyKey(key, moreslices.Map(in.Columns, func(column *vector.Vector) value { return known(jaqlfn.Get(column, row)) })))
 		jaqlfn.Set(out, out.Grow(1), result)
 	}
 }

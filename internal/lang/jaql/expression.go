@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -52,7 +53,7 @@ func constants(values []value) (_ []jaqlfn.Value, ok bool) {
 	if slices.ContainsFunc(values, func(v value) bool { _, ok := v.(*constant); return !ok }) {
 		return nil, false
 	}
-	return collect(values, func(v value) jaqlfn.Value { return v.(*constant).value }), true
+	return moreslices.Map(values, func(v value) jaqlfn.Value { return v.(*constant).value }), true
 }
 
 func arrayOf(elements ...value) value {
@@ -121,7 +122,7 @@ func (b *binder) operation(n *syntax.Operation, s *scope) value {
 		return computed{b.kernel(jaqlfn.IsDefined, boolType(), b.expr(b.step(operands[0], jaqlfn.MemberStep, operands[1])))}
 	}
 	name, result := operatorKernel(n.Operator)
-	return computed{b.kernel(name, result, collect(operands, b.expr)...)}
+	return computed{b.kernel(name, result, moreslices.Map(operands, b.expr)...)}
 }
 
 func operatorKernel(operator string) (name string, result *vector.Type) {

@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/infer"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // form is a builtin that is written in Jaql, or that the binder knows. One that has a
@@ -109,7 +110,7 @@ func (b *binder) elementsOf(v value) []value {
 	if literal, ok := v.(*array); ok {
 		return literal.elements
 	}
-	return collect(b.constant(b.asArray(v)).([]jaqlfn.Value), func(v jaqlfn.Value) value { return known(v) })
+	return moreslices.Map(b.constant(b.asArray(v)).([]jaqlfn.Value), func(v jaqlfn.Value) value { return known(v) })
 }
 
 func (b *binder) daisyChain(args []value) value {
@@ -167,7 +168,7 @@ func (b *binder) longRange(args []value) value {
 	if b.depth > 0 || !static(args...) || len(args) != 3 {
 		return nil
 	}
-	bounds := collect(args, b.constant)
+	bounds := moreslices.Map(args, b.constant)
 	first, isLong := bounds[0].(int64)
 	last, hasLast := bounds[1].(int64)
 	if bounds[1] == nil {
@@ -190,7 +191,7 @@ func (b *binder) firstNonNull(args []value) value {
 		return known(nil)
 	}
 	if b.depth > 0 {
-		return computed{expr.Coalesce(collect(args, func(arg value) *expr.Expr { return b.expr(b.force(arg)) })...)}
+		return computed{expr.Coalesce(moreslices.Map(args, func(arg value) *expr.Expr { return b.expr(b.force(arg)) })...)}
 	}
 	return b.share(b.force(args[0]), func(first value) value {
 		return b.choose(b.isNull(first), func() value { return b.firstNonNull(args[1:]) }, func() value { return first })

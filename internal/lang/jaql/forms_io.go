@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/descriptor"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -125,5 +126,5 @@ func (b *binder) mapReduce(args []value) value {
 		}
 		return b.perRow(reduce, args...)
 	}}
-	return b.write(b.group(collect(pairs, func(s *stream) value { return s }), keys, reducer), option("output"))
+	return b.write(b.group(moreslices.Map(pairs, func(s *stream) value { return s }), keys, reducer), option("output"))
 }

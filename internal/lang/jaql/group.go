@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -134,9 +135,9 @@ func (b *binder) group(inputs, keys []value, body value) value {
 func (b *binder) opaque(v value) value {
 	switch v := v.(type) {
 	case *array:
-		return &array{collect(v.elements, b.opaque)}
+		return &array{moreslices.Map(v.elements, b.opaque)}
 	case *record:
-		return &record{collect(v.members, func(m member) member { return member{m.name, b.opaque(m.value), m.optional} })}
+		return &record{moreslices.Map(v.members, func(m member) member { return member{m.name, b.opaque(m.value), m.optional} })}
 	case found:
 		return found{b.opaque(v.raw), v.at}
 	case lazy:

@@ -28,9 +28,8 @@ type Runner interface {
 // Config is what an interpreter starts with.
 type Config struct {
 	Stores *descriptor.Stores
-	// Builtins and Written, which holds functions in Jaql by name, add to those of the library and of Stores.
+	// Builtins add to those of the library and of Stores.
 	Builtins []jaqlfn.Builtin
-	Written  map[string]string
 	// NewRunner is given all the functions that plans will call, and returns them with its own.
 	NewRunner func(...function.Set) (Runner, *function.Registry)
 
@@ -91,10 +90,8 @@ func New(config Config) *Interpreter {
 	for at := range builtins {
 		i.builtins[builtins[at].Name] = &builtins[at]
 	}
-	for _, written := range []map[string]string{config.Stores.Prelude(), config.Written} {
-		for name, text := range written {
-			i.forms[name] = form{text: text}
-		}
+	for name, text := range config.Stores.Prelude() {
+		i.forms[name] = form{text: text}
 	}
 	i.runner, i.functions = config.NewRunner(jaqlfn.Structure(), jaqlfn.Functions(i, builtins), config.Stores.Functions(), i.kernels())
 	i.system = &module{Interpreter: i, variables: map[string]*syntax.Variable{}}

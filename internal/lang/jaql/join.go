@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -94,8 +95,8 @@ func joinKey(keys []native) native {
 		return keys[0]
 	}
 	return native{func(args ...value) value {
-		return &array{collect(keys, func(key native) value { return key.apply(args...) })}
-	}, collect(keys, func(key native) value { return key })}
+		return &array{moreslices.Map(keys, func(key native) value { return key.apply(args...) })}
+	}, moreslices.Map(keys, func(key native) value { return key })}
 }
 
 // pair gives [left, right] for the elements whose keys are equal and not null. The right is preserved only with the left.

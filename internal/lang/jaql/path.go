@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 )
 
@@ -26,8 +27,8 @@ type pick struct {
 }
 
 func (b *binder) bindSteps(steps []syntax.Step, s *scope) []step {
-	return collect(steps, func(n syntax.Step) step {
-		return step{n.Place, n.Kind, b.bindAll(n.Args, s), collect(n.Picks, func(n syntax.Pick) pick {
+	return moreslices.Map(steps, func(n syntax.Step) step {
+		return step{n.Place, n.Kind, b.bindAll(n.Args, s), moreslices.Map(n.Picks, func(n syntax.Pick) pick {
 			p := pick{except: b.bindAll(n.Except, s), steps: b.bindSteps(n.Steps, s)}
 			if n.Name != nil {
 				p.name = b.bind(n.Name, s)

@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -33,11 +34,11 @@ func (b *binder) operator(node syntax.Node, s *scope) value {
 	case *syntax.Sort:
 		return b.sort(b.operand(n.Input, s), b.bind(n.By, s))
 	case *syntax.Group:
-		return b.group(b.operands(n.Inputs, s), collect(n.Keys, in), in(n.Body))
+		return b.group(b.operands(n.Inputs, s), moreslices.Map(n.Keys, in), in(n.Body))
 	case *syntax.Join:
 		return b.join(n, s)
 	case *syntax.Split:
-		return b.split(b.operand(n.Input, s), collect(n.Tests, in), b.bindAll(n.Targets, s))
+		return b.split(b.operand(n.Input, s), moreslices.Map(n.Tests, in), b.bindAll(n.Targets, s))
 	case *syntax.While:
 		return b.callKernel(loop, b.bind(n.Start, s), in(n.Test), in(n.Step))
 	default:
@@ -230,7 +231,7 @@ func (b *binder) sort(input, by value) value {
 	for i, descending := range comparator.Descending {
 		members, options = append(members, b.sortKey(b.element(keys, i))), append(options, expr.Literal(boolType(), descending))
 	}
-	fields := collect(members, func(e *expr.Expr) vector.Field { return vector.Field{Type: e.Type} })
+	fields := moreslices.Map(members, func(e *expr.Expr) vector.Field { return vector.Field{Type: e.Type} })
 	keyed := expr.Each(list, element, expr.Call(function.MakeStruct, vector.StructOf(fields...), members...))
 	return computed{tagged(b.kernel(function.SortList, listType(), append([]*expr.Expr{keyed}, options...)...))}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // field is a member whose name may vary. A nil name copies all of a record's fields.
@@ -15,7 +16,7 @@ type field struct {
 }
 
 func (b *binder) record(n *syntax.Record, s *scope) value {
-	return b.recordOf(collect(n.Fields, func(f syntax.Field) field {
+	return b.recordOf(moreslices.Map(n.Fields, func(f syntax.Field) field {
 		if f.Name == nil {
 			return field{value: b.bind(f.Value, s)}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/descriptor"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -108,14 +109,14 @@ func (c *carried) member(b *binder, kernel string, key *constant) value {
 		c.members = map[jaqlfn.Value]*carried{}
 	}
 	if c.members[key.value] == nil {
-		c.members[key.value] = &carried{door: c.door, stepped: true, from: collect(c.from, func(v value) value { return b.step(v, kernel, key) })}
+		c.members[key.value] = &carried{door: c.door, stepped: true, from: moreslices.Map(c.from, func(v value) value { return b.step(v, kernel, key) })}
 	}
 	return c.members[key.value]
 }
 
 func (c *carried) column(b *binder) *expr.Expr {
 	if c.made == nil {
-		c.made = c.door(collect(c.from, b.expr), c.stepped)
+		c.made = c.door(moreslices.Map(c.from, b.expr), c.stepped)
 	}
 	return c.made
 }
@@ -128,9 +129,9 @@ func carry(d door, v value) value {
 	case found:
 		return found{carry(d, v.raw), v.at}
 	case *array:
-		return &array{collect(v.elements, func(element value) value { return carry(d, element) })}
+		return &array{moreslices.Map(v.elements, func(element value) value { return carry(d, element) })}
 	case *record:
-		return &record{collect(v.members, func(m member) member { return member{m.name, carry(d, m.value), m.optional} })}
+		return &record{moreslices.Map(v.members, func(m member) member { return member{m.name, carry(d, m.value), m.optional} })}
 	default:
 		_, isLazy := v.(lazy)
 		return &carried{door: d, from: []value{v}, whole: !isLazy}
@@ -162,7 +163,7 @@ func (b *binder) union(streams []*stream) *stream {
 		project, doors[i] = b.projection(rows.node)
 		node.Inputs = append(node.Inputs, project)
 	}
-	row := &carried{from: collect(streams, func(s *stream) value { return s.row }), door: func(from []*expr.Expr, _ bool) *expr.Expr {
+	row := &carried{from: moreslices.Map(streams, func(s *stream) value { return s.row }), door: func(from []*expr.Expr, _ bool) *expr.Expr {
 		for i, d := range doors {
 			node.Sources[i] = append(node.Sources[i], d(from[i:], false).Column)
 		}
@@ -196,7 +197,7 @@ func (b *binder) asStreams(inputs []value, functions ...value) ([]*stream, bool)
 	if !slices.ContainsFunc(inputs, isStream) || !static(inputs...) || !static(functions...) {
 		return nil, false
 	}
-	return collect(inputs, b.asStream), true
+	return moreslices.Map(inputs, b.asStream), true
 }
 
 // prepare lists the files of a stream that is about to run.

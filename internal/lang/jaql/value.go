@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -71,18 +72,12 @@ func (s *scope) lookUp(variable *syntax.Variable) value {
 }
 
 func (c *closure) captured() []value {
-	return collect(c.Free, c.scope.lookUp)
+	return moreslices.Map(c.Free, c.scope.lookUp)
 }
 
-func collect[T, U any](items []T, convert func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = convert(item)
-	}
-	return results
+func (r *record) values() []value {
+	return moreslices.Map(r.members, func(m member) value { return m.value })
 }
-
-func (r *record) values() []value { return collect(r.members, func(m member) value { return m.value }) }
 
 // static reports whether values are the same for all rows of the operators around them.
 func static(values ...value) bool {
@@ -151,7 +146,7 @@ func (b *binder) kernel(name string, result *vector.Type, args ...*expr.Expr) *e
 
 // compute calls a kernel whose arguments and result are Tagged.
 func (b *binder) compute(name string, args ...value) computed {
-	return computed{b.kernel(name, jaqlfn.Type(), collect(args, b.expr)...)}
+	return computed{b.kernel(name, jaqlfn.Type(), moreslices.Map(args, b.expr)...)}
 }
 
 // expr returns a value as Tagged. For a stream, it runs the job.
@@ -205,7 +200,7 @@ func (b *binder) list(v value) *expr.Expr {
 			return v.Expr
 		}
 	case *array:
-		return b.kernel(jaqlfn.MakeArray, listType(), collect(v.elements, b.expr)...)
+		return b.kernel(jaqlfn.MakeArray, listType(), moreslices.Map(v.elements, b.expr)...)
 	}
 	return b.kernel(jaqlfn.Elements, listType(), b.expr(v))
 }
@@ -233,7 +228,7 @@ func (b *binder) constant(v value) jaqlfn.Value {
 		return b.gather(v).value
 	case *closure:
 		made := b.functionValue(v.Function)
-		made.Captured = collect(v.captured(), b.constant)
+		made.Captured = moreslices.Map(v.captured(), b.constant)
 		return made
 	default:
 		result, err := b.evaluate(b.expr(v))

@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -111,13 +112,10 @@ func (b *binder) refuse(at syntax.Node, what string) {
 
 // suggest adds the nearest of the valid names to a message, or else all of them.
 func suggest(problem *diag.Error, name, plural string, valid []string) *diag.Error {
-	if nearest := diag.Nearest(name, valid); nearest != "" {
-		return problem.WithHint("Did you mean %s?", nearest)
-	}
 	if len(valid) == 0 {
 		return problem
 	}
-	return problem.WithHint("The %s are: %s.", plural, strings.Join(valid, ", "))
+	return problem.WithHint("The %s are: %s.", plural, strings.Join(valid, ", ")).Suggest(name, valid)
 }
 
 func (b *binder) statement(statement syntax.Statement) {
@@ -183,7 +181,7 @@ func (b *binder) describe(describe *syntax.Describe) {
 // describeIndented follows Schema.prettyPrint. The margin starts with a line end.
 func describeIndented(fields []field, margin string) string {
 	inner := margin + "    "
-	return strings.Join(each(fields, func(f field) string {
+	return strings.Join(moreslices.Map(fields, func(f field) string {
 		flat := describeFields([]field{{f.name, dataType{kind: f.kind}}})
 		if f.kind == tuple || f.kind == bag || len(f.fields) > 0 {
 			return inner + flat[:len(flat)-1] + describeIndented(f.fields, inner) + flat[len(flat)-1:]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -24,7 +25,7 @@ func (b *binder) branches(at syntax.Node, first, second value) []value {
 	if unified[0].losesSchemaIn(t) {
 		layout = t.layout(vector.Of(vector.Tagged))
 	}
-	return each(unified, func(v value) value { return b.changed(at, v, t, layout, false) })
+	return moreslices.Map(unified, func(v value) value { return b.changed(at, v, t, layout, false) })
 }
 
 // printsAlike is a type for castTo under which values of two types still print as they did.
@@ -66,7 +67,7 @@ func (b *binder) alignConstants(at syntax.Node, tuples []value) []value {
 	}
 	shared := dataType{kind: tuple, fields: make([]field, width)}
 	for i := range shared.fields {
-		kinds := each(tuples, func(v value) kind { return v.fields[i].kind })
+		kinds := moreslices.Map(tuples, func(v value) kind { return v.fields[i].kind })
 		widest := slices.Max(kinds)
 		differs := func(v value) bool {
 			f := v.fields[i]
@@ -77,5 +78,5 @@ func (b *binder) alignConstants(at syntax.Node, tuples []value) []value {
 			shared.fields[i].kind = widest
 		}
 	}
-	return each(tuples, func(v value) value { return b.castTo(at, v, shared) })
+	return moreslices.Map(tuples, func(v value) value { return b.castTo(at, v, shared) })
 }

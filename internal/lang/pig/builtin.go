@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -63,8 +64,8 @@ func (b *binder) overload(e *syntax.Call, builtin *pigfn.Builtin, args []value) 
 		}
 	}
 	if best < 0 || tied {
-		given := strings.Join(each(args, func(v value) string { return v.kind.String() }), ", ")
-		takes := strings.Join(each(builtin.Forms, func(form pigfn.Form) string { return "(" + form.Takes + ")" }), " or ")
+		given := strings.Join(moreslices.Map(args, func(v value) string { return v.kind.String() }), ", ")
+		takes := strings.Join(moreslices.Map(builtin.Forms, func(form pigfn.Form) string { return "(" + form.Takes + ")" }), " or ")
 		problem := diag.Errorf("%s cannot take (%s)", e.Name, given)
 		if tied {
 			problem = diag.Errorf("%s has several meanings for (%s), so it needs a cast", e.Name, given)
@@ -90,7 +91,7 @@ func (b *binder) declaredCall(e *syntax.Call, class string, builtin *pigfn.Built
 			class = other
 		}
 	}
-	site := &pigfn.Site{Options: options, TimeZone: b.properties.TimeZone, Fields: each(args, func(v value) pigfn.Field { return v.exported(v.expr.Type) })}
+	site := &pigfn.Site{Options: options, TimeZone: b.properties.TimeZone, Fields: moreslices.Map(args, func(v value) pigfn.Field { return v.exported(v.expr.Type) })}
 	var result pigfn.Field
 	if builtin.Result == nil {
 		result = pigfn.ParseField(builtin.Forms[index].Gives)
@@ -170,7 +171,7 @@ func (f field) exported(layout *vector.Type) pigfn.Field {
 func imported(f pigfn.Field) field {
 	result := field{f.Name, typeOfLayout(f.Layout)}
 	if len(result.fields) > 0 {
-		result.fields = each(f.Fields, imported)
+		result.fields = moreslices.Map(f.Fields, imported)
 	}
 	result.built = result.kind == mapping
 	return result

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -30,7 +31,7 @@ func (b *binder) call(s scope, e *syntax.Call) value {
 	if registered, ok := b.scripted[name]; ok {
 		return b.scriptCall(s, e, registered)
 	}
-	options := each(words, func(word syntax.Word) string { return word.Text })
+	options := moreslices.Map(words, func(word syntax.Word) string { return word.Text })
 	name, inJava := b.javaFunction(e, name, options)
 	if inJava {
 		return b.javaCall(s, e, name, options)
@@ -114,13 +115,11 @@ func (b *binder) unknownFunction(at syntax.Node, name string) {
 		b.fail(at, diag.Errorf("there is no function called %s", name).WithHint("Write %s, or DEFINE a short name for it.", known[i]))
 	}
 	problem := diag.New(diag.Unsupported, "sengi does not have the function %s", name)
-	switch nearest := diag.Nearest(name, known); {
-	case nearest != "":
-		problem = problem.WithHint("Did you mean %s?", nearest)
-	default:
-		problem = problem.WithHint("%s", cmp.Or(b.jarHint(at, name), "docs/pig-functions.md lists those that it has."))
+	hint := diag.DidYouMean(name, known)
+	if hint == "" {
+		hint = cmp.Or(b.jarHint(at, name), "docs/pig-functions.md lists those that it has.")
 	}
-	b.fail(at, problem)
+	b.fail(at, problem.WithHint("%s", hint))
 }
 
 // generatedName has the form of EvalFunc.getSchemaName.
@@ -156,7 +155,7 @@ func (b *binder) toBag(at syntax.Node, members []value) value {
 		t.bare = true
 		return value{field: field{dataType: t}, expr: empty}
 	}
-	tuples := each(members, func(v value) value {
+	tuples := moreslices.Map(members, func(v value) value {
 		if v.kind == tuple {
 			return v
 		}
@@ -164,7 +163,7 @@ func (b *binder) toBag(at syntax.Node, members []value) value {
 	})
 	if tuples = b.alignConstants(at, tuples); slices.ContainsFunc(tuples, func(v value) bool { return !v.expr.Type.Equal(tuples[0].expr.Type) }) {
 		// Unlike tuples keep their own types, and the bag has no schema.
-		tuples = each(tuples, func(v value) value { return b.packOpen(at, v.members(), true) })
+		tuples = moreslices.Map(tuples, func(v value) value { return b.packOpen(at, v.members(), true) })
 	}
 	return value{field: field{dataType: bagOf(tuples[0].dataType)}, expr: listOf(exprsOf(tuples)...)}
 }
@@ -174,7 +173,7 @@ func (b *binder) concat(e *syntax.Call, args []value) value {
 		b.mistyped(e, diag.Errorf("CONCAT takes two or more chararrays or bytearrays").WithHint("Cast anything else, as in (chararray)x."))
 	}
 	if isTyped(args) {
-		args = each(args, func(v value) value { return b.cast(e, v, chararray) })
+		args = moreslices.Map(args, func(v value) value { return b.cast(e, v, chararray) })
 	}
 	return scalar(transform(function.Concat, exprsOf(args)...))
 }

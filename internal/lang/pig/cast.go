@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -210,7 +211,7 @@ func (b *binder) unify(at syntax.Node, what string, values ...value) []value {
 			layout = widest.layout(vector.Of(vector.Tagged))
 		}
 	}
-	return each(values, func(v value) value { return b.changed(at, v, widest.dataType, layout, false) })
+	return moreslices.Map(values, func(v value) value { return b.changed(at, v, widest.dataType, layout, false) })
 }
 
 func holdsTagged(layout *vector.Type) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -91,7 +92,7 @@ func (c *Compiler) countArguments(command *syntax.Command, least, most int) {
 
 func (c *Compiler) fileCommand(command *syntax.Command, least, most int) {
 	c.countArguments(command, least, most)
-	args := each(command.Args, func(word syntax.Word) string { return word.Text })
+	args := moreslices.Map(command.Args, func(word syntax.Word) string { return word.Text })
 	c.steps = append(c.steps, &FileCommand{command.Name, args, c.dir, c.script.Position(command)})
 }
 
@@ -118,7 +119,7 @@ func (b *binder) path(paths syntax.Word) syntax.Word {
 		b.fail(paths, diag.Errorf("the path is empty"))
 	}
 	if b.dir != "" {
-		paths.Text = strings.Join(each(storage.SplitList(paths.Text), func(name string) string {
+		paths.Text = strings.Join(moreslices.Map(storage.SplitList(paths.Text), func(name string) string {
 			if path.IsAbs(name) || strings.Contains(name, ":/") {
 				return name
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -54,7 +55,7 @@ func (b *binder) condition(s scope, node syntax.Expr) *expr.Expr {
 
 func (b *binder) operation(s scope, e *syntax.Operation) value {
 	conditions := func() []*expr.Expr {
-		return each(e.Operands, func(operand syntax.Expr) *expr.Expr { return b.condition(s, operand) })
+		return moreslices.Map(e.Operands, func(operand syntax.Expr) *expr.Expr { return b.condition(s, operand) })
 	}
 	switch e.Operator {
 	case "and":
@@ -64,12 +65,12 @@ func (b *binder) operation(s scope, e *syntax.Operation) value {
 	case "not":
 		return scalar(not(conditions()[0]))
 	}
-	operands := each(e.Operands, func(operand syntax.Expr) value { return b.expression(s, operand) })
+	operands := moreslices.Map(e.Operands, func(operand syntax.Expr) value { return b.expression(s, operand) })
 	switch e.Operator {
 	case "is null":
 		return scalar(isNull(operands[0].expr))
 	case "in":
-		return scalar(expr.Or(each(operands[1:], func(v value) *expr.Expr { return b.compare(e, "==", operands[0], v) })...))
+		return scalar(expr.Or(moreslices.Map(operands[1:], func(v value) *expr.Expr { return b.compare(e, "==", operands[0], v) })...))
 	case "matches":
 		for i, operand := range operands {
 			if operand.kind != chararray && operand.kind != bytearray {
@@ -115,7 +116,7 @@ func (b *binder) arithmetic(e *syntax.Operation, operands []value) *expr.Expr {
 	if widest == bytearray {
 		widest = double
 	}
-	args := each(operands, func(v value) *expr.Expr { return b.cast(e, v, widest).expr })
+	args := moreslices.Map(operands, func(v value) *expr.Expr { return b.cast(e, v, widest).expr })
 	switch {
 	case e.Operator == "%" && widest > long && widest != biginteger:
 		b.mistyped(e, diag.Errorf("%% takes an int or a long, not a %s", widest))
@@ -143,7 +144,7 @@ func (b *binder) compare(at syntax.Node, operator string, left, right value) *ex
 	case args[0].Type.Kind == vector.Tagged:
 		args[0] = transform(pigfn.Comparable, args[0], args[1]).At(b.script.Position(at))
 	case compared == float, compared == double:
-		args = each(args, func(e *expr.Expr) *expr.Expr { return call(pigfn.FloatOrder, vector.Int64, convert(e, vector.Float64)) })
+		args = moreslices.Map(args, func(e *expr.Expr) *expr.Expr { return call(pigfn.FloatOrder, vector.Int64, convert(e, vector.Float64)) })
 	}
 	names := map[string]string{
 		"==": function.Equal, "!=": function.NotEqual, "<": function.Less, "<=": function.LessEqual, ">": function.Greater, ">=": function.GreaterEqual,

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -14,13 +15,13 @@ import (
 func (b *binder) foreach(foreach *syntax.Foreach) *relation {
 	input := b.input(foreach.Input)
 	s := b.block(input.scope(), foreach.Block)
-	terms := each(foreach.Items, func(item syntax.Item) []value { return b.expand(s, item.Value) })
+	terms := moreslices.Map(foreach.Items, func(item syntax.Item) []value { return b.expand(s, item.Value) })
 	b.followSecondarySort(foreach, input, slices.Concat(terms...))
 	for i, item := range foreach.Items {
 		if item.Flatten && terms[i][0].flattensToRows() {
 			// Where bags are flattened, every term is computed first, once for each input row.
 			computed := &plan.Project{Input: input.node}
-			terms = each(terms, func(values []value) []value { return b.define(&computed.Outputs, values...) })
+			terms = moreslices.Map(terms, func(values []value) []value { return b.define(&computed.Outputs, values...) })
 			input = &relation{node: computed, reduced: input.reduced}
 			break
 		}
@@ -79,7 +80,7 @@ func hasOpenMember(row []value) bool {
 // declaredFields reads an AS clause. Pig numbers the scalar fields that have only a type.
 func (b *binder) declaredFields(declared []syntax.Field) []field {
 	unnamed := 0
-	return each(declared, func(f syntax.Field) field {
+	return moreslices.Map(declared, func(f syntax.Field) field {
 		result := field{f.Name.Text, b.declaredType(f.Type)}
 		if result.name == "" && !result.kind.isNested() {
 			result.name = fmt.Sprint("val_", unnamed)

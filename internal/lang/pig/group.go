@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -86,7 +87,7 @@ func hasNull(keys []value) *expr.Expr {
 	for _, key := range keys {
 		tests = append(tests, isNull(key.expr))
 		if len(keys) == 1 && key.kind == tuple && !key.open {
-			tests = append(tests, each(exprsOf(key.members()), isNull)...)
+			tests = append(tests, moreslices.Map(exprsOf(key.members()), isNull)...)
 		}
 	}
 	return expr.Or(tests...)
@@ -102,7 +103,7 @@ func (b *binder) strategy(using syntax.Word, valid ...string) string {
 }
 
 func (b *binder) group(group *syntax.Group) *relation {
-	inputs := each(group.Inputs, func(keyed syntax.Keyed) *relation { return b.input(keyed.Input) })
+	inputs := moreslices.Map(group.Inputs, func(keyed syntax.Keyed) *relation { return b.input(keyed.Input) })
 	return b.gather(group, inputs, b.keys(group, inputs, group.Inputs))
 }
 
@@ -147,7 +148,7 @@ func (b *binder) gather(group *syntax.Group, inputs []*relation, allKeys [][]val
 	grouped := &relation{node: b.shuffle(group, node, key, clauses, further...), reduced: true}
 	if strategy == "collected" || strategy == "merge" {
 		// These run in map tasks over sorted files, whose order they keep.
-		ascending := each(keys, func(key value) plan.SortKey { return plan.SortKey{Expr: key.expr} })
+		ascending := moreslices.Map(keys, func(key value) plan.SortKey { return plan.SortKey{Expr: key.expr} })
 		grouped = &relation{node: &plan.Sort{Input: node, Keys: append(ascending, further...), Incidental: true}}
 		for i := range inputs {
 			row[i+1].expr = aggregate.Calls[i].Column.Ref()
@@ -208,7 +209,7 @@ func (b *binder) interleave(inputs []*relation, allKeys [][]value) (union plan.N
 			}
 		}
 	}
-	union, row := b.concatenate(each(inputs, func(input *relation) plan.Node { return input.node }), wide)
+	union, row := b.concatenate(moreslices.Map(inputs, func(input *relation) plan.Node { return input.node }), wide)
 	side, keys, row = row[0], row[1:1+len(allKeys[0])], row[1+len(allKeys[0]):]
 	for _, input := range inputs {
 		rows, row = append(rows, row[:len(input.row)]), row[len(input.row):]

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // Illustration shows a few rows of a relation, and of each that leads to it.
@@ -59,7 +60,7 @@ func (c *Compiler) record(statement syntax.Statement) {
 		}
 		if s.Using != nil {
 			stored.Function = s.Using.Name.Text
-			stored.Arguments = strings.Join(each(s.Using.Args, func(arg syntax.Word) string { return c.Text(arg.Span) }), ", ")
+			stored.Arguments = strings.Join(moreslices.Map(s.Using.Args, func(arg syntax.Word) string { return c.Text(arg.Span) }), ", ")
 		}
 		c.stores = append(c.stores, stored)
 	}
@@ -95,7 +96,7 @@ func (c *Compiler) illustrate(command *syntax.Command) {
 			made := c.assignments[at]
 			first := slices.IndexFunc(c.assignments, func(a assignment) bool { return a.statement == made.statement })
 			used, _ := syntax.Aliases(made.statement)
-			inputs := each(used, func(input string) *Table { return add(input, first) })
+			inputs := moreslices.Map(used, func(input string) *Table { return add(input, first) })
 			if tables[at] = c.table(made); len(inputs) == 1 && narrows(made.statement) {
 				tables[at].Narrows = inputs[0]
 			}
@@ -135,7 +136,7 @@ func (c *Compiler) table(made assignment) *Table {
 	c.relations["@"] = latest
 	table := &Table{Alias: made.alias, Job: c.steps[len(c.steps)-1].(*Job), Row: c.pack(made.statement, made.relation.row).expr}
 	if !isOpen(made.relation.row) {
-		table.Columns = each(fieldsOf(made.relation.row), heading)
+		table.Columns = moreslices.Map(fieldsOf(made.relation.row), heading)
 	}
 	return table
 }
@@ -144,7 +145,7 @@ func (c *Compiler) table(made assignment) *Table {
 func heading(f field) Heading {
 	const idWidth = len("#123")
 	text, padding := f.name+":"+f.kind.String(), idWidth
-	members := each(f.fields, func(member field) string {
+	members := moreslices.Map(f.fields, func(member field) string {
 		inner := heading(member)
 		padding += inner.Width - len(inner.Text)
 		return inner.Text

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/jdk"
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -174,7 +175,7 @@ func (b *binder) javaOverload(e *syntax.Call, forms []javafn.Answer, repeats boo
 	var takes []string
 	bestCost, tied := -1, false
 	for _, form := range forms {
-		wanted := each(form.At(2).List(), fieldFromJava)
+		wanted := moreslices.Map(form.At(2).List(), fieldFromJava)
 		takes = append(takes, "("+describeFields(wanted)+")")
 		for repeats && len(wanted) > 0 && len(wanted) < len(args) {
 			wanted = append(wanted, wanted[len(wanted)-1])
@@ -184,7 +185,7 @@ func (b *binder) javaOverload(e *syntax.Call, forms []javafn.Answer, repeats boo
 		}
 		switch cost := javaCost(args, wanted); {
 		case cost >= 0 && (bestCost < 0 || cost < bestCost):
-			best, bestCost, bestKinds, tied = form, cost, each(wanted, func(f field) kind { return f.kind }), false
+			best, bestCost, bestKinds, tied = form, cost, moreslices.Map(wanted, func(f field) kind { return f.kind }), false
 		case cost >= 0 && cost == bestCost:
 			tied = cost > 0
 		}
@@ -214,7 +215,7 @@ func javaCost(args []value, wanted []field) int {
 		}
 		exact = exact && arg.kind == wanted[i].kind
 	}
-	cost := castCost(args, each(wanted, func(f field) kind { return f.kind }))
+	cost := castCost(args, moreslices.Map(wanted, func(f field) kind { return f.kind }))
 	if exact || cost < 0 {
 		return cost
 	}
@@ -232,13 +233,13 @@ func javaFields(row []value) any {
 	if isOpen(row) {
 		return nil
 	}
-	return each(fieldsOf(row), fieldForJava)
+	return moreslices.Map(fieldsOf(row), fieldForJava)
 }
 
 func fieldForJava(f field) any {
 	var members any
 	if len(f.fields) > 0 && !f.bare {
-		members = each(f.fields, fieldForJava)
+		members = moreslices.Map(f.fields, fieldForJava)
 	}
 	return []any{f.name, int32(typeCodes[f.kind]), members}
 }
@@ -247,7 +248,7 @@ func kindOfCode(code int) kind { return kind(max(slices.Index(typeCodes[:], code
 
 func fieldFromJava(answer javafn.Answer) field {
 	result := field{answer.At(0).Text(), bareType(kindOfCode(answer.At(1).Int()))}
-	switch members := each(answer.At(2).List(), fieldFromJava); {
+	switch members := moreslices.Map(answer.At(2).List(), fieldFromJava); {
 	case len(members) == 0:
 		result.bare = result.kind == bag
 	case result.kind == mapping:

@@ -4,6 +4,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 )
 
@@ -20,7 +21,7 @@ func (b *binder) side(input *relation, keys []value) side {
 
 func (b *binder) join(join *syntax.Join) *relation {
 	strategy := b.strategy(join.Using, "hash", "default", "replicated", "repl", "skewed", "bloom", "merge", "merge-sparse")
-	inputs := each(join.Inputs, func(keyed syntax.Keyed) *relation { return b.input(keyed.Input) })
+	inputs := moreslices.Map(join.Inputs, func(keyed syntax.Keyed) *relation { return b.input(keyed.Input) })
 	for i, keyed := range join.Inputs {
 		if !keyed.Required && isOpen(inputs[i].row) {
 			b.fail(keyed.Input, diag.Errorf("an outer join pads this input with nulls, so it needs a schema").WithHint("Name its fields with AS."))

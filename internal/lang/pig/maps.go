@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -60,7 +61,7 @@ func (b *binder) toMap(at syntax.Node, args []value) value {
 			keys, contents = append(keys, pair[0]), append(contents, pair[1])
 		}
 		if slices.ContainsFunc(contents, func(v value) bool { return v.kind != contents[0].kind }) {
-			contents = each(contents, func(v value) value { return untyped(b.tag(at, v)) })
+			contents = moreslices.Map(contents, func(v value) value { return untyped(b.tag(at, v)) })
 		}
 		contents = b.unify(at, "a map's values", contents...)
 		for i := range keys {

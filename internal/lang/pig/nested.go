@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -68,7 +69,7 @@ func (b *binder) nestedOperator(s scope, node syntax.Node) (result value, isOper
 	case *syntax.Foreach:
 		input := b.nestedInput(s, n.Input)
 		column, inner := b.inside(s, input)
-		terms := each(n.Items, func(item syntax.Item) []value { return b.expand(inner, item.Value) })
+		terms := moreslices.Map(n.Items, func(item syntax.Item) []value { return b.expand(inner, item.Value) })
 		row, _, loops := b.generate(n.Items, terms, s.from.reduced)
 		return b.loopOver(n, append([]*plan.Flatten{{List: input.expr, Element: column}}, loops...), row).withTupleOf(input), true
 	}
@@ -124,7 +125,7 @@ func (b *binder) nestedOrder(s scope, order *syntax.Order) value {
 func (b *binder) nestedCross(s scope, cross *syntax.Cross) value {
 	var loops []*plan.Flatten
 	var row []value
-	inputs := each(cross.Inputs, func(node syntax.Relation) value { return b.nestedInput(s, node) })
+	inputs := moreslices.Map(cross.Inputs, func(node syntax.Relation) value { return b.nestedInput(s, node) })
 	for _, input := range inputs {
 		column, element := b.element(input)
 		loops, row = slices.Insert(loops, 0, &plan.Flatten{List: input.expr, Element: column}), append(row, qualify(input.name, element.members())...)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 // Properties are the settings that change what a job writes. The zero value is Pig's default.
@@ -71,16 +72,18 @@ func (p *Properties) Get(key string) string { return p.given[key] }
 func (p *Properties) All() iter.Seq2[string, string] { return maps.All(p.given) }
 
 // either returns a property by its new name or its old one.
-func (p *Properties) either(name, oldName string) string { return cmp.Or(p.Get(name), p.Get(oldName)) }
+func (p *Properties) either(name string) string {
+	return cmp.Or(p.Get(name), p.Get(settings.OldName(name)))
+}
 
 // compressesOutput takes only "true" in lower case, as Pig does.
 func (p *Properties) compressesOutput() bool {
-	return p.either("mapreduce.output.fileoutputformat.compress", "mapred.output.compress") == "true"
+	return p.either("mapreduce.output.fileoutputformat.compress") == "true"
 }
 
 // outputCodec is the class that compresses output, or "" if none is named.
 func (p *Properties) outputCodec() string {
-	return p.either("mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec")
+	return p.either("mapreduce.output.fileoutputformat.compress.codec")
 }
 
 func changesResults(key string, isTrue bool) bool {
@@ -88,8 +91,7 @@ func changesResults(key string, isTrue bool) bool {
 		return isTrue
 	}
 	return slices.Contains([]string{
-		"mapreduce.input.linerecordreader.line.maxlength", "mapred.linerecordreader.maxlength",
-		"mapreduce.input.pathFilter.class", "mapred.input.pathFilter.class", "mapreduce.output.basename",
-		"pig.default.load.func", "pig.default.store.func", "fs.defaultFS", "fs.default.name",
-	}, key)
+		"mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class", "mapreduce.output.basename",
+		"pig.default.load.func", "pig.default.store.func", "fs.defaultFS",
+	}, settings.CurrentName(key))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -84,7 +85,7 @@ func (b *binder) scriptCall(s scope, e *syntax.Call, function scriptfn.Function)
 	args := b.expand(s, e.Args...)
 	site := &scriptfn.Site{Function: function, Zone: b.properties.TimeZone, Position: b.script.Position(e)}
 	if !isOpen(args) {
-		site.Args = each(fieldsOf(args), scriptField)
+		site.Args = moreslices.Map(fieldsOf(args), scriptField)
 	}
 	result := b.scriptResult(e, site)
 	site.Result = scriptField(result)
@@ -140,5 +141,5 @@ func replaceScalars(t dataType, replace func(kind) kind) dataType {
 }
 
 func scriptField(f field) scriptfn.Field {
-	return scriptfn.Field{Name: f.name, Code: int32(typeCodes[f.kind]), Declaration: describeFields([]field{f}), Members: each(f.fields, scriptField)}
+	return scriptfn.Field{Name: f.name, Code: int32(typeCodes[f.kind]), Declaration: describeFields([]field{f}), Members: moreslices.Map(f.fields, scriptField)}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 )
 
@@ -110,7 +111,7 @@ func (b *binder) operator(node syntax.Relation) *relation {
 
 // define gives each value a new column, and returns the values as they are read from there.
 func (b *binder) define(definitions *[]plan.Definition, values ...value) []value {
-	return each(values, func(v value) value {
+	return moreslices.Map(values, func(v value) value {
 		definition := b.ids.Define(v.expr)
 		*definitions = append(*definitions, definition)
 		return v.with(definition.Column().Ref())
@@ -142,6 +143,6 @@ func (b *binder) project(at syntax.Node, input *relation, row []value) *relation
 	}
 	project := &plan.Project{Input: input.node}
 	output := &relation{node: project, row: b.define(&project.Outputs, row...), reduced: input.reduced, order: input.order}
-	keep(project, each(input.order, func(key plan.SortKey) *expr.Expr { return key.Expr })...)
+	keep(project, moreslices.Map(input.order, func(key plan.SortKey) *expr.Expr { return key.Expr })...)
 	return output
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -136,7 +137,7 @@ func (u using) options(word syntax.Word, known ...string) map[string]string {
 		index := slices.IndexFunc(known, func(names string) bool { return slices.Contains(strings.Fields(names), name) })
 		if index < 0 || !strings.HasPrefix(words[0], "-") {
 			u.fail(word, suggest(diag.Errorf("%s has no option %s", u.shortName(), words[0]), words[0], "options",
-				each(known, func(names string) string { return "-" + strings.Fields(names)[0] })))
+				moreslices.Map(known, func(names string) string { return "-" + strings.Fields(names)[0] })))
 		}
 		if strings.HasSuffix(known[index], "=") && !hasValue && len(words) > 1 && !looksLikeOption(words[1]) {
 			value, words = words[1], words[1:]
@@ -252,7 +253,7 @@ func (s *storing) schema() []value {
 }
 
 func (b *binder) storedNames(row []value) []value {
-	return each(row, func(v value) value {
+	return moreslices.Map(row, func(v value) value {
 		if setting := b.properties.Get("pig.store.schema.disambiguate"); setting != "" && !strings.EqualFold(setting, "true") {
 			v.name = v.name[strings.LastIndexByte(v.name, ':')+1:]
 		}

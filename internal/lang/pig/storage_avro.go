@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/avro"
 	"github.com/sengi-project/sengi/internal/format/container"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -198,13 +199,13 @@ func (s *storing) avro(schema *avro.Schema) {
 			row = append(row, fieldAt(s.row, i))
 		}
 	}
-	s.write.Fields = each(row, func(v value) *expr.Expr {
+	s.write.Fields = moreslices.Map(row, func(v value) *expr.Expr {
 		if v.holdsOpenTuple() {
 			return s.tag(s.class, v)
 		}
 		return v.expr
 	})
-	s.write.Format.Schema = nestedLayout(tuple, each(s.write.Fields, func(e *expr.Expr) *vector.Type { return e.Type })...)
+	s.write.Format.Schema = nestedLayout(tuple, moreslices.Map(s.write.Fields, func(e *expr.Expr) *vector.Type { return e.Type })...)
 	s.write.Format.Avro, s.output.PartSuffix = &avro.Format{Schema: schema.String()}, ".avro"
 	if s.properties.compressesOutput() {
 		s.write.Format.Avro.Codec = cmp.Or(s.properties.Get("avro.output.codec"), "deflate")

@@ -16,6 +16,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -78,7 +79,7 @@ func loadSequence(l *loading) []value {
 		return l.fromFile(l.class, e)
 	})
 	if len(l.as) == len(row) && l.as[0].kind == row[0].kind && l.as[1].kind == row[1].kind {
-		return each(row, func(v value) value { return v.named("") })
+		return moreslices.Map(row, func(v value) value { return v.named("") })
 	}
 	return l.packOpen(l.class, row, isTyped(row)).members()
 }
@@ -122,7 +123,7 @@ func loadORC(l *loading) []value {
 // storeORC follows HiveUtils.getTypeInfo.
 func storeORC(s *storing) {
 	s.requireSchemas(fieldsOf(s.schema()))
-	row := each(s.row, func(v value) value {
+	row := moreslices.Map(s.row, func(v value) value {
 		return s.reshape(s.class, v, func(v value) value {
 			switch v.kind {
 			case datetime:
@@ -228,6 +229,6 @@ func storeParquet(s *storing) {
 	}
 	s.output.PartSuffix = map[string]string{"gzip": ".gz", "snappy": ".snappy", "zstd": ".zstd", "lz4_raw": ".lz4raw"}[strings.ToLower(compression)] + ".parquet"
 	s.write.Format.Parquet = &parquet.Format{Codec: compression, PigBags: true, Metadata: map[string]string{parquetSchemaKey: describeFields(fieldsOf(row))}}
-	row = each(row, func(v value) value { return s.reshape(s.class, v, s.asBytes) })
+	row = moreslices.Map(row, func(v value) value { return s.reshape(s.class, v, s.asBytes) })
 	s.write.Fields, s.write.Format.Schema = exprsOf(row), fileLayout(row, numbered("val_"))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -53,7 +54,7 @@ func loadTable(l *loading) []value {
 
 // withInnerNames gives what is in each bag the names that HCatalog does.
 func withInnerNames(f field) field {
-	if f.fields = each(f.fields, withInnerNames); f.kind == bag {
+	if f.fields = moreslices.Map(f.fields, withInnerNames); f.kind == bag {
 		inner := &f.fields[0]
 		if inner.name = "innertuple"; len(inner.fields) == 1 && inner.fields[0].name == "" {
 			inner.fields[0].name = "innerfield"
@@ -88,7 +89,7 @@ func storeTable(s *storing) {
 		case v.name == "":
 			s.fail(s.class, diag.Errorf("HCatStorer matches fields to columns by name, and $%d has none", i).WithHint("Name it with AS."))
 		case place < 0:
-			s.fail(s.class, suggest(diag.Errorf("%s has no column %s", s.written.Text, v.name), v.name, "columns", each(columns, func(c vector.Field) string { return c.Name })))
+			s.fail(s.class, suggest(diag.Errorf("%s has no column %s", s.written.Text, v.name), v.name, "columns", moreslices.Map(columns, func(c vector.Field) string { return c.Name })))
 		case slices.Contains(table.Columns, v.name):
 			s.fail(s.class, diag.Errorf("two fields are called %s", v.name))
 		}

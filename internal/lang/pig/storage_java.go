@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/binstorage"
 	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -15,13 +16,13 @@ import (
 func (u using) javaSite(role javafn.Role) (site *javafn.Site, dir string) {
 	dir, err := u.files.WithDir(u.dir).Resolve(".")
 	u.must(err)
-	return u.binder.javaSite(u.class, role, u.class.Text, each(u.args, func(word syntax.Word) string { return word.Text })), dir
+	return u.binder.javaSite(u.class, role, u.class.Text, moreslices.Map(u.args, func(word syntax.Word) string { return word.Text })), dir
 }
 
 func loadInJava(l *loading) []value {
 	var as any
 	if l.as != nil {
-		as = each(l.as, fieldForJava)
+		as = moreslices.Map(l.as, fieldForJava)
 	}
 	// The loader may take its schema from files that an earlier batch writes.
 	l.settle(l.path, needBatches)
@@ -30,7 +31,7 @@ func loadInJava(l *loading) []value {
 	l.provide(l.class, answer.At(1), answer.At(2))
 	l.loader, l.scan.Format.BinStorage = site, new(binstorage.Format)
 	row := l.columns(vector.StructOf(vector.Field{Type: binstorage.OpenTuple()}), scalar)[0].members()
-	if fields := each(answer.At(0).List(), fieldFromJava); len(fields) > 0 {
+	if fields := moreslices.Map(answer.At(0).List(), fieldFromJava); len(fields) > 0 {
 		return l.declareAll(l.class, row, fields)
 	}
 	return row

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/avro"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // piggybankWrapper names a tuple that only holds an array's item.
@@ -229,8 +230,8 @@ func namedSchema(in *avro.Schema, name string, seen map[*avro.Schema]bool) *avro
 	} else if seen[in] = true; in.Name != "" && last(strings.Split(in.Name, ".")) == name {
 		return in
 	}
-	parts := slices.Concat(each(in.Fields, func(f avro.Field) *avro.Schema { return f.Schema }), in.Branches, []*avro.Schema{in.Element})
-	return cmp.Or(each(parts, func(part *avro.Schema) *avro.Schema { return namedSchema(part, name, seen) })...)
+	parts := slices.Concat(moreslices.Map(in.Fields, func(f avro.Field) *avro.Schema { return f.Schema }), in.Branches, []*avro.Schema{in.Element})
+	return cmp.Or(moreslices.Map(parts, func(part *avro.Schema) *avro.Schema { return namedSchema(part, name, seen) })...)
 }
 
 func fieldSchema(in *avro.Schema, path []string) *avro.Schema {

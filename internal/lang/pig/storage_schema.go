@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -50,7 +51,7 @@ func resourceOf(fields []field) *resourceSchema {
 	if len(fields) == 0 {
 		return nil
 	}
-	return &resourceSchema{SortKeys: []int{}, SortKeyOrders: []string{}, Fields: each(fields, func(f field) resourceField {
+	return &resourceSchema{SortKeys: []int{}, SortKeyOrders: []string{}, Fields: moreslices.Map(fields, func(f field) resourceField {
 		stored := resourceField{Type: typeCodes[f.kind], Description: generatedDoc, Schema: resourceOf(f.fields)}
 		if f.name != "" {
 			stored.Name = &f.name
@@ -85,7 +86,7 @@ func (u using) readSchema(entry storage.Entry) []field {
 	err := json.Unmarshal(bytes.TrimPrefix(u.readFile(entry), []byte("\uFEFF")), &schema)
 	var convert func(*resourceSchema) []field
 	convert = func(schema *resourceSchema) []field {
-		return each(schema.Fields, func(stored resourceField) field {
+		return moreslices.Map(schema.Fields, func(stored resourceField) field {
 			index := slices.Index(typeCodes[:], stored.Type)
 			if index < 0 && stored.Type > binstorage.Null {
 				err = fmt.Errorf("%d is not a type", stored.Type)
@@ -136,7 +137,7 @@ func reparsed(row []value) []value {
 
 func withDefaultNames(t dataType) dataType {
 	counts := map[string]int{}
-	t.fields = each(t.fields, func(f field) field {
+	t.fields = moreslices.Map(t.fields, func(f field) field {
 		if prefix := "val"; f.name == "" && t.kind == tuple {
 			if f.kind.isNested() {
 				prefix = f.kind.String()
@@ -151,7 +152,7 @@ func withDefaultNames(t dataType) dataType {
 
 // fileLayout is a row's layout as a struct with the names of all fields. Unnamed makes up a name from a field's position.
 func fileLayout(row []value, unnamed func(int) string) *vector.Type {
-	layouts := each(row, func(v value) *vector.Type { return v.expr.Type })
+	layouts := moreslices.Map(row, func(v value) *vector.Type { return v.expr.Type })
 	return withNames(dataType{kind: tuple, fields: fieldsOf(row)}, nestedLayout(tuple, layouts...), unnamed)
 }
 
@@ -200,7 +201,7 @@ func (b *binder) reshape(at syntax.Node, v value, change func(value) value) valu
 	}
 	switch {
 	case v.kind == tuple && !v.open:
-		if packed := b.pack(at, each(v.members(), inner)); changed {
+		if packed := b.pack(at, moreslices.Map(v.members(), inner)); changed {
 			v = packed.named(v.name).with(expr.Case(isNull(v.expr), expr.Literal(packed.expr.Type, nil), packed.expr))
 		}
 	case v.kind == bag:

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/connector/search"
 	"github.com/sengi-project/sengi/internal/connector/search/index"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // storeSearch is SearchStorage, sengi's own, which makes a document of each row.
@@ -15,7 +16,7 @@ func storeSearch(s *storing) {
 	given := s.options(word, "text =", "keyword =", "number =", "stored =", "overwrite")
 	row := reparsed(s.schema())
 	// A query could name a::b only with escapes.
-	short := each(row, func(v value) string { return v.name[strings.LastIndexByte(v.name, ':')+1:] })
+	short := moreslices.Map(row, func(v value) string { return v.name[strings.LastIndexByte(v.name, ':')+1:] })
 	for i, name := range short {
 		if row[i].name = name; slices.Index(short, name) < i {
 			s.fail(s.class, diag.Errorf("two fields are called %s", name).WithHint("Rename one with AS, in a FOREACH."))

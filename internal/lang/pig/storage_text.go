@@ -14,6 +14,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -83,11 +84,11 @@ func loadPigStorage(l *loading) []value {
 	if !has("noschema") {
 		if entry, found := l.schemaFile(has("schema")); found {
 			stored := l.readSchema(entry)
-			tags = each(tags, func(tag value) value { return l.cast(l.class, tag, chararray) })
+			tags = moreslices.Map(tags, func(tag value) value { return l.cast(l.class, tag, chararray) })
 			return append(tags, l.declareAll(l.path, l.textFields(stored), stored)...)
 		}
 	}
-	return append(each(tags, func(tag value) value { return tag.named("") }), l.textFields(l.as[min(len(tags), len(l.as)):])...)
+	return append(moreslices.Map(tags, func(tag value) value { return tag.named("") }), l.textFields(l.as[min(len(tags), len(l.as)):])...)
 }
 
 func loadLines(l *loading) []value {
@@ -162,7 +163,7 @@ func (r *relation) rendered(v value, delimiter byte) *expr.Expr {
 
 func (s *storing) delimited(row []value, delimiter byte) {
 	s.write.Format.Text = &format.Text{Delimiter: delimiter}
-	s.write.Fields = each(row, func(v value) *expr.Expr { return s.input.rendered(v, delimiter) })
+	s.write.Fields = moreslices.Map(row, func(v value) *expr.Expr { return s.input.rendered(v, delimiter) })
 }
 
 // compress names the parts as Hadoop's properties ask. With pigRules it also
@@ -207,10 +208,10 @@ func storePigStorage(s *storing) {
 func storeExcel(s *storing) {
 	text, header := s.excelOptions()
 	if header == "WRITE_OUTPUT_HEADER" && !isOpen(s.input.row) {
-		text.Header = strings.Join(each(reparsed(s.schema()), func(v value) string { return v.name }), string([]byte{text.Delimiter}))
+		text.Header = strings.Join(moreslices.Map(reparsed(s.schema()), func(v value) string { return v.name }), string([]byte{text.Delimiter}))
 	}
 	s.write.Format.Text = &text
-	s.write.Fields = each(s.row, func(v value) *expr.Expr {
+	s.write.Fields = moreslices.Map(s.row, func(v value) *expr.Expr {
 		if !v.spread {
 			return s.javaText(v)
 		}
@@ -283,7 +284,7 @@ func loadJSON(l *loading) []value {
 }
 
 func withTextMaps(fields []field) []field {
-	return each(fields, func(f field) field {
+	return moreslices.Map(fields, func(f field) field {
 		if f.kind == mapping {
 			f.dataType = mapOf(bareType(chararray))
 		} else {
@@ -301,12 +302,12 @@ func loadedLayout(t dataType) *vector.Type {
 	case len(t.fields) == 0:
 		return t.layout(vector.Of(vector.Bytes))
 	}
-	return nestedLayout(t.kind, each(t.fields, func(f field) *vector.Type { return loadedLayout(f.dataType) })...)
+	return nestedLayout(t.kind, moreslices.Map(t.fields, func(f field) *vector.Type { return loadedLayout(f.dataType) })...)
 }
 
 func storeJSON(s *storing) {
 	s.arguments(0)
-	row := each(reparsed(s.schema()), func(v value) value {
+	row := moreslices.Map(reparsed(s.schema()), func(v value) value {
 		return s.reshape(s.class, v, func(v value) value {
 			if v.kind != mapping {
 				return v
@@ -317,7 +318,7 @@ func storeJSON(s *storing) {
 		})
 	})
 	s.requireSchemas(fieldsOf(row))
-	row = each(row, func(v value) value { return s.reshape(s.class, v, s.asBytes) })
+	row = moreslices.Map(row, func(v value) value { return s.reshape(s.class, v, s.asBytes) })
 	s.write.Fields, s.write.Format.Text = exprsOf(row), &format.Text{JSON: &format.JSON{Dialect: format.PigJSON, Schema: fileLayout(row, numbered("val_"))}}
 	s.compress(false)
 	s.storeSchema('\t')

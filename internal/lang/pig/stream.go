@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/formats"
 	"github.com/sengi-project/sengi/internal/function/javafn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -34,7 +35,7 @@ func (b *binder) stream(stream *syntax.Stream) *relation {
 			pipe.Program.Env = append(pipe.Program.Env, key+"="+value)
 		}
 	}
-	pipe.Fields = each(input.written(), func(v value) *expr.Expr { return input.rendered(v, pipe.Feed.Text.Delimiter) })
+	pipe.Fields = moreslices.Map(input.written(), func(v value) *expr.Expr { return input.rendered(v, pipe.Feed.Text.Delimiter) })
 	if serializer != nil {
 		pipe.Fields = []*expr.Expr{b.java.pool.Call(javafn.Call{Site: serializer}, vector.Of(vector.Bytes), b.pack(stream, input.written()).expr)}
 	}
@@ -82,7 +83,7 @@ func (b *binder) channel(channels []syntax.Channel, isInput bool) (spec formats.
 		inGo := func(name string) bool { return name == "PigStreaming" || name == "PigStorage" }
 		switch class, inJava := b.findClass(using.Name, name, inGo); {
 		case inJava && !inGo(name):
-			converter = b.javaSite(using.Name, javafn.PigStream, class, each(args, func(word syntax.Word) string { return word.Text }))
+			converter = b.javaSite(using.Name, javafn.PigStream, class, moreslices.Map(args, func(word syntax.Word) string { return word.Text }))
 			b.describeJava(converter, isInput)
 		case !inGo(name) || len(args) > 1:
 			b.fail(using.Name, diag.Errorf("there is no serializer %s that takes %d arguments", name, len(args)).WithHint("%s", b.jarHint(using.Name, name)))

@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // Surveyor hears of all that is wrong with a script, where a compiler would stop at the first thing.
@@ -42,7 +43,7 @@ func (c *Compiler) JavaClass(used *syntax.Function) string {
 		return library.Find(name) != nil || name == "PigStreaming" || classes[name].load != nil || classes[name].store != nil
 	}
 	switch class, _ := c.findClass(used.Name, name, inGo); {
-	case slices.Contains(strings.Fields(javaBuiltins), class), invokesInJava(class, each(args, func(word syntax.Word) string { return word.Text })):
+	case slices.Contains(strings.Fields(javaBuiltins), class), invokesInJava(class, moreslices.Map(args, func(word syntax.Word) string { return word.Text })):
 		return builtinPackage + class
 	case inGo(class):
 		return ""
@@ -99,7 +100,7 @@ func (c *Compiler) surveyStatement(statement syntax.Expanded) {
 	command, isCommand := statement.Statement.(*syntax.Command)
 	if isCommand {
 		// EXPLAIN and ILLUSTRATE name an alias.
-		used = each(command.Args, func(arg syntax.Word) string { return arg.Text })
+		used = moreslices.Map(command.Args, func(arg syntax.Word) string { return arg.Text })
 	}
 	vague := slices.ContainsFunc(used, func(alias string) bool {
 		return c.vague[c.relations[alias]] || c.unread && c.relations[alias] == nil && !isCommand

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -105,7 +106,7 @@ func (t dataType) layout(bytearrays *vector.Type) *vector.Type {
 	case t.kind == mapping && len(t.fields) == 0:
 		return nestedLayout(mapping, bytearrays)
 	}
-	return nestedLayout(t.kind, each(t.fields, func(f field) *vector.Type { return f.layout(bytearrays) })...)
+	return nestedLayout(t.kind, moreslices.Map(t.fields, func(f field) *vector.Type { return f.layout(bytearrays) })...)
 }
 
 // nestedLayout lays out a tuple's fields, a bag's tuple or a map's value, and memberLayout takes them out.
@@ -116,7 +117,7 @@ func nestedLayout(k kind, members ...*vector.Type) *vector.Type {
 	case mapping:
 		return vector.MapOf(vector.Of(vector.String), members[0])
 	}
-	return vector.StructOf(each(members, func(member *vector.Type) vector.Field { return vector.Field{Type: member} })...)
+	return vector.StructOf(moreslices.Map(members, func(member *vector.Type) vector.Field { return vector.Field{Type: member} })...)
 }
 
 func memberLayout(layout *vector.Type, index int) *vector.Type {

@@ -6,21 +6,22 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 )
 
 func (b *binder) union(union *syntax.Union) *relation {
-	inputs := each(union.Inputs, b.relation)
-	rows := each(inputs, func(input *relation) []value { return input.row })
+	inputs := moreslices.Map(union.Inputs, b.relation)
+	rows := moreslices.Map(inputs, func(input *relation) []value { return input.row })
 	if union.OnSchema {
 		rows = b.alignByName(union, rows)
 	}
 	if slices.ContainsFunc(rows, func(row []value) bool { return isOpen(row) || len(row) != len(rows[0]) }) {
 		tagged := slices.ContainsFunc(rows, isTyped)
-		rows = each(rows, func(row []value) []value { return b.packOpen(union, row, tagged).members() })
+		rows = moreslices.Map(rows, func(row []value) []value { return b.packOpen(union, row, tagged).members() })
 	}
 	rows = b.unifyColumns(union, "the fields that UNION lines up", rows)
-	node, row := b.concatenate(each(inputs, func(input *relation) plan.Node { return input.node }), rows)
+	node, row := b.concatenate(moreslices.Map(inputs, func(input *relation) plan.Node { return input.node }), rows)
 	for i := range row {
 		for _, other := range rows[1:] {
 			row[i].name = mergeNames(row[i].name, other[i].name)
@@ -72,9 +73,9 @@ func countQualified(names []string, name string) int {
 
 // unifyColumns gives each column of some equally long rows one type.
 func (b *binder) unifyColumns(at syntax.Node, what string, rows [][]value) [][]value {
-	rows = each(rows, slices.Clone)
+	rows = moreslices.Map(rows, slices.Clone)
 	for i := range rows[0] {
-		for k, v := range b.unify(at, what, each(rows, func(row []value) value { return row[i] })...) {
+		for k, v := range b.unify(at, what, moreslices.Map(rows, func(row []value) value { return row[i] })...) {
 			rows[k][i] = v
 		}
 	}
@@ -87,9 +88,9 @@ func (b *binder) concatenate(inputs []plan.Node, rows [][]value) (*plan.Union, [
 	for k, input := range inputs {
 		project := &plan.Project{Input: input}
 		union.Inputs = append(union.Inputs, project)
-		union.Sources = append(union.Sources, each(b.define(&project.Outputs, rows[k]...), func(v value) expr.ColumnID { return v.expr.Column }))
+		union.Sources = append(union.Sources, moreslices.Map(b.define(&project.Outputs, rows[k]...), func(v value) expr.ColumnID { return v.expr.Column }))
 	}
-	return union, each(rows[0], func(v value) value {
+	return union, moreslices.Map(rows[0], func(v value) value {
 		column := b.ids.New(v.expr.Type)
 		union.Outputs = append(union.Outputs, column)
 		return v.with(column.Ref())

@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -70,15 +71,11 @@ func isOpen(row []value) bool {
 	return slices.ContainsFunc(row, func(v value) bool { return v.spread })
 }
 
-func fieldsOf(row []value) []field     { return each(row, func(v value) field { return v.field }) }
-func exprsOf(row []value) []*expr.Expr { return each(row, func(v value) *expr.Expr { return v.expr }) }
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = convert(item)
-	}
-	return results
+func fieldsOf(row []value) []field {
+	return moreslices.Map(row, func(v value) field { return v.field })
+}
+func exprsOf(row []value) []*expr.Expr {
+	return moreslices.Map(row, func(v value) *expr.Expr { return v.expr })
 }
 
 // members is the row that a tuple holds.
@@ -104,7 +101,7 @@ func (b *binder) pack(at syntax.Node, row []value) value {
 	if isOpen(row) {
 		return b.packOpen(at, row, isTyped(row))
 	}
-	layout := vector.StructOf(each(row, func(v value) vector.Field { return vector.Field{Type: v.expr.Type} })...)
+	layout := vector.StructOf(moreslices.Map(row, func(v value) vector.Field { return vector.Field{Type: v.expr.Type} })...)
 	packed := value{field: field{dataType: dataType{kind: tuple, fields: fieldsOf(row)}}}
 	if len(row) == 0 {
 		return packed.with(expr.Literal(layout, vector.Tuple{}))
@@ -124,7 +121,7 @@ func isTyped(row []value) bool {
 
 // packOpen makes a tuple with no schema.
 func (b *binder) packOpen(at syntax.Node, row []value, tagged bool) value {
-	lists := each(row, func(v value) *expr.Expr {
+	lists := moreslices.Map(row, func(v value) *expr.Expr {
 		switch {
 		case !v.spread && tagged:
 			return listOf(b.tag(at, v))
@@ -161,3 +158,5 @@ func (b *binder) checkSize(at syntax.Node, row ...value) {
 		}
 	}
 }
+
+func each[T, U any](items []T, convert func(T) U) []U { return moreslices.Map(items, convert) }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/state"
 	"github.com/sengi-project/sengi/internal/tool/oozie"
 	"github.com/sengi-project/sengi/internal/tool/oozie/jobs"
@@ -27,14 +28,6 @@ func (s *server) withOozie(r *http.Request, use func(*oozie.Manager) (any, error
 	return use(manager)
 }
 
-func each[T any](items []T, convert func(T) object) []object {
-	objects := make([]object, len(items))
-	for i, item := range items {
-		objects[i] = convert(item)
-	}
-	return objects
-}
-
 func describeJob(job *jobs.Job) object {
 	return object{
 		"id": job.ID, "kind": job.Kind, "name": job.Name, "status": job.Status, "hasEnded": job.Status.Ended(), "parent": job.Parent,
@@ -53,7 +46,7 @@ func (s *server) listWorkflows(r *http.Request) (any, error) {
 			return nil, err
 		}
 		found, total, err := manager.List(kind, ooziePage(r))
-		return object{"jobs": each(found, describeJob), "total": total}, err
+		return object{"jobs": moreslices.Map(found, describeJob), "total": total}, err
 	})
 }
 
@@ -73,11 +66,11 @@ func (s *server) showWorkflow(r *http.Request) (any, error) {
 			return nil, err
 		}
 		shown := describeJob(info.Job)
-		shown["members"], shown["total"] = each(info.Members, describeJob), info.Total
-		shown["actions"] = each(info.Actions, func(a *jobs.Action) object {
+		shown["members"], shown["total"] = moreslices.Map(info.Members, describeJob), info.Total
+		shown["actions"] = moreslices.Map(info.Actions, func(a *jobs.Action) object {
 			return object{"number": a.Number, "status": a.Status, "nominal": a.Nominal.String(), "workflow": a.Workflow, "missing": a.Missing, "error": a.ErrorMessage}
 		})
-		shown["records"] = each(info.Nodes, describeNode)
+		shown["records"] = moreslices.Map(info.Nodes, describeNode)
 		if job.Kind == jobs.Workflow {
 			shown["nodes"], err = workflow.Outline(info.Definition)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/history"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/store/hbase"
 	"github.com/sengi-project/sengi/internal/tool/flume"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
@@ -20,7 +21,7 @@ import (
 func (s *server) listJobs(r *http.Request) (any, error) {
 	past, err := history.List(r.Context(), s.settings.Home, s.files)
 	slices.Reverse(past)
-	listed := each(pageOf(r, past), func(job history.Job) object {
+	listed := moreslices.Map(pageOf(r, past), func(job history.Job) object {
 		return object{
 			"id": job.Job(), "name": job.Name, "state": job.State, "started": job.Started, "finished": job.Finished, "failure": job.Failure, "counters": job.Counters,
 		}
@@ -46,7 +47,7 @@ func (rs *runs) list() (listed []object) {
 func (s *server) status(r *http.Request) (any, error) {
 	running := daemon.Running(s.settings.Home)
 	shown := object{
-		"services": each(running, func(record daemon.Record) object {
+		"services": moreslices.Map(running, func(record daemon.Record) object {
 			return object{"name": record.Name, "pid": record.PID, "addresses": record.Addresses}
 		}),
 		"flume": flume.Running(s.settings.Home),
@@ -76,8 +77,8 @@ func (s *server) hbaseStatus(ctx context.Context) (object, error) {
 	tables, err := client.Tables(ctx)
 	return object{
 		"version": status.Version, "servers": status.Servers, "deadServers": status.DeadServers, "regions": status.Regions, "total": len(tables),
-		"tables": each(tables[:min(len(tables), pageLength)], func(table hbase.Table) object {
-			families := each(table.Families, func(family hbase.Family) object { return object{"name": family.Name, "versions": family.Versions()} })
+		"tables": moreslices.Map(tables[:min(len(tables), pageLength)], func(table hbase.Table) object {
+			families := moreslices.Map(table.Families, func(family hbase.Family) object { return object{"name": family.Name, "versions": family.Versions()} })
 			return object{"name": table.Name, "disabled": table.Disabled, "families": families}
 		}),
 	}, err

@@ -3,6 +3,7 @@ package oozie
 import (
 	"cmp"
 
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/tool/oozie"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/jobs"
@@ -110,7 +111,7 @@ func (a api) change(r *request) (any, error) {
 	}
 	how := oozie.Rerun{Scope: scope, Refresh: r.is("refresh"), NoCleanup: r.is("nocleanup"), Failed: r.is("failed"), Conf: conf}
 	chosen := func(actions []*jobs.Action, err error) (any, error) {
-		return object{"actions": each(actions, r.action)}, err
+		return object{"actions": moreslices.Map(actions, r.action)}, err
 	}
 	switch id, action := r.PathValue("id"), r.params.Get("action"); {
 	case action == "coord-rerun":

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/tool/oozie"
 	"github.com/sengi-project/sengi/internal/tool/oozie/calendar"
 	"github.com/sengi-project/sengi/internal/tool/oozie/el"
@@ -34,22 +35,14 @@ func (v view) finish(o object) object {
 	return o
 }
 
-func each[T any](items []T, convert func(T) object) []object {
-	objects := make([]object, len(items))
-	for i, item := range items {
-		objects[i] = convert(item)
-	}
-	return objects
-}
-
 func (v view) list(kind jobs.Kind, found []*jobs.Job, total int, page oozie.Page) object {
 	name := map[jobs.Kind]string{jobs.Workflow: "workflows", jobs.Coordinator: "coordinatorjobs", jobs.Bundle: "bundlejobs"}[kind]
-	return object{name: each(found, v.job), "total": total, "offset": page.First, "len": cmp.Or(max(page.Length, 0), oozie.UsualListLength)}
+	return object{name: moreslices.Map(found, v.job), "total": total, "offset": page.First, "len": cmp.Or(max(page.Length, 0), oozie.UsualListLength)}
 }
 
 func (v view) info(info *oozie.Info, page oozie.Page) object {
-	parts := each(info.Nodes, func(node workflow.Record) object { return v.node(info.ID, node) })
-	parts = append(parts, each(info.Actions, v.action)...)
+	parts := moreslices.Map(info.Nodes, func(node workflow.Record) object { return v.node(info.ID, node) })
+	parts = append(parts, moreslices.Map(info.Actions, v.action)...)
 	if info.Part {
 		return parts[0]
 	}
@@ -57,7 +50,7 @@ func (v view) info(info *oozie.Info, page oozie.Page) object {
 	o["conf"] = info.Conf.XML()
 	switch info.Kind {
 	case jobs.Bundle:
-		o["bundleCoordJobs"] = each(info.Members, v.job)
+		o["bundleCoordJobs"] = moreslices.Map(info.Members, v.job)
 	case jobs.Coordinator:
 		o["actions"], o["total"], o["offset"], o["len"] = parts, info.Total, page.First, len(parts)
 	default:

@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"math"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
+	"github.com/sengi-project/sengi/internal/protobuf"
 	store "github.com/sengi-project/sengi/internal/store/voldemort"
 	"github.com/sengi-project/sengi/internal/tool/voldemort"
 )
@@ -27,48 +26,24 @@ func (n *node) answerProtobuf(in *voldemort.Input, out *bufio.Writer) error {
 	return err
 }
 
-// eachField passes on a message's numbers and byte strings, and skips other fields.
-func eachField(message []byte, visit func(field protowire.Number, number uint64, data []byte) error) error {
-	for len(message) > 0 {
-		field, kind, size := protowire.ConsumeField(message)
-		if size < 0 {
-			return fmt.Errorf("a malformed message: %w", protowire.ParseError(size))
-		}
-		_, _, tag := protowire.ConsumeTag(message)
-		var number uint64
-		var data []byte
-		switch kind {
-		case protowire.BytesType:
-			data, _ = protowire.ConsumeBytes(message[tag:])
-		case protowire.VarintType:
-			number, _ = protowire.ConsumeVarint(message[tag:])
-		}
-		if err := visit(field, number, data); err != nil {
-			return err
-		}
-		message = message[size:]
-	}
-	return nil
-}
-
 // A request's fields 4 to 7 hold the arguments of a get, a getAll, a put and a delete. Each has its keys in field 1.
-func parseRequest(message []byte) (request, error) {
+func parseRequest(message protobuf.Message) (request, error) {
 	var r request
 	var kind uint64
 	var arguments [8][]byte
 	route := -1
-	err := eachField(message, func(field protowire.Number, number uint64, data []byte) error {
-		switch field {
+	err := message.Visit(func(field protobuf.Field) error {
+		switch field.Number {
 		case 1:
-			kind = number
+			kind = field.Integer
 		case 2:
-			r.routed = number != 0
+			r.routed = field.Integer != 0
 		case 3:
-			r.store = string(data)
+			r.store = string(field.Bytes)
 		case 4, 5, 6, 7:
-			arguments[field] = data
+			arguments[field.Number] = field.Bytes
 		case 8:
-			route = int(int32(number))
+			route = int(int32(field.Integer))
 		}
 		return nil
 	})
@@ -82,25 +57,25 @@ func parseRequest(message []byte) (request, error) {
 	return r, r.parseArguments(arguments[kinds[kind].field])
 }
 
-func (r *request) parseArguments(message []byte) error {
+func (r *request) parseArguments(message protobuf.Message) error {
 	hasClock := false
-	err := eachField(message, func(field protowire.Number, _ uint64, data []byte) error {
+	err := message.Visit(func(field protobuf.Field) error {
 		switch {
-		case field == 1 && len(r.keys) == maxKeys:
+		case field.Number == 1 && len(r.keys) == maxKeys:
 			return fmt.Errorf("a getAll may have at most %d keys", maxKeys)
-		case field == 1:
-			r.keys = append(r.keys, data)
-		case field == 2 && r.op == voldemort.OpDelete:
+		case field.Number == 1:
+			r.keys = append(r.keys, field.Bytes)
+		case field.Number == 2 && r.op == voldemort.OpDelete:
 			hasClock = true
-			return parseClock(data, &r.version.Clock)
-		case field == 2 && r.op == voldemort.OpPut:
-			return eachField(data, func(field protowire.Number, _ uint64, data []byte) error {
-				switch field {
+			return parseClock(field.Bytes, &r.version.Clock)
+		case field.Number == 2 && r.op == voldemort.OpPut:
+			return field.Bytes.Visit(func(field protobuf.Field) error {
+				switch field.Number {
 				case 1:
-					r.version.Value = data
+					r.version.Value = field.Bytes
 				case 2:
 					hasClock = true
-					return parseClock(data, &r.version.Clock)
+					return parseClock(field.Bytes, &r.version.Clock)
 				}
 				return nil
 			})
@@ -114,18 +89,18 @@ func (r *request) parseArguments(message []byte) error {
 	return err
 }
 
-func parseClock(message []byte, clock *store.Clock) error {
-	return eachField(message, func(field protowire.Number, number uint64, data []byte) error {
-		if field == 2 {
-			clock.Millis = int64(number)
+func parseClock(message protobuf.Message, clock *store.Clock) error {
+	return message.Visit(func(field protobuf.Field) error {
+		if field.Number == 2 {
+			clock.Millis = int64(field.Integer)
 		}
-		if field != 1 {
+		if field.Number != 1 {
 			return nil
 		}
 		var entry [3]uint64
-		err := eachField(data, func(field protowire.Number, number uint64, _ []byte) error {
-			if field <= 2 {
-				entry[field] = number
+		err := field.Bytes.Visit(func(field protobuf.Field) error {
+			if field.Number <= 2 {
+				entry[field.Number] = field.Integer
 			}
 			return nil
 		})
@@ -137,51 +112,43 @@ func parseClock(message []byte, clock *store.Clock) error {
 	})
 }
 
-func appendNumber(dst []byte, field protowire.Number, number int64) []byte {
-	return protowire.AppendVarint(protowire.AppendTag(dst, field, protowire.VarintType), uint64(number))
-}
-
-func appendBytes(dst []byte, field protowire.Number, data []byte) []byte {
-	return protowire.AppendBytes(protowire.AppendTag(dst, field, protowire.BytesType), data)
-}
-
-func clockMessage(clock store.Clock) (message []byte) {
+func clockMessage(clock store.Clock) (message protobuf.Message) {
 	for _, entry := range clock.Entries {
-		message = appendBytes(message, 1, appendNumber(appendNumber(nil, 1, int64(entry.Node)), 2, entry.Version))
+		message = message.With(1, protobuf.Message{}.WithInt(1, int64(entry.Node)).WithInt(2, entry.Version))
 	}
-	return appendNumber(message, 2, clock.Millis)
+	return message.WithInt(2, clock.Millis)
 }
 
-func appendVersioneds(dst []byte, field protowire.Number, versions []store.Versioned) []byte {
+func appendVersioneds(dst protobuf.Message, field protobuf.Number, versions []store.Versioned) protobuf.Message {
 	for _, version := range versions {
-		dst = appendBytes(dst, field, appendBytes(appendBytes(nil, 1, version.Value), 2, clockMessage(version.Clock)))
+		dst = dst.With(field, protobuf.Message{}.With(1, version.Value).With(2, clockMessage(version.Clock)))
 	}
 	return dst
 }
 
 // appendReply puts results in field 1, and an error in field 2, or for a put in field 1.
-func appendReply(dst []byte, op int, answer reply) []byte {
-	errorField := protowire.Number(2)
+func appendReply(dst protobuf.Message, op int, answer reply) []byte {
+	errorField := protobuf.Number(2)
 	switch op {
 	case voldemort.OpPut:
 		errorField = 1
 	case voldemort.OpDelete:
-		dst = appendNumber(dst, 1, int64(protowire.EncodeBool(answer.deleted)))
+		dst = dst.WithBool(1, answer.deleted)
 	}
 	for i, versions := range answer.versions {
 		switch op {
 		case voldemort.OpGet:
 			dst = appendVersioneds(dst, 1, versions)
 		case voldemort.OpGetAll:
-			dst = appendBytes(dst, 1, appendVersioneds(appendBytes(nil, 1, answer.keys[i]), 2, versions))
+			dst = dst.With(1, appendVersioneds(protobuf.Message{}.With(1, answer.keys[i]), 2, versions))
 		case voldemort.OpGetVersion:
 			for _, version := range versions {
-				dst = appendBytes(dst, 1, clockMessage(version.Clock))
+				dst = dst.With(1, clockMessage(version.Clock))
 			}
 		}
 	}
 	if failure := answer.failure; failure != nil {
-		dst = appendBytes(dst, errorField, appendBytes(appendNumber(nil, 1, int64(failure.Code)), 2, []byte(failure.Message)))
+		dst = dst.With(errorField, protobuf.Message{}.WithInt(1, int64(failure.Code)).WithText(2, failure.Message))
 	}
 	return dst
 }

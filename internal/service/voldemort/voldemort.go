@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/daemon"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	store "github.com/sengi-project/sengi/internal/store/voldemort"
 	"github.com/sengi-project/sengi/internal/tool/voldemort"
 )
@@ -105,9 +106,6 @@ func (n *node) expire(ctx context.Context, log io.Writer) {
 				}
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retentionCheck):
-		}
+		stoppable.Sleep(ctx, retentionCheck)
 	}
 }

@@ -3,6 +3,7 @@ package hivesession
 import (
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 // The properties that sengi follows. Any other is kept for ${hiveconf:...}, and
@@ -95,25 +96,13 @@ func fixedProperty(key string) (string, bool) {
 	return "", false
 }
 
-// currentName gives the Hadoop 2 name of the older properties that matter here.
+// currentName gives today's name for the properties that matter here. Any other keeps
+// the name that it was set by, since that is the one that a TRANSFORM's program looks for.
 func currentName(key string) string {
-	switch key {
-	case "mapred.input.dir.recursive":
-		return recursiveInput
-	case "mapred.output.compression.codec":
-		return serde.OutputCodec
-	case "mapred.output.compression.type":
-		return serde.OutputCodecScope
-	case "mapred.job.tracker":
-		return "mapreduce.jobtracker.address"
-	case "mapred.reduce.tasks":
-		return hive.Reducers
-	case "fs.default.name":
-		return "fs.defaultFS"
-	case "mapred.linerecordreader.maxlength":
-		return "mapreduce.input.linerecordreader.line.maxlength"
-	case "mapred.input.pathFilter.class":
-		return "mapreduce.input.pathFilter.class"
+	switch current := settings.CurrentName(key); current {
+	case recursiveInput, serde.OutputCodec, serde.OutputCodecScope, hive.Reducers, "mapreduce.jobtracker.address", "fs.defaultFS",
+		"mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class":
+		return current
 	}
 	return key
 }

@@ -3,10 +3,8 @@ package hivesession
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
 	"github.com/sengi-project/sengi/internal/plan"
-	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // resource is what ADD FILE, JAR or ARCHIVE named.
@@ -72,7 +69,7 @@ func (s *Session) addResource(added resource) (err error) {
 		}
 	}
 	if added.kind == "archive" {
-		if added.placed.Path, err = s.unpack(added.placed.Path); err != nil {
+		if added.placed.Path, err = s.Storage.UnpackToScratch(added.placed.Path); err != nil {
 			return diag.Errorf("cannot unpack %s: %w", added.written, err)
 		}
 		added.placed.Local = true
@@ -104,22 +101,6 @@ func (s *Session) locateResource(written string) (plan.PlacedFile, error) {
 		err = diag.Errorf("%q cannot be a file's name in a script's working directory", alias)
 	}
 	return plan.PlacedFile{Path: uri, Name: alias}, err
-}
-
-// unpack extracts an archive into a scratch folder, which lasts as long as the process.
-func (s *Session) unpack(uri string) (folder string, err error) {
-	if folder, err = s.Storage.ScratchDir(); err == nil {
-		folder, err = os.MkdirTemp(folder, "archive")
-	}
-	if err != nil {
-		return "", err
-	}
-	file, err := s.Storage.Open(uri)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return folder, storage.Unpack(io.NewSectionReader(file, 0, file.Size()), folder)
 }
 
 // maxVariableBytes keeps out of a script's environment a value that would keep it from starting.

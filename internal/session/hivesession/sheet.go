@@ -106,14 +106,9 @@ func javaList(items []string) string { return "[" + strings.Join(items, ", ") + 
 
 // javaMap prints as a HashMap does.
 func javaMap(properties map[string]string) string {
-	keys := slices.Sorted(maps.Keys(properties))
-	order, entries := make([]javalike.Hashed, len(keys)), make([]string, len(keys))
-	for i, key := range keys {
-		order[i] = javalike.Hashed{Index: int32(i), Hash: javalike.HashString([]byte(key))}
-	}
-	javalike.HashMapOrder(order, javalike.DefaultHashMapCapacity)
-	for i, item := range order {
-		entries[i] = keys[item.Index] + "=" + properties[keys[item.Index]]
+	entries := javalike.InHashMapOrder(slices.Sorted(maps.Keys(properties)))
+	for i, key := range entries {
+		entries[i] = key + "=" + properties[key]
 	}
 	return "{" + strings.Join(entries, ", ") + "}"
 }

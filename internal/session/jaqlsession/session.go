@@ -91,7 +91,7 @@ func (r *runner) Execute(ctx context.Context, job *plan.Plan, outputs map[string
 	return engine.Execute(ctx, job, converted)
 }
 
-// sharedParts is a session.SharedOutput.
+// sharedParts is a cluster.SharedOutput.
 type sharedParts struct{ descriptor.Parts }
 
 func (p sharedParts) Location() string { return p.Commit().Target() }

@@ -16,6 +16,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/scriptfn"
 	"github.com/sengi-project/sengi/internal/lang/pig"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -210,7 +211,7 @@ func (o programOutput) read(ctx context.Context, what string) (any, error) {
 	rows := make([]any, all.count)
 	for row := range rows {
 		fields, _ := pigfn.Box(all.values, row).(vector.Tuple)
-		rows[row] = pigfn.Each(fields, func(field any) any {
+		rows[row] = moreslices.Map(fields, func(field any) any {
 			if field == nil {
 				return nil
 			}

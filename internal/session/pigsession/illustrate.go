@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -74,8 +75,8 @@ func (l *illustrator) grow(ctx context.Context) ([]*collection, error) {
 	for size := firstSample; ; size *= 10 {
 		l.samples, l.chosen = nil, nil
 		for _, scan := range l.scans {
-			columns := pigfn.Each(scan.Columns(), expr.Column.Ref)
-			layout := vector.StructOf(pigfn.Each(columns, func(column *expr.Expr) vector.Field { return vector.Field{Type: column.Type} })...)
+			columns := moreslices.Map(scan.Columns(), expr.Column.Ref)
+			layout := vector.StructOf(moreslices.Map(columns, func(column *expr.Expr) vector.Field { return vector.Field{Type: column.Type} })...)
 			l.samples = append(l.samples, &collection{
 				node: &plan.Limit{Input: scan, Count: int64(size)}, value: expr.Call(function.MakeStruct, layout, columns...), keep: size,
 			})
@@ -111,7 +112,7 @@ func (l *illustrator) evaluate(ctx context.Context) ([]*collection, error) {
 		}
 		replacements[scan] = values
 	}
-	results := pigfn.Each(l.tables, func(table *pig.Table) *collection {
+	results := moreslices.Map(l.tables, func(table *pig.Table) *collection {
 		return &collection{node: table.Job.Write.Input, value: table.Row, keep: shownRows}
 	})
 	return results, l.collect(ctx, results, replacements)
@@ -165,9 +166,9 @@ func drawTable(text *strings.Builder, table *pig.Table, values *vector.Vector) {
 		for len(columns) < len(fields) {
 			columns = append(columns, pig.Heading{Text: fmt.Sprint("$", len(columns)), Width: len("$1234")})
 		}
-		rows = append(rows, pigfn.Each(fields, abbreviate))
+		rows = append(rows, moreslices.Map(fields, abbreviate))
 	}
-	rows[0] = pigfn.Each(columns, func(column pig.Heading) string { return column.Text })
+	rows[0] = moreslices.Map(columns, func(column pig.Heading) string { return column.Text })
 	aliasWidth := len(table.Alias) + 4
 	total := aliasWidth + 4
 	for i := range columns {
@@ -199,7 +200,7 @@ func abbreviate(value any) string {
 		if len(items) > 3 {
 			items = []any{items[0], "...", items[len(items)-1]}
 		}
-		return strings.Join(pigfn.Each(items, abbreviate), ", ")
+		return strings.Join(moreslices.Map(items, abbreviate), ", ")
 	}
 	switch value := value.(type) {
 	case vector.Tuple:
@@ -207,7 +208,7 @@ func abbreviate(value any) string {
 	case []any:
 		return "{" + members(value) + "}"
 	case []vector.Entry:
-		return "{" + strings.Join(pigfn.Each(pigfn.InJavaOrder(value), func(entry vector.Entry) string {
+		return "{" + strings.Join(moreslices.Map(pigfn.InJavaOrder(value), func(entry vector.Entry) string {
 			return abbreviate(entry.Key) + "=" + abbreviate(entry.Value)
 		}), ", ") + "}"
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/auth"
 )
@@ -93,12 +94,11 @@ func (c *config) size(names ...string) (int64, error) {
 		if text == "" {
 			continue
 		}
-		shift := 10 * (strings.IndexByte("kmgt", text[len(text)-1]) + 1)
-		number, err := strconv.ParseInt(text[:len(text)-min(shift, 1)], 10, 63-shift)
-		if err != nil || number <= 0 {
+		number, ok := settings.ParseBytes(text)
+		if !ok || number <= 0 {
 			return 0, diag.Errorf("%s must be a positive number, not %q", name, text)
 		}
-		return number << shift, nil
+		return number, nil
 	}
 	return 0, nil
 }

@@ -25,7 +25,7 @@ type block struct {
 }
 
 func (b block) message() message {
-	return about(b.pool).withInt(2, b.id).withInt(3, b.stamp).withInt(4, b.size)
+	return about(b.pool).WithInt(2, b.id).WithInt(3, b.stamp).WithInt(4, b.size)
 }
 
 // replica is a datanode that has a block, or is to get it.
@@ -39,17 +39,17 @@ type replica struct {
 	index int
 }
 
-func (r replica) uuid() string { return r.info.child(1).text(3) }
+func (r replica) uuid() string { return r.info.Child(1).Text(3) }
 
 // The fields of DatanodeIDProto that hold ports.
 const transferPort, ipcPort = 4, 6
 
 func (r replica) address(byName bool, port field) string {
-	id, host := r.info.child(1), field(1)
+	id, host := r.info.Child(1), field(1)
 	if byName {
 		host = 2
 	}
-	return net.JoinHostPort(id.text(host), strconv.FormatInt(id.int(port), 10))
+	return net.JoinHostPort(id.Text(host), strconv.FormatInt(id.Int(port), 10))
 }
 
 func (c *config) addressOf(r replica, port field) string {
@@ -67,19 +67,19 @@ type located struct {
 
 func locatedFrom(m message) located {
 	const disk = 1
-	id := m.child(1)
-	b := located{block: block{id.text(1), id.int(2), id.int(3), id.int(4)}, offset: m.int(2), token: tokenFrom(m.child(5))}
-	types, ids, indexes, tokens := slices.Collect(m.each(7)), slices.Collect(m.each(8)), m.child(9), slices.Collect(m.each(10))
-	for i, node := range slices.Collect(m.each(3)) {
-		r := replica{info: node.bytes, storageType: disk, token: b.token}
+	id := m.Child(1)
+	b := located{block: block{id.Text(1), id.Int(2), id.Int(3), id.Int(4)}, offset: m.Int(2), token: tokenFrom(m.Child(5))}
+	types, ids, indexes, tokens := slices.Collect(m.All(7)), slices.Collect(m.All(8)), m.Child(9), slices.Collect(m.All(10))
+	for i, node := range slices.Collect(m.All(3)) {
+		r := replica{info: node.Bytes, storageType: disk, token: b.token}
 		if i < len(types) && i < len(ids) {
-			r.storageType, r.storageID = int64(types[i].number), string(ids[i].bytes)
+			r.storageType, r.storageID = int64(types[i].Integer), string(ids[i].Bytes)
 		}
 		if i < len(indexes) {
 			r.index = int(indexes[i])
 		}
 		if i < len(tokens) {
-			r.token = tokenFrom(tokens[i].bytes)
+			r.token = tokenFrom(tokens[i].Bytes)
 		}
 		b.replicas = append(b.replicas, r)
 	}
@@ -210,14 +210,14 @@ func (n *native) dialData(r replica) (*dataConn, error) {
 // dataLogin chooses as SaslDataTransferClient.send does. A datanode on a privileged port has proved itself by that.
 func (n *native) dataLogin(r replica) (auth.Mechanism, error) {
 	defaults, err := n.serverDefaults()
-	if encrypts := defaults.bool(6); encrypts {
+	if encrypts := defaults.Bool(6); encrypts {
 		key, err := n.transitKey.get(n, "getDataEncryptionKey")
 		if err != nil || len(key) > 0 {
-			user := fmt.Sprintf("%d %s %s", int32(key.int(1)), key.text(2), base64Of(key.text(3)))
-			return auth.DigestMD5(user, base64Of(key.text(4)), "hdfs", "0", auth.Privacy), err
+			user := fmt.Sprintf("%d %s %s", int32(key.Int(1)), key.Text(2), base64Of(key.Text(3)))
+			return auth.DigestMD5(user, base64Of(key.Text(4)), "hdfs", "0", auth.Privacy), err
 		}
 	}
-	if !n.kerberos || n.dataProtection == 0 || r.token.identifier == "" || r.info.child(1).int(transferPort) < 1024 {
+	if !n.kerberos || n.dataProtection == 0 || r.token.identifier == "" || r.info.Child(1).Int(transferPort) < 1024 {
 		return nil, err
 	}
 	return r.token.mechanism("hdfs", "0", n.dataProtection), err
@@ -230,12 +230,12 @@ const (
 )
 
 func baseHeader(b block, pass token) message {
-	return message{}.with(1, b.message()).with(2, pass.message())
+	return message{}.With(1, b.message()).With(2, pass.message())
 }
 
 // operation starts a request about a block.
 func (n *native) operation(b block, pass token) message {
-	return message{}.with(1, message{}.with(1, baseHeader(b, pass)).withText(2, n.name))
+	return message{}.With(1, message{}.With(1, baseHeader(b, pass)).WithText(2, n.name))
 }
 
 // request gives BlockOpResponseProto, even beside a refusal.
@@ -245,8 +245,8 @@ func (d *dataConn) request(op byte, body message) (message, error) {
 		return nil, err
 	}
 	answer, err := readDelimited(d.in)
-	if err == nil && answer.int(1) != statusOK {
-		err = refusal(answer.int(1), answer.text(5))
+	if err == nil && answer.Int(1) != statusOK {
+		err = refusal(answer.Int(1), answer.Text(5))
 	}
 	return answer, err
 }

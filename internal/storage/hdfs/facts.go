@@ -48,7 +48,7 @@ func (f *fileSystem) TrashMinutes() (server int64, client string, err error) {
 
 func (n *native) trashMinutes() (int64, error) {
 	defaults, err := n.serverDefaults()
-	return defaults.int(7), err
+	return defaults.Int(7), err
 }
 
 func (w *web) trashMinutes() (int64, error) {
@@ -63,10 +63,10 @@ func (w *web) trashMinutes() (int64, error) {
 
 func (n *native) usage(path string) (Usage, error) {
 	answer, err := n.call("getContentSummary", about(path))
-	m := answer.child(1)
+	m := answer.Child(1)
 	return Usage{
-		Length: m.int(1), FileCount: m.int(2), DirectoryCount: m.int(3), Quota: m.int(4), SpaceConsumed: m.int(5), SpaceQuota: m.int(6),
-		SnapshotLength: m.int(8), SnapshotFileCount: m.int(9), SnapshotDirectoryCount: m.int(10), SnapshotSpaceConsumed: m.int(11),
+		Length: m.Int(1), FileCount: m.Int(2), DirectoryCount: m.Int(3), Quota: m.Int(4), SpaceConsumed: m.Int(5), SpaceQuota: m.Int(6),
+		SnapshotLength: m.Int(8), SnapshotFileCount: m.Int(9), SnapshotDirectoryCount: m.Int(10), SnapshotSpaceConsumed: m.Int(11),
 	}, err
 }
 
@@ -112,16 +112,16 @@ func (n *native) checksum(path string) (string, error) {
 		}
 		if err != nil {
 			return "", err
-		} else if kind := answer.int(4); answer.int(1) != first.int(1) || kind != first.int(4) || kind != crcIEEE && kind != crcCastagnoli {
+		} else if kind := answer.Int(4); answer.Int(1) != first.Int(1) || kind != first.Int(4) || kind != crcIEEE && kind != crcCastagnoli {
 			return "", diag.New(diag.Unsupported, "the checksum of a file whose blocks have different kinds, or none")
 		}
-		digests = append(digests, answer.child(3)...)
+		digests = append(digests, answer.Child(3)...)
 	}
 	crc := "CRC32C"
-	if first.int(4) == crcIEEE {
+	if first.Int(4) == crcIEEE {
 		crc = "CRC32"
 	}
-	return FileChecksum(digests, crc, first.int(1), first.int(2)), nil
+	return FileChecksum(digests, crc, first.Int(1), first.Int(2)), nil
 }
 
 // blockChecksum gives OpBlockChecksumResponseProto.
@@ -131,9 +131,9 @@ func (n *native) blockChecksum(b located) (message, error) {
 		var conn *dataConn
 		if conn, err = n.dialData(r); err == nil {
 			var answer message
-			answer, err = conn.request(opBlockChecksum, message{}.with(1, baseHeader(b.block, r.token)))
+			answer, err = conn.request(opBlockChecksum, message{}.With(1, baseHeader(b.block, r.token)))
 			if conn.close(); err == nil {
-				return answer.child(3), nil
+				return answer.Child(3), nil
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func (r *remembered) get(n *native, method string) (message, error) {
 		return *known, nil
 	}
 	answer, err := n.call(method, nil)
-	if answer = answer.child(1); err == nil {
+	if answer = answer.Child(1); err == nil {
 		r.Store(&answer)
 	}
 	return answer, err
@@ -116,65 +116,65 @@ func (n *native) serverDefaults() (message, error) { return n.defaults.get(n, "g
 // statusFrom reads HdfsFileStatusProto. Hadoop 2 keeps its flags above the permission's bits.
 func statusFrom(m message) status {
 	const folder, aclFlag, oldACLFlag = 1, 1, 1 << 12
-	permission := m.child(4).int(1)
+	permission := m.Child(4).Int(1)
 	return status{
-		isDir: m.int(1) == folder, name: m.text(2), size: m.int(3), permission: permission, owner: m.text(5), group: m.text(6),
-		modified: m.int(7), accessed: m.int(8), replication: int(m.int(10)), blockSize: m.int(11), id: m.int(13), encrypted: m.has(15),
-		hasACL: m.int(18)&aclFlag != 0 || permission&oldACLFlag != 0,
+		isDir: m.Int(1) == folder, name: m.Text(2), size: m.Int(3), permission: permission, owner: m.Text(5), group: m.Text(6),
+		modified: m.Int(7), accessed: m.Int(8), replication: int(m.Int(10)), blockSize: m.Int(11), id: m.Int(13), encrypted: m.Has(15),
+		hasACL: m.Int(18)&aclFlag != 0 || permission&oldACLFlag != 0,
 	}
 }
 
 func (n *native) status(path string) (status, error) {
 	answer, err := n.call("getFileInfo", about(path))
-	if err == nil && !answer.has(1) {
+	if err == nil && !answer.Has(1) {
 		err = syscall.ENOENT
 	}
-	return statusFrom(answer.child(1)), err
+	return statusFrom(answer.Child(1)), err
 }
 
 func (n *native) list(path string) (all []status, err error) {
 	for after := ""; ; after = all[len(all)-1].name {
-		answer, err := n.call("getListing", about(path).withText(2, after).withBool(3, false))
+		answer, err := n.call("getListing", about(path).WithText(2, after).WithBool(3, false))
 		if err != nil {
 			return nil, err
-		} else if !answer.has(1) {
+		} else if !answer.Has(1) {
 			return nil, syscall.ENOENT
 		}
-		listing, before := answer.child(1), len(all)
-		for each := range listing.each(1) {
-			all = append(all, statusFrom(each.bytes))
+		listing, before := answer.Child(1), len(all)
+		for each := range listing.All(1) {
+			all = append(all, statusFrom(each.Bytes))
 		}
-		if remaining := listing.int(2); remaining == 0 || len(all) == before {
+		if remaining := listing.Int(2); remaining == 0 || len(all) == before {
 			return all, nil
 		}
 	}
 }
 
-func permissionMessage(mode fs.FileMode) message { return message{}.withInt(1, int64(mode)) }
+func permissionMessage(mode fs.FileMode) message { return message{}.WithInt(1, int64(mode)) }
 
 func (n *native) mkdirs(path string, umask fs.FileMode) error {
-	return n.tell("mkdirs", about(path).with(2, permissionMessage(0o777&^umask)).withBool(3, true).with(4, permissionMessage(0o777)))
+	return n.tell("mkdirs", about(path).With(2, permissionMessage(0o777&^umask)).WithBool(3, true).With(4, permissionMessage(0o777)))
 }
 
 func (n *native) rename(from, to string, replace bool) error {
-	return n.tell("rename2", about(from).withText(2, to).withBool(3, replace))
+	return n.tell("rename2", about(from).WithText(2, to).WithBool(3, replace))
 }
 
 func (n *native) delete(path string, recursive bool) (bool, error) {
-	answer, err := n.call("delete", about(path).withBool(2, recursive))
-	return answer.bool(1), err
+	answer, err := n.call("delete", about(path).WithBool(2, recursive))
+	return answer.Bool(1), err
 }
 
 var errStillCutting = errors.New("the datanodes have yet to cut its last block")
 
 func (n *native) truncate(path string, size int64) error {
-	answer, err := n.call("truncate", about(path).withInt(2, size).withText(3, n.name))
-	if err != nil || answer.bool(1) {
+	answer, err := n.call("truncate", about(path).WithInt(2, size).WithText(3, n.name))
+	if err != nil || answer.Bool(1) {
 		return err
 	}
 	closed, err := patiently(func() (bool, error) {
 		answer, err := n.call("isFileClosed", about(path))
-		return answer.bool(1), err
+		return answer.Bool(1), err
 	})
 	if err == nil && !closed {
 		err = errStillCutting
@@ -184,14 +184,14 @@ func (n *native) truncate(path string, size int64) error {
 
 func (n *native) space() (total, free int64, err error) {
 	answer, err := n.call("getFsStats", nil)
-	return answer.int(1), answer.int(3), err
+	return answer.Int(1), answer.Int(3), err
 }
 
 func (n *native) acl(path string) (acl storage.ACL, err error) {
 	answer, err := n.call("getAclStatus", about(path))
-	for each := range answer.child(1).each(4) {
-		e := each.bytes
-		acl = append(acl, storage.ACLEntry{Kind: storage.ACLKinds()[e.int(1)&3], Default: e.bool(2), Allows: fs.FileMode(e.int(3)), Name: e.text(4)})
+	for each := range answer.Child(1).All(4) {
+		e := each.Bytes
+		acl = append(acl, storage.ACLEntry{Kind: storage.ACLKinds()[e.Int(1)&3], Default: e.Bool(2), Allows: fs.FileMode(e.Int(3)), Name: e.Text(4)})
 	}
 	return acl, err
 }
@@ -202,11 +202,11 @@ func (n *native) setACL(path string, acl storage.ACL) error {
 	}
 	request := about(path)
 	for _, e := range acl {
-		entry := message{}.withInt(1, int64(slices.Index(storage.ACLKinds(), e.Kind))).withBool(2, e.Default).withInt(3, int64(e.Allows))
+		entry := message{}.WithInt(1, int64(slices.Index(storage.ACLKinds(), e.Kind))).WithBool(2, e.Default).WithInt(3, int64(e.Allows))
 		if e.Name != "" {
-			entry = entry.withText(4, e.Name)
+			entry = entry.WithText(4, e.Name)
 		}
-		request = request.with(2, entry)
+		request = request.With(2, entry)
 	}
 	return n.tell("setAcl", request)
 }
@@ -215,18 +215,18 @@ func xattrSpaces() []string { return []string{"user", "trusted", "security", "sy
 
 func xattrNamed(name string) message {
 	space, rest, _ := strings.Cut(name, ".")
-	return message{}.withInt(1, int64(slices.Index(xattrSpaces(), strings.ToLower(space)))).withText(2, rest)
+	return message{}.WithInt(1, int64(slices.Index(xattrSpaces(), strings.ToLower(space)))).WithText(2, rest)
 }
 
 func (n *native) xattrs(path string) (map[string][]byte, error) {
 	answer, err := n.call("getXAttrs", about(path))
-	if !answer.has(1) {
+	if !answer.Has(1) {
 		return nil, err
 	}
 	all, spaces := map[string][]byte{}, xattrSpaces()
-	for each := range answer.each(1) {
-		if space := uint64(each.bytes.int(1)); space < uint64(len(spaces)) {
-			all[spaces[space]+"."+each.bytes.text(2)] = each.bytes.child(3)
+	for each := range answer.All(1) {
+		if space := uint64(each.Bytes.Int(1)); space < uint64(len(spaces)) {
+			all[spaces[space]+"."+each.Bytes.Text(2)] = each.Bytes.Child(3)
 		}
 	}
 	return all, nil
@@ -234,32 +234,32 @@ func (n *native) xattrs(path string) (map[string][]byte, error) {
 
 func (n *native) setXAttr(path, name string, value []byte) error {
 	const createOrReplace = 3
-	return n.tell("setXAttr", about(path).with(2, xattrNamed(name).with(3, value)).withInt(3, createOrReplace))
+	return n.tell("setXAttr", about(path).With(2, xattrNamed(name).With(3, value)).WithInt(3, createOrReplace))
 }
 
 func (n *native) removeXAttr(path, name string) error {
-	return n.tell("removeXAttr", about(path).with(2, xattrNamed(name)))
+	return n.tell("removeXAttr", about(path).With(2, xattrNamed(name)))
 }
 
 func (n *native) setOwner(path, owner, group string) error {
 	request := about(path)
 	if owner != "" {
-		request = request.withText(2, owner)
+		request = request.WithText(2, owner)
 	}
 	if group != "" {
-		request = request.withText(3, group)
+		request = request.WithText(3, group)
 	}
 	return n.tell("setOwner", request)
 }
 
 func (n *native) setPermission(path string, permission int64) error {
-	return n.tell("setPermission", about(path).with(2, message{}.withInt(1, permission)))
+	return n.tell("setPermission", about(path).With(2, message{}.WithInt(1, permission)))
 }
 
 func (n *native) setReplication(path string, replication int) error {
-	return n.tell("setReplication", about(path).withInt(2, int64(replication)))
+	return n.tell("setReplication", about(path).WithInt(2, int64(replication)))
 }
 
 func (n *native) setTimes(path string, modified, accessed int64) error {
-	return n.tell("setTimes", about(path).withInt(2, modified).withInt(3, accessed))
+	return n.tell("setTimes", about(path).WithInt(2, modified).WithInt(3, accessed))
 }

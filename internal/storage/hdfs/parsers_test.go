@@ -34,7 +34,7 @@ func TestBothFormsOfATokenFile(t *testing.T) {
 	writable, _ := base64.RawURLEncoding.DecodeString(want.inURL())
 	for _, file := range [][]byte{
 		slices.Concat([]byte("HDTS\x00\x01\x01a"), writable),
-		delimited([]byte("HDTS\x01"), message{}.with(1, about("a").with(2, want.message()))),
+		delimited([]byte("HDTS\x01"), message{}.With(1, about("a").With(2, want.message()))),
 	} {
 		if got, err := parseTokens(file); err != nil || !slices.Equal(got, []token{want}) {
 			t.Errorf("got %q, %v", got, err)
@@ -58,7 +58,7 @@ func FuzzFiles(f *testing.F) {
 }
 
 func FuzzReplies(f *testing.F) {
-	f.Add([]byte(message{}.withInt(1, 7).with(2, message{}.with(1, block{"pool", 1, 2, 7}.message()).with(3, nil)).with(7, message{}.withInt(4, 2))))
+	f.Add([]byte(message{}.WithInt(1, 7).With(2, message{}.With(1, block{"pool", 1, 2, 7}.message()).With(3, nil)).With(7, message{}.WithInt(4, 2))))
 	f.Add(append(packetHeader(nil, 0, 0, 4, 3), "\x36\x4b\x3f\xb7abc"...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if found, err := blockMapFrom(data); err == nil && found.size < 0 {

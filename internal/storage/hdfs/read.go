@@ -27,18 +27,18 @@ type blockMap struct {
 
 // blockMapFrom reads LocatedBlocksProto.
 func blockMapFrom(m message) (found *blockMap, err error) {
-	if m.has(6) {
+	if m.Has(6) {
 		return nil, errEncrypted()
 	}
 	found = &blockMap{}
-	if m.has(7) {
-		if found.coding, err = codingFrom(m.child(7)); err != nil {
+	if m.Has(7) {
+		if found.coding, err = codingFrom(m.Child(7)); err != nil {
 			return nil, err
 		}
 	}
-	last, unfinished := locatedFrom(m.child(4)), m.has(4) && !m.bool(5)
-	for each := range m.each(2) {
-		b := locatedFrom(each.bytes)
+	last, unfinished := locatedFrom(m.Child(4)), m.Has(4) && !m.Bool(5)
+	for each := range m.All(2) {
+		b := locatedFrom(each.Bytes)
 		if unfinished && b.id == last.id {
 			break
 		} else if b.offset != found.size || b.size < 0 || b.size > math.MaxInt64-found.size {
@@ -50,7 +50,7 @@ func blockMapFrom(m message) (found *blockMap, err error) {
 	if found.growing = unfinished && found.coding == nil; found.growing {
 		last.offset, last.size = found.size, max(last.size, 0)
 		found.blocks = append(found.blocks, last)
-	} else if size := m.int(1); !unfinished {
+	} else if size := m.Int(1); !unfinished {
 		if size < 0 || size > found.size {
 			return nil, errMalformed
 		}
@@ -61,13 +61,13 @@ func blockMapFrom(m message) (found *blockMap, err error) {
 }
 
 func (n *native) locate(path string) (*blockMap, error) {
-	answer, err := n.call("getBlockLocations", about(path).withInt(2, 0).withInt(3, math.MaxInt64))
+	answer, err := n.call("getBlockLocations", about(path).WithInt(2, 0).WithInt(3, math.MaxInt64))
 	if err != nil {
 		return nil, err
-	} else if !answer.has(1) {
+	} else if !answer.Has(1) {
 		return nil, syscall.ENOENT
 	}
-	found, err := blockMapFrom(answer.child(1))
+	found, err := blockMapFrom(answer.Child(1))
 	if err == nil && found.growing {
 		last := &found.blocks[len(found.blocks)-1]
 		last.size, err = n.visibleSize(*last)
@@ -87,9 +87,9 @@ func (n *native) visibleSize(b located) (int64, error) {
 		conn, err := n.dialRPC(n.addressOf(r, ipcPort), "org.apache.hadoop.hdfs.protocol.ClientDatanodeProtocol", n.id, pass)
 		if err == nil {
 			var answer message
-			answer, err = conn.call(0, 0, "getReplicaVisibleLength", message{}.with(1, b.message()))
+			answer, err = conn.call(0, 0, "getReplicaVisibleLength", message{}.With(1, b.message()))
 			if conn.fail(fs.ErrClosed); err == nil {
-				return max(answer.int(1), 0), nil
+				return max(answer.Int(1), 0), nil
 			}
 		}
 		if !threw(err, "ReplicaNotFoundException") {
@@ -187,7 +187,7 @@ func (n *native) readAny(b block, replicas []replica, into []byte, offset int64)
 }
 
 func (n *native) readReplica(b block, r replica, into []byte, offset int64) (err error) {
-	request := n.operation(b, r.token).withInt(2, offset).withInt(3, int64(len(into)))
+	request := n.operation(b, r.token).WithInt(2, offset).WithInt(3, int64(len(into)))
 	// A connection that was kept may have died since, through no fault of the node's.
 	for conn := n.datanodes.take(r); ; conn = nil {
 		kept := conn != nil
@@ -212,8 +212,8 @@ func (d *dataConn) readBlock(request message, into []byte, offset int64, timeout
 	if err != nil {
 		return err
 	}
-	kind := answer.child(4).child(1)
-	sum, err := newChecksum(kind.int(1), kind.int(2))
+	kind := answer.Child(4).Child(1)
+	sum, err := newChecksum(kind.Int(1), kind.Int(2))
 	if err != nil {
 		return err
 	}
@@ -231,7 +231,7 @@ func (d *dataConn) readBlock(request message, into []byte, offset int64, timeout
 		return errors.New("the replica is too short")
 	}
 	// This lets the connection serve again. If it fails, so will that.
-	_, _ = d.out.Write(delimited(nil, message{}.withInt(1, statusVerified)))
+	_, _ = d.out.Write(delimited(nil, message{}.WithInt(1, statusVerified)))
 	return nil
 }
 
@@ -250,7 +250,7 @@ func (d *dataConn) readPacket(sum checksum, into []byte, offset int64) (filled i
 		return 0, false, err
 	}
 	header := message(d.head)
-	skip, last, size := offset-header.int(1), header.bool(3), int(header.int(4))
+	skip, last, size := offset-header.Int(1), header.Bool(3), int(header.Int(4))
 	if size == 0 && payload == 0 && last {
 		return 0, true, nil
 	} else if size <= 0 || size > maxPacket || payload != size+sum.sizeFor(size) || skip < 0 || skip > int64(size) && len(into) > 0 {

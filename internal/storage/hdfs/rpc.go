@@ -56,14 +56,14 @@ func (c *config) dialRPC(address, protocol string, clientID []byte, pass *token)
 	var context message
 	switch user := c.site.Settings.User; {
 	case method == "SIMPLE" && c.proxyUser != "":
-		context = context.with(2, about(c.proxyUser).withText(2, user))
+		context = context.With(2, about(c.proxyUser).WithText(2, user))
 	case method == "SIMPLE":
-		context = context.with(2, about(user))
+		context = context.With(2, about(user))
 	case method == "KERBEROS" && c.proxyUser != "":
-		context = context.with(2, about(c.proxyUser))
+		context = context.With(2, about(c.proxyUser))
 	}
 	if err == nil {
-		err = conn.send(conn.frame(contextCall, -1, context.withText(3, protocol)))
+		err = conn.send(conn.frame(contextCall, -1, context.WithText(3, protocol)))
 	}
 	if err != nil {
 		_ = socket.Close()
@@ -76,7 +76,7 @@ func (c *config) dialRPC(address, protocol string, clientID []byte, pass *token)
 
 func (c *rpcConn) frame(id int32, attempt int, parts ...message) []byte {
 	const protocolBuffers, finalPacket = 2, 0
-	header := message{}.withInt(1, protocolBuffers).withInt(2, finalPacket).withSigned(3, int64(id)).with(4, c.clientID).withSigned(5, int64(attempt))
+	header := message{}.WithInt(1, protocolBuffers).WithInt(2, finalPacket).WithSigned(3, int64(id)).With(4, c.clientID).WithSigned(5, int64(attempt))
 	return framed(delimited(delimited(nil, header), parts...))
 }
 
@@ -109,12 +109,12 @@ func readReply(from io.Reader) (id int32, answer reply, err error) {
 	if err != nil {
 		return 0, answer, err
 	}
-	if header.int(2) == success {
+	if header.Int(2) == success {
 		answer.body, _, err = cutDelimited(rest)
-	} else if answer.err = newException(header.text(4), header.text(5)); header.int(2) == fatal {
+	} else if answer.err = newException(header.Text(4), header.Text(5)); header.Int(2) == fatal {
 		err = answer.err
 	}
-	return int32(header.int(1)), answer, err
+	return int32(header.Int(1)), answer, err
 }
 
 func (c *rpcConn) receive() {
@@ -160,7 +160,7 @@ func (c *rpcConn) call(id int32, attempt int, method string, request message) (m
 	c.mutex.Unlock()
 	watch := time.AfterFunc(c.timeout, func() { c.fail(unreachable{fmt.Errorf("%s gave no answer in %v", c.socket.RemoteAddr(), c.timeout)}) })
 	defer watch.Stop()
-	if err := c.send(c.frame(id, attempt, about(method).withText(2, c.protocol).withInt(3, version), request)); err != nil {
+	if err := c.send(c.frame(id, attempt, about(method).WithText(2, c.protocol).WithInt(3, version), request)); err != nil {
 		// A server that refuses the login says why, and hangs up. Let its words arrive.
 		time.AfterFunc(100*time.Millisecond, func() { c.fail(err) })
 	}

@@ -27,7 +27,7 @@ const (
 )
 
 func saslMessage(state int64, token []byte) message {
-	return message{}.withInt(2, state).with(3, token)
+	return message{}.WithInt(2, state).With(3, token)
 }
 
 func readSASL(from io.Reader) (message, error) {
@@ -47,15 +47,15 @@ func (c *rpcConn) exchange(m message) (message, error) {
 
 // negotiate logs in by the first method on offer that the user has the means for, and names it.
 func (c *config) negotiate(conn *rpcConn, address string, pass *token) (method string, err error) {
-	offers, err := conn.exchange(message{}.withInt(2, saslNegotiate))
+	offers, err := conn.exchange(message{}.WithInt(2, saslNegotiate))
 	if err != nil {
 		return "", err
 	}
-	simple := offers.int(2) == saslSuccess
-	for each := range offers.each(4) {
-		offer := each.bytes
-		switch method, protocol, server := offer.text(1), offer.text(3), offer.text(4); {
-		case method == "TOKEN" && offer.text(2) == "DIGEST-MD5" && pass != nil:
+	simple := offers.Int(2) == saslSuccess
+	for each := range offers.All(4) {
+		offer := each.Bytes
+		switch method, protocol, server := offer.Text(1), offer.Text(3), offer.Text(4); {
+		case method == "TOKEN" && offer.Text(2) == "DIGEST-MD5" && pass != nil:
 			return method, conn.login(offer, pass.mechanism(protocol, server, c.rpcProtection))
 		case method == "KERBEROS" && c.kerberos:
 			if err := c.checkPrincipal(protocol+"/"+server, hostOf(address)); err != nil {
@@ -68,7 +68,7 @@ func (c *config) negotiate(conn *rpcConn, address string, pass *token) (method s
 			defer user.Close()
 			return method, conn.login(offer, user.GSSAPI(protocol+"/"+server, server, c.rpcProtection))
 		case method == "SIMPLE" && !simple:
-			simple, err = true, conn.send(conn.frame(saslCall, -1, message{}.withInt(2, saslInitiate).with(4, offer)))
+			simple, err = true, conn.send(conn.frame(saslCall, -1, message{}.WithInt(2, saslInitiate).With(4, offer)))
 		}
 		if simple {
 			break
@@ -111,16 +111,16 @@ func (c *config) checkPrincipal(claimed, host string) error {
 }
 
 func (c *rpcConn) login(offer message, mechanism auth.Mechanism) error {
-	response, done, err := mechanism.Step(offer.child(5))
-	chosen := about(offer.text(1)).with(2, offer.child(2)).with(3, offer.child(3)).with(4, offer.child(4))
-	for next := saslMessage(saslInitiate, response).with(4, chosen); err == nil; next = saslMessage(saslResponse, response) {
+	response, done, err := mechanism.Step(offer.Child(5))
+	chosen := about(offer.Text(1)).With(2, offer.Child(2)).With(3, offer.Child(3)).With(4, offer.Child(4))
+	for next := saslMessage(saslInitiate, response).With(4, chosen); err == nil; next = saslMessage(saslResponse, response) {
 		var answer message
 		if answer, err = c.exchange(next); err == nil && !done {
-			response, done, err = mechanism.Step(answer.child(3))
-		} else if err == nil && answer.int(2) == saslChallenge {
+			response, done, err = mechanism.Step(answer.Child(3))
+		} else if err == nil && answer.Int(2) == saslChallenge {
 			return errMalformed
 		}
-		if err == nil && answer.int(2) != saslChallenge {
+		if err == nil && answer.Int(2) != saslChallenge {
 			break
 		}
 	}
@@ -131,7 +131,7 @@ func (c *rpcConn) login(offer message, mechanism auth.Mechanism) error {
 		raw := c.in
 		c.in = &unwrapper{layer: c.layer, next: func() ([]byte, error) {
 			wrapped, err := readSASL(raw)
-			return wrapped.child(3), err
+			return wrapped.Child(3), err
 		}}
 	}
 	return err
@@ -193,7 +193,7 @@ func (d *dataConn) secure(mechanism auth.Mechanism) error {
 	const success, unknownKey, aesCTR = 0, 1, 2
 	var answer message
 	for step, prefix := 0, []byte{0xde, 0xad, 0xbe, 0xef}; ; step, prefix = step+1, nil {
-		response, done, err := mechanism.Step(answer.child(2))
+		response, done, err := mechanism.Step(answer.Child(2))
 		if err != nil {
 			return err
 		} else if done {
@@ -202,20 +202,20 @@ func (d *dataConn) secure(mechanism auth.Mechanism) error {
 		if step > 1 {
 			return errMalformed
 		}
-		request := message{}.withInt(1, success).with(2, response).with(4, message{}.withInt(1, aesCTR))
+		request := message{}.WithInt(1, success).With(2, response).With(4, message{}.WithInt(1, aesCTR))
 		if _, err = d.out.Write(delimited(prefix, request)); err == nil {
 			answer, err = readDelimited(d.in)
 		}
 		switch {
 		case err != nil:
 			return err
-		case answer.int(1) == unknownKey:
+		case answer.Int(1) == unknownKey:
 			return errStaleKey
-		case answer.int(1) != success:
-			return errors.New("the datanode refuses the login: " + answer.text(3))
+		case answer.Int(1) != success:
+			return errors.New("the datanode refuses the login: " + answer.Text(3))
 		}
 	}
-	layer, raw, keys := mechanism.Layer(), d.in, answer.child(4)
+	layer, raw, keys := mechanism.Layer(), d.in, answer.Child(4)
 	if layer == nil {
 		return nil
 	} else if len(keys) == 0 {
@@ -223,8 +223,8 @@ func (d *dataConn) secure(mechanism auth.Mechanism) error {
 		return nil
 	}
 	// The datanode's way in comes first.
-	out, outErr := aesStream(layer, keys.child(2), keys.child(3))
-	in, inErr := aesStream(layer, keys.child(4), keys.child(5))
+	out, outErr := aesStream(layer, keys.Child(2), keys.Child(3))
+	in, inErr := aesStream(layer, keys.Child(4), keys.Child(5))
 	d.in, d.out = bufio.NewReader(cipher.StreamReader{S: in, R: raw}), cipher.StreamWriter{S: out, W: d.out}
 	return cmp.Or(outErr, inErr)
 }

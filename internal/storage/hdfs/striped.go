@@ -17,14 +17,14 @@ type coding struct {
 
 // codingFrom reads ErasureCodingPolicyProto. Hadoop's own policies come as a bare number.
 func codingFrom(m message) (*coding, error) {
-	schema := m.child(2)
-	c := coding{codec: schema.text(1), data: int(schema.int(2)), parity: int(schema.int(3)), cell: m.int(3)}
+	schema := m.Child(2)
+	c := coding{codec: schema.Text(1), data: int(schema.Int(2)), parity: int(schema.Int(3)), cell: m.Int(3)}
 	builtIn := []coding{{"rs", 6, 3, 1 << 20}, {"rs", 3, 2, 1 << 20}, {"rs-legacy", 6, 3, 1 << 20}, {"xor", 2, 1, 1 << 20}, {"rs", 10, 4, 1 << 20}}
-	if id := m.int(4); len(schema) == 0 && id >= 1 && id <= int64(len(builtIn)) {
+	if id := m.Int(4); len(schema) == 0 && id >= 1 && id <= int64(len(builtIn)) {
 		c = builtIn[id-1]
 	}
 	if c.data < 1 || c.parity < 0 || max(c.data, c.parity) > 128 || c.cell < 1 || c.cell > 1<<30 {
-		return nil, diag.New(diag.Unsupported, "the erasure-coding policy number %d", m.int(4))
+		return nil, diag.New(diag.Unsupported, "the erasure-coding policy number %d", m.Int(4))
 	}
 	return &c, nil
 }

@@ -16,10 +16,10 @@ import (
 // token is a delegation token, or a block's.
 type token struct{ identifier, password, kind, service string }
 
-func tokenFrom(m message) token { return token{m.text(1), m.text(2), m.text(3), m.text(4)} }
+func tokenFrom(m message) token { return token{m.Text(1), m.Text(2), m.Text(3), m.Text(4)} }
 
 func (t token) message() message {
-	return message{}.withText(1, t.identifier).withText(2, t.password).withText(3, t.kind).withText(4, t.service)
+	return message{}.WithText(1, t.identifier).WithText(2, t.password).WithText(3, t.kind).WithText(4, t.service)
 }
 
 func base64Of(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
@@ -47,8 +47,8 @@ func parseTokens(data []byte) (tokens []token, err error) {
 		if err != nil {
 			return nil, errNotTokens
 		}
-		for pair := range all.each(1) {
-			tokens = append(tokens, tokenFrom(pair.bytes.child(2)))
+		for pair := range all.All(1) {
+			tokens = append(tokens, tokenFrom(pair.Bytes.Child(2)))
 		}
 		return tokens, nil
 	}

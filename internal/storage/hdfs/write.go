@@ -73,12 +73,12 @@ func (n *native) create(path string, as layout) (io.WriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer, err := n.call("create", about(path).with(2, permissionMessage(0o666&^as.umask)).withText(3, n.name).withInt(4, flags).withBool(5, false).
-		withInt(6, cmp.Or(as.replication, defaults.int(4))).withInt(7, cmp.Or(as.blockSize, defaults.int(1))).with(9, permissionMessage(0o666)))
+	answer, err := n.call("create", about(path).With(2, permissionMessage(0o666&^as.umask)).WithText(3, n.name).WithInt(4, flags).WithBool(5, false).
+		WithInt(6, cmp.Or(as.replication, defaults.Int(4))).WithInt(7, cmp.Or(as.blockSize, defaults.Int(1))).With(9, permissionMessage(0o666)))
 	if err != nil {
 		return nil, err
 	}
-	w, err := n.newWriter(path, answer.child(1))
+	w, err := n.newWriter(path, answer.Child(1))
 	if err != nil {
 		return nil, err
 	}
@@ -91,15 +91,15 @@ func (n *native) append(path string) (io.WriteCloser, error) {
 	} else if s.encrypted {
 		return nil, errEncrypted()
 	}
-	answer, err := n.call("append", about(path).withText(2, n.name))
+	answer, err := n.call("append", about(path).WithText(2, n.name))
 	if err != nil {
 		return nil, err
 	}
-	w, err := n.newWriter(path, answer.child(2))
+	w, err := n.newWriter(path, answer.Child(2))
 	if err != nil {
 		return nil, err
 	}
-	if last := locatedFrom(answer.child(1)); answer.has(1) {
+	if last := locatedFrom(answer.Child(1)); answer.Has(1) {
 		w.mutex.Lock()
 		w.current, w.sent = &last, last.size
 		w.err = w.reopen(stageAppend, -1, errNoReplica)
@@ -113,13 +113,13 @@ func (n *native) newWriter(path string, file message) (*blockWriter, error) {
 	defaults, err := n.serverDefaults()
 	w := &blockWriter{native: n, path: path, fileID: s.id, blockSize: s.blockSize}
 	if err == nil {
-		w.sum, err = newChecksum(cmp.Or(defaults.int(8), crcIEEE), defaults.int(2))
+		w.sum, err = newChecksum(cmp.Or(defaults.Int(8), crcIEEE), defaults.Int(2))
 	}
 	switch {
 	case err != nil:
 	case s.encrypted:
 		err = errEncrypted()
-	case file.has(17):
+	case file.Has(17):
 		err = errors.New("the namenode wants it erasure-coded, which sengi cannot write")
 	case s.blockSize <= 0 || s.blockSize%int64(w.sum.chunk) != 0:
 		err = fmt.Errorf("the block size, %d, must be a multiple of %d", s.blockSize, w.sum.chunk)
@@ -134,7 +134,7 @@ func (n *native) newWriter(path string, file message) (*blockWriter, error) {
 }
 
 // giveUp has the namenode close the file at what was acknowledged. Otherwise it does so when the lease ends.
-func (w *blockWriter) giveUp() { _ = w.tell("recoverLease", about(w.path).withText(2, w.name)) }
+func (w *blockWriter) giveUp() { _ = w.tell("recoverLease", about(w.path).WithText(2, w.name)) }
 
 // pulse is well within the minute that a lease lasts, and the time for which a datanode bears silence.
 func (w *blockWriter) pulse() time.Duration { return min(time.Minute, w.dataTimeout) / 3 }
@@ -206,7 +206,7 @@ func packetHeader(to []byte, offset, number int64, sums, data int) []byte {
 	to = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint32(to, uint32(4+sums+data)), headerRoom-6)
 	to = protowire.AppendFixed64(protowire.AppendTag(to, 1, protowire.Fixed64Type), uint64(offset))
 	to = protowire.AppendFixed64(protowire.AppendTag(to, 2, protowire.Fixed64Type), uint64(number))
-	to = message(to).withBool(3, data == 0 && number != heartbeat)
+	to = message(to).WithBool(3, data == 0 && number != heartbeat)
 	return protowire.AppendFixed32(protowire.AppendTag(to, 4, protowire.Fixed32Type), uint32(data))
 }
 
@@ -272,17 +272,17 @@ func (w *blockWriter) transmit(unsent []packet, most int) (bad int, err error) {
 		if err != nil {
 			return 0, cmp.Or(broken, err)
 		}
-		for i, reply := range slices.Backward(slices.Collect(ack.each(2))) {
-			if reply.number != statusOK {
-				return min(i, len(w.current.replicas)-1), refusal(int64(reply.number), "")
+		for i, reply := range slices.Backward(slices.Collect(ack.All(2))) {
+			if reply.Integer != statusOK {
+				return min(i, len(w.current.replicas)-1), refusal(int64(reply.Integer), "")
 			}
 		}
-		if first := w.unacknowledged[0]; ack.signed(1) == first.number {
+		if first := w.unacknowledged[0]; ack.Signed(1) == first.number {
 			if w.current.size, w.recoveries = first.end, 0; first.buffer != nil {
 				w.spare = append(w.spare, first.buffer)
 			}
 			w.unacknowledged = w.unacknowledged[1:]
-		} else if ack.signed(1) != heartbeat {
+		} else if ack.Signed(1) != heartbeat {
 			return 0, errMalformed
 		}
 	}
@@ -307,12 +307,12 @@ func (w *blockWriter) endBlock() error {
 func (w *blockWriter) startBlock() (err error) {
 	previous := w.current
 	for range 6 {
-		request := about(w.path).withText(2, w.name).withInt(5, w.fileID)
+		request := about(w.path).WithText(2, w.name).WithInt(5, w.fileID)
 		if previous != nil {
-			request = request.with(3, previous.message())
+			request = request.With(3, previous.message())
 		}
 		for _, r := range w.excluded {
-			request = request.with(4, r.info)
+			request = request.With(4, r.info)
 		}
 		var answer message
 		var refused error
@@ -320,7 +320,7 @@ func (w *blockWriter) startBlock() (err error) {
 			answer, refused = w.call("addBlock", request)
 			return !threw(refused, "NotReplicatedYetException"), nil
 		})
-		next := locatedFrom(answer.child(1))
+		next := locatedFrom(answer.Child(1))
 		if refused != nil && err != nil {
 			return fmt.Errorf("%w; and then: %w", err, refused)
 		} else if refused != nil || len(next.replicas) == 0 {
@@ -332,7 +332,7 @@ func (w *blockWriter) startBlock() (err error) {
 			return nil
 		}
 		err = w.blame(bad, err)
-		if err := w.tell("abandonBlock", message{}.with(1, next.message()).withText(2, w.path).withText(3, w.name).withInt(4, w.fileID)); err != nil {
+		if err := w.tell("abandonBlock", message{}.With(1, next.message()).WithText(2, w.path).WithText(3, w.name).WithInt(4, w.fileID)); err != nil {
 			return err
 		}
 	}
@@ -351,10 +351,10 @@ func (w *blockWriter) blame(bad int, err error) error {
 func (w *blockWriter) connect(stage, stamp int64) (bad int, err error) {
 	nodes, planned := w.current.replicas, w.current.block
 	planned.size = w.blockSize
-	request := w.operation(planned, w.current.token).withInt(4, stage).withInt(5, int64(len(nodes))).withInt(6, w.current.size).withInt(7, w.sent).
-		withInt(8, stamp).with(9, message{}.withInt(1, w.sum.kind).withInt(2, int64(w.sum.chunk))).withInt(11, nodes[0].storageType).withText(16, nodes[0].storageID)
+	request := w.operation(planned, w.current.token).WithInt(4, stage).WithInt(5, int64(len(nodes))).WithInt(6, w.current.size).WithInt(7, w.sent).
+		WithInt(8, stamp).With(9, message{}.WithInt(1, w.sum.kind).WithInt(2, int64(w.sum.chunk))).WithInt(11, nodes[0].storageType).WithText(16, nodes[0].storageID)
 	for _, r := range nodes[1:] {
-		request = request.with(2, r.info).withInt(12, r.storageType).withText(17, r.storageID)
+		request = request.With(2, r.info).WithInt(12, r.storageType).WithText(17, r.storageID)
 	}
 	nodes[0].token = w.current.token
 	if w.conn, err = w.dialData(nodes[0]); err != nil {
@@ -365,7 +365,7 @@ func (w *blockWriter) connect(stage, stamp int64) (bad int, err error) {
 	if err != nil {
 		w.disconnect()
 	}
-	return max(slices.IndexFunc(nodes, func(r replica) bool { return r.address(false, transferPort) == answer.text(2) }), 0), err
+	return max(slices.IndexFunc(nodes, func(r replica) bool { return r.address(false, transferPort) == answer.Text(2) }), 0), err
 }
 
 // reopen gives the block a new generation stamp on the nodes that are left, which makes the others' replicas stale. Bad is -1 if none has failed.
@@ -379,20 +379,20 @@ func (w *blockWriter) reopen(stage int64, bad int, cause error) error {
 			return cause
 		}
 		old := w.current.message()
-		answer, err := w.call("updateBlockForPipeline", message{}.with(1, old).withText(2, w.name))
+		answer, err := w.call("updateBlockForPipeline", message{}.With(1, old).WithText(2, w.name))
 		if err != nil {
 			return err
 		}
-		renewed := locatedFrom(answer.child(1))
+		renewed := locatedFrom(answer.Child(1))
 		w.current.token = renewed.token
 		if bad, cause = w.connect(stage, renewed.stamp); cause != nil {
 			stage = max(stage, stageAppendRecovery)
 			continue
 		}
 		w.current.stamp = renewed.stamp
-		request := about(w.name).with(2, old).with(3, w.current.message())
+		request := about(w.name).With(2, old).With(3, w.current.message())
 		for _, r := range w.current.replicas {
-			request = request.with(4, r.info.child(1)).withText(5, r.storageID)
+			request = request.With(4, r.info.Child(1)).WithText(5, r.storageID)
 		}
 		return w.tell("updatePipeline", request)
 	}
@@ -424,13 +424,13 @@ func (w *blockWriter) finish() error {
 			return err
 		}
 	}
-	request := about(w.path).withText(2, w.name).withInt(4, w.fileID)
+	request := about(w.path).WithText(2, w.name).WithInt(4, w.fileID)
 	if w.current != nil {
-		request = request.with(3, w.current.message())
+		request = request.With(3, w.current.message())
 	}
 	closed, err := patiently(func() (bool, error) {
 		answer, err := w.call("complete", request)
-		return answer.bool(1), err
+		return answer.Bool(1), err
 	})
 	if err == nil && !closed {
 		return errors.New("too few datanodes have reported its last block")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/readahead"
 )
@@ -311,7 +312,7 @@ func (b *bucket) Remove(name string) error {
 	} else if objects, listErr := b.below(prefixOf(name)); listErr != nil {
 		err = listErr
 	} else {
-		marks, others := partition(keysOf(objects), isMark)
+		marks, others := moreslices.Partition(keysOf(objects), isMark)
 		if err = b.deleteAll(marks); err == nil {
 			err = b.deleteAll(b.withFolders(others, prefixOf(name), nil))
 		}
@@ -360,17 +361,6 @@ func (b *bucket) unmark(dir string) error {
 
 func isMark(key string) bool {
 	return key == storage.SuccessFile || strings.HasSuffix(key, "/"+storage.SuccessFile)
-}
-
-func partition[T any](items []T, test func(T) bool) (passed, others []T) {
-	for _, item := range items {
-		if test(item) {
-			passed = append(passed, item)
-		} else {
-			others = append(others, item)
-		}
-	}
-	return passed, others
 }
 
 func (b *bucket) RemoveEmpty(name string) error {

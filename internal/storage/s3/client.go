@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 )
 
 // client makes the requests for one bucket.
@@ -112,10 +113,7 @@ func (c *client) do(ctx context.Context, request call) (http.Header, error) {
 		case !passing(err) || tries >= limit:
 			return header, c.explain(err, signer)
 		default:
-			select {
-			case <-ctx.Done():
-			case <-time.After(wait/2 + rand.N(wait/2+1)):
-			}
+			stoppable.Sleep(ctx, wait/2+rand.N(wait/2+1))
 			tries, wait = tries+1, min(2*wait, longestWait)
 		}
 	}

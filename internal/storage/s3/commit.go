@@ -17,6 +17,7 @@ import (
 	"syscall"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -362,7 +363,7 @@ func (s *staging) carryOut(p plan) error {
 			late = append(late, key)
 		}
 	}
-	marks, files := partition(p.Uploads, func(u upload) bool { return isMark(string(u.Key)) })
+	marks, files := moreslices.Partition(p.Uploads, func(u upload) bool { return isMark(string(u.Key)) })
 	publish := func(u upload) error {
 		key := string(u.Key)
 		return s.publish(u, old[key] || isMark(key) || strings.HasSuffix(key, "/"))

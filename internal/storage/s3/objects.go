@@ -15,9 +15,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 )
 
 // This file has the requests on keys, which know nothing of folders.
@@ -223,17 +222,7 @@ func (c *client) deleteBatch(keys []string) error {
 
 // each does something for all items side by side, and starts no more after a failure.
 func each[T any](items []T, do func(T) error) error {
-	group, ctx := errgroup.WithContext(context.Background())
-	group.SetLimit(requestsAtOnce)
-	for _, item := range items {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return nil
-			}
-			return do(item)
-		})
-	}
-	return group.Wait()
+	return stoppable.Each(context.Background(), len(items), requestsAtOnce, func(_ context.Context, i int) error { return do(items[i]) })
 }
 
 func keysOf(objects []object) []string {

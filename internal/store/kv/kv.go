@@ -48,12 +48,6 @@ type DB struct {
 
 const formatPrefix = "format-"
 
-// Exists reports whether the store was ever opened.
-func Exists(home settings.Home, name string) bool {
-	_, err := os.Stat(home.System("stores", name))
-	return err == nil
-}
-
 // Open opens a store, or creates it. It does not wait for one that is in use, and fails with ErrBusy.
 func Open(home settings.Home, options Options) (*DB, error) {
 	dir, err := home.MakeSystem("stores", options.Name)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -127,11 +128,7 @@ func changed(path string) error {
 const copyBuffer = 256 << 10
 
 // copyUntilDone is io.CopyBuffer, for a file so large that Ctrl-C must not wait for its end.
-func copyUntilDone(ctx context.Context, to io.Writer, from io.Reader, buffer []byte) (total int64, err error) {
-	const step = 16 << 20
-	for copied := int64(step); copied == step && err == nil; total += copied {
-		copied, err = io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(from, step), buffer)
-		err = cmp.Or(err, ctx.Err())
-	}
-	return total, err
+func copyUntilDone(ctx context.Context, to io.Writer, from io.Reader, buffer []byte) (int64, error) {
+	// With its other methods hidden, neither side copies through a smaller buffer of its own.
+	return io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{stoppable.Reader(ctx, from)}, buffer)
 }

@@ -201,10 +201,7 @@ func (s *pigSurvey) admitFunction(function *syntax.Function) bool {
 	case s.hasJars && diag.Nearest(class, append(library.Names(), "PigStorage")) == "":
 		p.java(class)
 	default:
-		hint := "If it is a Java class, REGISTER its jar, and give its package."
-		if nearest := diag.Nearest(class, append(library.Names(), "PigStorage")); nearest != "" {
-			hint = "Did you mean " + nearest + "?"
-		}
+		hint := cmp.Or(diag.DidYouMean(class, append(library.Names(), "PigStorage")), "If it is a Java class, REGISTER its jar, and give its package.")
 		p.add(Mistake, "there is no function called "+class, hint)
 	}
 	return false

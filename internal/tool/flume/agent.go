@@ -24,6 +24,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -102,7 +103,7 @@ func (a *Agent) watch(ctx context.Context, inForce []*diag.Source) error {
 	if a.ReloadEvery == 0 {
 		<-ctx.Done()
 	}
-	for seen, tried := inForce, inForce; ctx.Err() == nil && component.Sleep(ctx, a.ReloadEvery); {
+	for seen, tried := inForce, inForce; ctx.Err() == nil && stoppable.Sleep(ctx, a.ReloadEvery); {
 		// An editor may be half way through saving, so the files must read the same twice.
 		files, err := a.ReadFiles()
 		settled := err == nil && sameText(files, seen)

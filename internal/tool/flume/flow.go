@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -177,7 +178,7 @@ func (f *flow) stop(drain bool) (err error) {
 	defer cancel()
 	context.AfterFunc(patience, f.abortSinks)
 	for drain && slices.ContainsFunc(f.groups, (*group).draining) {
-		drain = component.Sleep(patience, 10*time.Millisecond)
+		drain = stoppable.Sleep(patience, 10*time.Millisecond)
 	}
 	f.stopSinks()
 	f.sinks.Wait()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -82,7 +83,7 @@ func (g *group) run(ctx, writeCtx context.Context) {
 	for ctx.Err() == nil {
 		o := g.choose(time.Now())
 		if g.stuck.Store(o == nil); o == nil {
-			component.Sleep(ctx, 50*time.Millisecond)
+			stoppable.Sleep(ctx, 50*time.Millisecond)
 		} else if moved, err := o.move(ctx, writeCtx, g.balanced); err != nil {
 			o.Log.Error(err)
 			o.failures++

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 	"github.com/sengi-project/sengi/internal/tool/flume/interceptor"
 )
@@ -131,7 +132,7 @@ func (in *inlet) Push(ctx context.Context, events []component.Event, mark string
 				in.warned.Store(now)
 				in.Log.Warn("%v. The source waits until a sink makes room.", err)
 			}
-			if !component.Sleep(ctx, pause) {
+			if !stoppable.Sleep(ctx, pause) {
 				return ctx.Err()
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -59,7 +60,7 @@ func (a *Agent) publishStatus(ctx context.Context) (stop func()) {
 	var publishing sync.WaitGroup
 	publishing.Go(func() {
 		defer os.Remove(path)
-		for awake := true; awake; awake = component.Sleep(ctx, statusEvery) {
+		for awake := true; awake; awake = stoppable.Sleep(ctx, statusEvery) {
 			if _, isRead := daemon.Find(home, statusReader); !isRead {
 				continue
 			}

@@ -73,12 +73,7 @@ func (j *job) exportRows(scan hbase.Scan, writer container.Writer) error {
 			return nil
 		}
 		j.countRecords(int64(group.Rows), int64(group.Rows))
-		write, err := writer.Encode([]*vector.Batch{group})
-		if err == nil {
-			err = write()
-		}
-		group.Clear()
-		return err
+		return container.WriteGroup(writer, group)
 	}
 	var message []byte
 	err := j.eachRow(scan, func(row hbase.Row) (err error) {

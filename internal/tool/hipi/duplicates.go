@@ -10,12 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/images"
 	"github.com/sengi-project/sengi/internal/format/picture"
 	"github.com/sengi-project/sengi/internal/progress"
+	"github.com/sengi-project/sengi/internal/stoppable"
 )
 
 const (
@@ -97,20 +96,16 @@ func (f forest) join(a, b int) {
 // Two hashes that near are equal in one of any distance+1 bands of their bits, so only those that share a band are compared.
 func groupAlike(ctx context.Context, hashes []uint64, distance, threads int) (groups [][]int, err error) {
 	forests := make([]forest, distance+1)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(threads)
-	for band := range forests {
-		group.Go(func() error {
-			// Neighbouring bits go together too often, so each band takes bits from all over.
-			var mask uint64
-			for bit := band; bit < 64; bit += len(forests) {
-				mask |= 1 << bit
-			}
-			forests[band] = joinInBand(ctx, hashes, mask, distance)
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err = stoppable.Each(ctx, len(forests), threads, func(ctx context.Context, band int) error {
+		// Neighbouring bits go together too often, so each band takes bits from all over.
+		var mask uint64
+		for bit := band; bit < 64; bit += len(forests) {
+			mask |= 1 << bit
+		}
+		forests[band] = joinInBand(ctx, hashes, mask, distance)
+		return ctx.Err()
+	})
+	if err != nil {
 		return nil, err
 	}
 	all, members := newForest(len(hashes)), make([][]int, len(hashes))

@@ -85,10 +85,7 @@ func group(use, short string) *cobra.Command {
 			if len(args) == 0 {
 				return diag.Errorf("`%s` needs a word after it", c.CommandPath()).WithHint("%s", choices)
 			}
-			if nearest := diag.Nearest(args[0], names); nearest != "" {
-				choices = "Did you mean " + nearest + "?"
-			}
-			return diag.Errorf("`%s` has no %q", c.CommandPath(), args[0]).WithHint("%s", choices)
+			return diag.Errorf("`%s` has no %q", c.CommandPath(), args[0]).WithHint("%s", choices).Suggest(args[0], names)
 		}}
 }
 

@@ -106,10 +106,7 @@ func unknownDriver(name string) error {
 		names = append(names, d.title())
 	}
 	err := diag.Errorf("Unknown program '%s' chosen", name)
-	if nearest := diag.Nearest(name, names); nearest != "" {
-		return err.WithHint("Did you mean %s?", nearest)
-	}
-	return err.WithHint(hint)
+	return err.WithHint(hint).Suggest(name, names)
 }
 
 func (d driver) title() string { return cmp.Or(d.name, classPrefix+d.class) }

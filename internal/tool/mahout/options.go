@@ -153,10 +153,7 @@ func (j *job) genericOption(args []string) (words int, err error) {
 		for _, o := range j.driver.options {
 			names = append(names, "--"+o.long)
 		}
-		if nearest := diag.Nearest(args[0], names); nearest != "" {
-			return 0, j.usage("Unexpected %s", args[0]).WithHint("Did you mean %s?", nearest)
-		}
-		return 0, j.usage("Unexpected %s", args[0])
+		return 0, j.usage("Unexpected %s", args[0]).Suggest(args[0], names)
 	case name == "D":
 		property, value, _ := strings.Cut(value, "=")
 		j.setProperty(property, value)
@@ -175,20 +172,20 @@ func (j *job) genericOption(args []string) (words int, err error) {
 // setProperty follows the properties that say what is read and written. The others tune a cluster.
 func (j *job) setProperty(name, value string) {
 	j.Storage.Configure(name, value)
-	switch name {
-	case "mapred.input.dir", "mapreduce.input.fileinputformat.inputdir":
+	switch settings.CurrentName(name) {
+	case "mapreduce.input.fileinputformat.inputdir":
 		j.given["input"] = []string{cmp.Or(j.text("input"), value)}
-	case "mapred.output.dir", "mapreduce.output.fileoutputformat.outputdir":
+	case "mapreduce.output.fileoutputformat.outputdir":
 		j.given["output"] = []string{cmp.Or(j.text("output"), value)}
-	case "mapred.input.dir.recursive", "mapreduce.input.fileinputformat.input.dir.recursive":
+	case "mapreduce.input.fileinputformat.input.dir.recursive":
 		j.recursive = strings.EqualFold(value, "true")
-	case "fs.defaultFS", "fs.default.name":
+	case "fs.defaultFS":
 		view, err := j.Storage.WithDefault(value)
 		if j.fail(err); err == nil {
 			j.Storage = view
 		}
-	case "mapreduce.input.pathFilter.class", "mapred.input.pathFilter.class", "textinputformat.record.delimiter",
-		"mapred.textoutputformat.separator", "mapreduce.output.textoutputformat.separator":
+	case "mapreduce.input.pathFilter.class", "textinputformat.record.delimiter",
+		"mapreduce.output.textoutputformat.separator":
 		j.fail(diag.New(diag.Unsupported, "the property %s=%s", name, value).WithHint("It would change the result, so it cannot be ignored."))
 	}
 }

@@ -3,14 +3,11 @@
 package mapreduce
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/expr"
@@ -22,6 +19,7 @@ import (
 	"github.com/sengi-project/sengi/internal/progress"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -199,12 +197,7 @@ func (j *Job) EachMap(tasks int, work int64, run func(ctx context.Context, task 
 	bar := progress.Start(j.Host.Stderr)
 	defer bar.Close()
 	bar.Expect(work)
-	group, ctx := errgroup.WithContext(j.Context)
-	group.SetLimit(j.Settings.Threads)
-	for task := 0; task < tasks && ctx.Err() == nil; task++ {
-		group.Go(func() error { return run(ctx, task, bar.Meter) })
-	}
-	return cmp.Or(group.Wait(), j.Context.Err())
+	return stoppable.Each(j.Context, tasks, j.Settings.Threads, func(ctx context.Context, task int) error { return run(ctx, task, bar.Meter) })
 }
 
 // Log prints a line as Hadoop's client does.

@@ -51,7 +51,7 @@ func (j *Job) Write(r Records, output Output) error {
 	case SequenceOutput:
 		write.Format.Sequence = j.sequenceOptions(r, compression)
 	case TeraOutput:
-		if write.Format.Tera, write.Format.Text = new(tera.Format), new(format.Text); !r.Key.Type.Kind.IsText() || !r.Value.Type.Kind.IsText() {
+		if write.Format.TeraOutput = new(tera.Encoder); !r.Key.Type.Kind.IsText() || !r.Value.Type.Kind.IsText() {
 			j.Fail(diag.Errorf("TeraOutputFormat takes only keys and values that are text"))
 		}
 		write.Fields = []*expr.Expr{r.Key.Expr, r.Value.Expr}
@@ -62,7 +62,7 @@ func (j *Job) Write(r Records, output Output) error {
 		files.written = &probe{}
 		r = j.watch(r, files.written)
 	}
-	if write.Input = r.Node; write.Format.Text == nil {
+	if write.Input = r.Node; write.Format.Text == nil && write.Format.TeraOutput == nil {
 		write.Fields = []*expr.Expr{r.Key.Expr, r.Value.Expr}
 		write.Format.Schema = vector.StructOf(vector.Field{Name: "key", Type: r.Key.Type}, vector.Field{Name: "value", Type: r.Value.Type})
 	}
@@ -150,7 +150,7 @@ func (p *parts) Create(task int) (io.WriteCloser, error) {
 		return nil, err
 	}
 	p.job.Counters.Add(outputCounters, bytesWritten, 0)
-	return p.codec.Wrap(countedFile{file, p.job})
+	return p.codec.Wrap(storage.Counted(file, func(bytes int64) { p.job.Counters.Add(outputCounters, bytesWritten, bytes) }))
 }
 
 func (p *parts) name(task int) string {
@@ -169,18 +169,3 @@ func (p *parts) Entrust(_ string, task int) (session.Entrusted, error) {
 }
 
 const bytesWritten = "Bytes Written"
-
-type countedFile struct {
-	io.WriteCloser
-	job *Job
-}
-
-func (f countedFile) Claim(data []byte) func() error {
-	f.job.Counters.Add(outputCounters, bytesWritten, int64(len(data)))
-	return storage.Claim(f.WriteCloser, data)
-}
-
-func (f countedFile) Write(data []byte) (int, error) {
-	f.job.Counters.Add(outputCounters, bytesWritten, int64(len(data)))
-	return f.WriteCloser.Write(data)
-}

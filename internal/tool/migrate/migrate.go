@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -160,10 +159,7 @@ func (r *run) choose() (chosen []*selection, _ error) {
 			chosen[at].whole = chosen[at].whole || !narrowed
 		}
 		if !found {
-			hint := "Name a DATABASE, or a table as DATABASE.TABLE. A folder takes --folder."
-			if nearest := diag.Nearest(strings.ToLower(name), known); nearest != "" {
-				hint = fmt.Sprintf("Did you mean %s?", nearest)
-			}
+			hint := cmp.Or(diag.DidYouMean(strings.ToLower(name), known), "Name a DATABASE, or a table as DATABASE.TABLE. A folder takes --folder.")
 			return nil, diag.Errorf("the source has no database or table %s", name).WithHint("%s", hint)
 		}
 	}

@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/progress"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -84,15 +83,7 @@ func (r *run) walk(way route, how mirroring, inSource bool) (tree, error) {
 
 // each calls do for each number below n, side by side, until one fails.
 func (r *run) each(n int, do func(i int) error) error {
-	group, ctx := errgroup.WithContext(r.ctx)
-	group.SetLimit(r.Workers)
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		group.Go(func() error { return do(i) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return r.ctx.Err()
+	return stoppable.Each(r.ctx, n, r.Workers, func(_ context.Context, i int) error { return do(i) })
 }
 
 // survey is one route at one moment.

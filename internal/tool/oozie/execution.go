@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/jobs"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
@@ -186,10 +187,7 @@ func (e *execution) Wait(ctx context.Context) error {
 		case status != jobs.Suspended:
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(glance):
-		}
+		stoppable.Sleep(ctx, glance)
 	}
 }
 

@@ -40,9 +40,7 @@ func parseParameters(args []string, usage, options string, warnings io.Writer) (
 		}
 		if name = strings.ToLower(name); !slices.Contains(known, name) {
 			warning := diag.New(diag.Warning, "%s means nothing here, and was ignored", arg)
-			if nearest := diag.Nearest(name, known); nearest != "" {
-				warning = warning.WithHint("Did you mean %s?", nearest)
-			}
+			warning = warning.Suggest(name, known)
 			diag.Print(warnings, warning)
 			continue
 		}

@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -268,15 +267,11 @@ func (t *transfer) attempt(files *storage.Namespace) (int64, error) {
 		return 0, err
 	}
 	var rows atomic.Int64
-	tasks, ctx := errgroup.WithContext(t.ctx)
-	tasks.SetLimit(min(t.mappers(), maxConnections))
-	for task, split := range splits {
-		tasks.Go(func() (err error) {
-			defer diag.Recover(&err)
-			return t.copySplit(ctx, split, to, task, &rows)
-		})
-	}
-	if err := tasks.Wait(); err != nil {
+	err = stoppable.Each(t.ctx, len(splits), min(t.mappers(), maxConnections), func(ctx context.Context, task int) (err error) {
+		defer diag.Recover(&err)
+		return t.copySplit(ctx, splits[task], to, task, &rows)
+	})
+	if err != nil {
 		return 0, err
 	}
 	if t.has("validate") {

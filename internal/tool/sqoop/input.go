@@ -35,7 +35,7 @@ type input struct {
 
 func (r *run) listInputs(path string) ([]storage.Entry, error) {
 	return r.Storage.Inputs(path, storage.InputOptions{
-		Recursive: r.isOn("mapreduce.input.fileinputformat.input.dir.recursive") || r.isOn("mapred.input.dir.recursive"),
+		Recursive: r.isOn("mapreduce.input.fileinputformat.input.dir.recursive"),
 	})
 }
 

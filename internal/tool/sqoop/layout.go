@@ -62,8 +62,8 @@ func (r *run) newLayout(rec *record, kind fileKind) (l *layout, err error) {
 		l.hiveDelimiters = strings.NewReplacer("\n", with, "\r", with, "\x01", with)
 	}
 	const property = "mapreduce.output.fileoutputformat.compress"
-	class := cmp.Or(r.get("compression-codec"), r.Properties[property+".codec"], r.Properties["mapred.output.compression.codec"])
-	if class != "none" && (r.has("compress") || r.has("compression-codec") || r.isOn(property) || r.isOn("mapred.output.compress")) {
+	class := cmp.Or(r.get("compression-codec"), r.property(property+".codec"))
+	if class != "none" && (r.has("compress") || r.has("compression-codec") || r.isOn(property)) {
 		if l.packer, err = codec.ForClass(cmp.Or(class, "gzip")); err == nil && kind == textFile {
 			err = l.packer.CheckWriting()
 		} else if err == nil {
@@ -203,23 +203,11 @@ func (p *containerPart) write(rows *vector.Batch) error {
 	if p.group.Append(p.converted); p.group.SerializedSize() < min(p.writer.GroupBytes(), largestGroup) {
 		return nil
 	}
-	return p.flush()
-}
-
-func (p *containerPart) flush() error {
-	if p.group.Rows == 0 {
-		return nil
-	}
-	defer p.group.Clear()
-	write, err := p.writer.Encode([]*vector.Batch{p.group})
-	if err != nil {
-		return err
-	}
-	return write()
+	return container.WriteGroup(p.writer, p.group)
 }
 
 func (p *containerPart) close() error {
-	err := p.flush()
+	err := container.WriteGroup(p.writer, p.group)
 	if err == nil {
 		err = p.writer.Close()
 	}

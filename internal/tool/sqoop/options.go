@@ -86,7 +86,12 @@ func (c *command) mapping(option string) (map[string]string, error) {
 }
 
 func (c *command) isOn(property string) bool {
-	return strings.EqualFold(c.Properties[property], "true")
+	return strings.EqualFold(c.Properties[property], "true") || strings.EqualFold(c.Properties[settings.OldName(property)], "true")
+}
+
+// property answers to an old name too.
+func (c *command) property(name string) string {
+	return cmp.Or(c.Properties[name], c.Properties[settings.OldName(name)])
 }
 
 func spelt(option string) string {
@@ -300,7 +305,7 @@ func (r *run) readSites() (err error) {
 	for name, value := range r.Properties {
 		r.Storage.Configure(name, value)
 	}
-	if system := cmp.Or(r.Properties["fs.defaultFS"], r.Properties["fs.default.name"]); system != "" {
+	if system := r.property("fs.defaultFS"); system != "" {
 		r.Storage, err = r.Storage.WithDefault(system)
 	}
 	return err

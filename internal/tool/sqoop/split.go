@@ -209,7 +209,7 @@ func cutIntegers(low, high *big.Int, count, limit int64) (points []*big.Int, err
 func cutTimes(class jdbc.Class, low, high string, count, limit int64) ([]string, error) {
 	millis := func(value string) *big.Int {
 		wall, _ := class.Wall([]byte(value))
-		return big.NewInt(1000*wall.Seconds + wall.Nanos/1e6)
+		return big.NewInt(wall.Millis())
 	}
 	points := []string{low}
 	if low >= high || millis(low).Cmp(millis(high)) >= 0 {

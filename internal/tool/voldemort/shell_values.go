@@ -28,14 +28,8 @@ func (c *Codec) appendShown(dst []byte, value any) []byte {
 		}
 		return append(dst, ']')
 	case avro.Object:
-		keys := make([]javalike.Hashed, len(value))
-		for i, member := range value {
-			keys[i] = javalike.Hashed{Index: int32(i), Hash: javalike.HashString([]byte(member.Key))}
-		}
-		javalike.HashMapOrder(keys, len(keys))
 		dst = append(dst, '{')
-		for _, key := range keys {
-			member := value[key.Index]
+		for _, member := range javalike.InHashMapOrderBy(value, func(member avro.Member) string { return member.Key }, len(value)) {
 			dst = append(c.appendShown(append(c.appendShown(dst, member.Key), ':'), member.Value), ", "...)
 		}
 		return append(dst, '}')

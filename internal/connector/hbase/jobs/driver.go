@@ -115,12 +115,10 @@ func missingTable(ctx context.Context, client hbase.Client, name hbase.TableName
 	for _, table := range tables {
 		names = append(names, string(table.Name))
 	}
-	if nearest := diag.Nearest(string(name), names); nearest != "" {
-		return missing.WithHint("Did you mean %s?", nearest)
-	} else if len(families) > 0 {
-		return missing.WithHint("In hbase shell: create '%s', '%s'", name, strings.Join(families, "', '"))
+	if len(families) > 0 {
+		missing = missing.WithHint("In hbase shell: create '%s', '%s'", name, strings.Join(families, "', '"))
 	}
-	return missing
+	return missing.Suggest(string(name), names)
 }
 
 // Create makes a table whose families have the default attributes.

@@ -107,12 +107,6 @@ func (e *encoder) bytes(v *vector.Vector, row int) []byte {
 
 // appendDecimal drops the zeros that end a fraction, as Hive does, so that equal keys have equal bytes.
 func appendDecimal(dst []byte, value vector.Int128, scale uint8) []byte {
-	for ; scale > 0; scale-- {
-		shorter := javalike.TruncateDecimal(value, 1)
-		if shorter.Multiply(vector.Int128Of(10)) != value {
-			break
-		}
-		value = shorter
-	}
-	return writable.AppendDecimal(dst, value, scale)
+	value, digits := javalike.StripTrailingZeros(value, int(scale))
+	return writable.AppendDecimal(dst, value, uint8(digits))
 }

@@ -193,7 +193,7 @@ func millisOf(instant vector.Instant, local bool) int64 {
 	if local {
 		instant.Seconds = javalike.DefaultZone().FromWall(instant.Seconds)
 	}
-	return instant.Seconds*1000 + instant.Nanos/1e6
+	return instant.Millis()
 }
 
 // describe gives the lines of EXPLAIN.

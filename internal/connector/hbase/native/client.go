@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/connector/hbase/wire"
 	"github.com/sengi-project/sengi/internal/connector/zookeeper"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/store/hbase"
 	zk "github.com/sengi-project/sengi/internal/store/zookeeper/wire"
 )
@@ -177,10 +178,6 @@ func (c *client) retry(ctx context.Context, table hbase.TableName, harmless bool
 
 // pause waits longer in each round, up to about a second.
 func pause(ctx context.Context, round int) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(10 * time.Millisecond << min(round, 7)):
-		return nil
-	}
+	stoppable.Sleep(ctx, 10*time.Millisecond<<min(round, 7))
+	return ctx.Err()
 }

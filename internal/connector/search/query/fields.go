@@ -59,8 +59,8 @@ func FieldHint(name string, fields []index.Field) string {
 			names = append(names, f.Name)
 		}
 	}
-	if nearest := diag.Nearest(name, names); nearest != "" {
-		return "Did you mean " + nearest + "?"
+	if hint := diag.DidYouMean(name, names); hint != "" {
+		return hint
 	}
 	if len(names) == 0 {
 		return ""

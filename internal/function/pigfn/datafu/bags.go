@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 func bagBuiltins() []*pigfn.Builtin {
@@ -98,9 +99,9 @@ func loosened(first, other field) field {
 
 func concat(args []any) (any, error) {
 	if len(args) == 1 {
-		args = pigfn.Each(args[0].(bag), func(outer any) any { return pigfn.At(outer.(tuple), 0) })
+		args = moreslices.Map(args[0].(bag), func(outer any) any { return pigfn.At(outer.(tuple), 0) })
 	}
-	return slices.Concat(pigfn.Each(args, func(tuples any) bag { return tuples.(bag) })...), nil
+	return slices.Concat(moreslices.Map(args, func(tuples any) bag { return tuples.(bag) })...), nil
 }
 
 func tupleOr(tuples any, index int, otherwise any) any {
@@ -178,7 +179,7 @@ func setBuiltins() []*pigfn.Builtin {
 // sortedSets keeps the tuples of the first bag that each of the others has, or lacks.
 func sortedSets(has bool) pigfn.Body {
 	return func(args []any) (any, error) {
-		bags := pigfn.Each(args, func(arg any) bag { tuples, _ := arg.(bag); return tuples })
+		bags := moreslices.Map(args, func(arg any) bag { tuples, _ := arg.(bag); return tuples })
 		if !has && len(bags) == 2 && len(bags[1]) == 0 {
 			// SetDifference then returns its first bag as it is, repeats and all.
 			return bags[0], nil

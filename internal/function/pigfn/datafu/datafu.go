@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/function/pigfn"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 const root = "datafu.pig."
@@ -47,11 +48,11 @@ func with(fields, more any) any { return append(slices.Clip(fields.(tuple)), mor
 
 // keysOf picks some positions from each tuple.
 func keysOf(tuples bag, positions []int) []any {
-	return pigfn.Each(tuples, func(fields any) any {
-		return tuple(pigfn.Each(positions, func(position int) any { return pigfn.At(fields.(tuple), position) }))
+	return moreslices.Map(tuples, func(fields any) any {
+		return tuple(moreslices.Map(positions, func(position int) any { return pigfn.At(fields.(tuple), position) }))
 	})
 }
 
 func pick(tuples bag, places []int) bag {
-	return pigfn.Each(places, func(place int) any { return tuples[place] })
+	return moreslices.Map(places, func(place int) any { return tuples[place] })
 }

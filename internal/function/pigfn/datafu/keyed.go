@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 func keyedBuiltins() []*pigfn.Builtin {
@@ -49,7 +50,7 @@ func newCountEach(s *site) (function.Kernel, error) {
 	flat := flattens(s)
 	return s.Boxed(func(args []any) (any, error) {
 		set := pigfn.Gather(args[0].(bag))
-		return pigfn.Each(set.Order(defaultCapacity), func(i int) any {
+		return moreslices.Map(set.Order(defaultCapacity), func(i int) any {
 			if flat {
 				return with(set.Values[i], int32(len(set.Places[i])))
 			}
@@ -68,7 +69,7 @@ func newDistinctBy(s *site) (function.Kernel, error) {
 	}
 	return s.Boxed(func(args []any) (any, error) {
 		tuples := args[0].(bag)
-		return pigfn.Each(pigfn.Gather(keysOf(tuples, positions)).Places, func(places []int) any { return tuples[places[0]] }), nil
+		return moreslices.Map(pigfn.Gather(keysOf(tuples, positions)).Places, func(places []int) any { return tuples[places[0]] }), nil
 	}), nil
 }
 
@@ -91,7 +92,7 @@ func newGroup(s *site) (function.Kernel, error) {
 	return s.Boxed(func(args []any) (any, error) {
 		tuples := args[0].(bag)
 		set := pigfn.Gather(keysOf(tuples, positions))
-		return pigfn.Each(set.Order(defaultCapacity), func(i int) any {
+		return moreslices.Map(set.Order(defaultCapacity), func(i int) any {
 			key := set.Values[i]
 			if len(positions) == 1 {
 				key = key.(tuple)[0]
@@ -161,13 +162,13 @@ func join(usual string) pigfn.Maker {
 					return nil, err
 				}
 				next := &keyedRows{tuples: args[i].(bag), width: len(s.Fields[i].Columns())}
-				if next.keys = pigfn.Each(next.tuples, func(fields any) any { return pigfn.At(fields.(tuple), position) }); i > 0 {
+				if next.keys = moreslices.Map(next.tuples, func(fields any) any { return pigfn.At(fields.(tuple), position) }); i > 0 {
 					next, capacity = rows.join(next, kind)
 				}
 				rows = next
 			}
 			set := pigfn.Gather(rows.keys)
-			return slices.Concat(pigfn.Each(set.Order(capacity), func(i int) bag { return pick(rows.tuples, set.Places[i]) })...), nil
+			return slices.Concat(moreslices.Map(set.Order(capacity), func(i int) bag { return pick(rows.tuples, set.Places[i]) })...), nil
 		}), err
 	}
 }

@@ -23,9 +23,6 @@ import (
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
-// Coalesce is the name of the function that the binder builds from the core one.
-const Coalesce = root + "util.Coalesce"
-
 func otherBuiltins() []*pigfn.Builtin {
 	const sees = pigfn.SeesNulls
 	return []*pigfn.Builtin{

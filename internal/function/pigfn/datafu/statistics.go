@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 // Variance is the name of the function that the binder builds from sums.
@@ -88,14 +89,14 @@ func newQuantiles(estimate estimator) pigfn.Maker {
 			if len(values) == 0 {
 				return nil, nil
 			}
-			return tuple(pigfn.Each(estimate(values, wanted, counted), func(value float64) any { return value })), nil
+			return tuple(moreslices.Map(estimate(values, wanted, counted), func(value float64) any { return value })), nil
 		}), err
 	}
 }
 
 func exactQuantiles(values, wanted []float64, _ bool) []float64 {
 	at := func(place float64) float64 { return values[min(max(int(place), 1), len(values))-1] }
-	return pigfn.Each(wanted, func(fraction float64) float64 {
+	return moreslices.Map(wanted, func(fraction float64) float64 {
 		middle := float64(float64(len(values))*fraction) + 0.5
 		return (at(math.Ceil(middle-0.5)) + at(math.Floor(middle+0.5))) / 2
 	})
@@ -119,7 +120,7 @@ func streamingQuantiles(values, wanted []float64, counted bool) []float64 {
 		levels++
 	}
 	samples := sketch(values, mostValues>>(levels-1))
-	return pigfn.Each(wanted, func(fraction float64) float64 {
+	return moreslices.Map(wanted, func(fraction float64) float64 {
 		step := math.Round(fraction * float64(steps))
 		target := int(math.Ceil(step * (float64(len(values)) / float64(steps))))
 		for i := 0; i < len(samples) && fraction < 1 && fraction > 0; i++ {

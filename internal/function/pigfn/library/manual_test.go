@@ -9,6 +9,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/function/pigfn/piggybank"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated part of docs/pig-functions.md")
@@ -21,13 +22,13 @@ const (
 // shownType is the type of a result without its names.
 func shownType(f pigfn.Field) string {
 	if f.Type() == "bag" && len(f.Columns()) > 0 {
-		return "bag of " + strings.Join(pigfn.Each(f.Columns(), shownType), ", ")
+		return "bag of " + strings.Join(moreslices.Map(f.Columns(), shownType), ", ")
 	}
 	return f.Type()
 }
 
 func signature(b *pigfn.Builtin) string {
-	return strings.Join(pigfn.Each(b.Forms, func(form pigfn.Form) string {
+	return strings.Join(moreslices.Map(b.Forms, func(form pigfn.Form) string {
 		if form.New != nil && b.Result == nil {
 			form.Gives = shownType(pigfn.ParseField(form.Gives))
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/geometry"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 func constructors() []*pigfn.Builtin {
@@ -45,7 +46,7 @@ func (c *call) vertices(i int) (coordinates []float64) {
 
 // ids reads a bag that must have a whole number for each of so many shapes.
 func (c *call) ids(i, count int) []int64 {
-	ids := pigfn.Each(c.column(i), func(value any) int64 {
+	ids := moreslices.Map(c.column(i), func(value any) int64 {
 		switch id := value.(type) {
 		case int32:
 			return int64(id)

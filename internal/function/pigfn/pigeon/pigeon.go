@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/geometry"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 )
 
 const classes = "edu.umn.cs.pigeon."
@@ -68,7 +69,7 @@ func (c *call) shape(i int) shape {
 
 // column is the first field of each tuple in a bag.
 func (c *call) column(i int) []any {
-	return pigfn.Each(c.args[i].(pigfn.Bag), func(tuple any) any { return pigfn.At(tuple.(pigfn.Tuple), 0) })
+	return moreslices.Map(c.args[i].(pigfn.Bag), func(tuple any) any { return pigfn.At(tuple.(pigfn.Tuple), 0) })
 }
 
 // shapes reads a column, and leaves out its nulls.

@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -53,7 +54,7 @@ func generalBuiltins() []*pigfn.Builtin {
 		pigfn.Declare("ExtremalTupleByNthField", "bag -> tuple", "The tuple with the greatest or least value in a field.", "ExtremalTupleByNthField({(1,'b'),(2,'a')}) => (2,a)", newExtremal).
 			Constructed("[the field, from 1], ['max' or 'min']", "'2', 'min'").Shaped(tupleOfBag),
 		pigfn.Declare("util.ToBag", "any... -> {()}", "A bag of the arguments that are not null.", "ToBag(1, null, 2) => {(1),(2)}", pigfn.Boxed(func(args []any) (any, error) {
-			return pigfn.Each(slices.DeleteFunc(args, func(value any) bool { return value == nil }), func(value any) any { return pigfn.Tuple{value} }), nil
+			return moreslices.Map(slices.DeleteFunc(args, func(value any) bool { return value == nil }), func(value any) any { return pigfn.Tuple{value} }), nil
 		})).With(pigfn.SeesNulls),
 		test("IsInt", "Tests whether text is an int.", "IsInt('1.5') => false", isWhole(32)),
 		test("IsLong", "Tests whether text is a long.", "IsLong('5000000000') => true", isWhole(64)),

@@ -8,6 +8,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -126,7 +127,7 @@ func (w *window) function(name string) (func(row int) any, error) {
 
 func (w *window) ranking(name string) func(row int) any {
 	key := func(row int) any {
-		return pigfn.Tuple(pigfn.Each(w.args, func(field any) any { return pigfn.At(w.tuples[row].(pigfn.Tuple), int(field.(int32))) }))
+		return pigfn.Tuple(moreslices.Map(w.args, func(field any) any { return pigfn.At(w.tuples[row].(pigfn.Tuple), int(field.(int32))) }))
 	}
 	var rank, dense int32
 	return func(row int) any {

@@ -10,6 +10,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/function/xpath"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -106,7 +107,7 @@ func anywhere(path string, ignoreNamespaces bool) string {
 // allText gives, for each node, its own text and the first text of each child, with commas between.
 func allText(path *xpath.Path, document *xpath.Node) (any, error) {
 	nodes, err := path.Nodes(document)
-	return pigfn.Tuple(pigfn.Each(nodes, func(node *xpath.Node) any {
+	return pigfn.Tuple(moreslices.Map(nodes, func(node *xpath.Node) any {
 		var parts []string
 		if node.Text != "" {
 			parts = append(parts, node.Text)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/catalog"
-	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 )
 
@@ -166,13 +165,10 @@ func StoredAs(name string, settings Settings) (catalog.Storage, bool) {
 // unknownClass refuses a class, with a hint if it looks like a slip for one of those known.
 func unknownClass(role, name string, known []string) error {
 	refusal := syntax.Refusal("the " + role + " " + name)
-	if nearest := diag.Nearest(name, known); nearest != "" {
-		return refusal.WithHint("Did you mean %s?", nearest)
-	}
 	if role != "output format" {
-		return refusal.WithHint("ADD JAR the jar that has it. One of Hive's own needs `sengi java setup hive`.")
+		return refusal.WithHint("ADD JAR the jar that has it. One of Hive's own needs `sengi java setup hive`.").Suggest(name, known)
 	}
-	return refusal.WithHint("Output formats from jars are not run.")
+	return refusal.WithHint("Output formats from jars are not run.").Suggest(name, known)
 }
 
 // containerOf finds an input class, or else an output class.

@@ -37,22 +37,12 @@ func (f *sequenceFile) add(serialized []byte) error {
 	if f.group.Rows++; len(values.Data())+8*f.group.Rows < f.writer.GroupBytes() {
 		return nil
 	}
-	return f.flush()
+	return container.WriteGroup(f.writer, f.group)
 }
 
-func (f *sequenceFile) flush() error {
-	if f.group.Rows == 0 {
-		return nil
-	}
-	defer f.group.Clear()
-	write, err := f.writer.Encode([]*vector.Batch{f.group})
-	if err != nil {
-		return err
-	}
-	return write()
+func (f *sequenceFile) close() error {
+	return cmp.Or(container.WriteGroup(f.writer, f.group), f.writer.Close())
 }
-
-func (f *sequenceFile) close() error { return cmp.Or(f.flush(), f.writer.Close()) }
 
 // mostHeld is how many rows of a serial source stay in memory.
 const mostHeld = 4096

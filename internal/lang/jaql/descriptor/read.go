@@ -156,7 +156,7 @@ func (u *use) locations() (names []string) {
 }
 
 func (s *Stores) inputs(u *use, locations []string) (files []format.Input, err error) {
-	recursive := u.property("mapred.input.dir.recursive", "mapreduce.input.fileinputformat.input.dir.recursive") == "true"
+	recursive := u.property("mapreduce.input.fileinputformat.input.dir.recursive") == "true"
 	for _, location := range locations {
 		entries, err := s.Storage.Inputs(location, storage.InputOptions{Recursive: recursive})
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 // The fields of a descriptor that hold its options for each direction.
@@ -157,9 +158,9 @@ func (u *use) location() string {
 }
 
 // property gives a Hadoop property that has any of some names.
-func (u *use) property(names ...string) string {
+func (u *use) property(name string) string {
 	for _, field := range u.conf {
-		if slices.Contains(names, field.Name) && field.Value != nil {
+		if (field.Name == name || field.Name == settings.OldName(name)) && field.Value != nil {
 			return string(jaqlfn.AppendText(nil, field.Value))
 		}
 	}

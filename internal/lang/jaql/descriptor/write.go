@@ -111,8 +111,8 @@ func (j *job) filesOf(kind string) (files hadoopFiles) {
 	setup, converter := j.class("configurator", tempOutputSetup, textOutputSetup, fileOutputSetup), j.class("converter", "", toLines, toDel, toJSON)
 	files.render = j.renderer(kind != textOutput)
 	compression := new(codec.Codec)
-	if j.property("mapred.output.compress", "mapreduce.output.fileoutputformat.compress") == "true" {
-		named, err := codec.ForClass(cmp.Or(j.property("mapred.output.compression.codec", "mapreduce.output.fileoutputformat.compress.codec"), "DefaultCodec"))
+	if j.property("mapreduce.output.fileoutputformat.compress") == "true" {
+		named, err := codec.ForClass(cmp.Or(j.property("mapreduce.output.fileoutputformat.compress.codec"), "DefaultCodec"))
 		if j.fail(err); err == nil {
 			compression = named
 		}
@@ -122,7 +122,7 @@ func (j *job) filesOf(kind string) (files hadoopFiles) {
 		return files
 	}
 	files.sequence = &sequence.Format{KeyClass: nullClass, ValueClass: textClass, Codec: compression.Class}
-	switch j.property("mapred.output.compression.type", "mapreduce.output.fileoutputformat.compress.type") {
+	switch j.property("mapreduce.output.fileoutputformat.compress.type") {
 	case "BLOCK":
 		files.sequence.Block = true
 	case "NONE":

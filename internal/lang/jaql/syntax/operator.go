@@ -49,9 +49,7 @@ func (p *Parser) operator(input Node) Node {
 		p.unexpected("an operator such as filter, or a call")
 	case p.peek().kind == word && !p.isAt(1, "(") && p.find(p.peek().text) == nil:
 		problem := diag.Errorf("there is no operator named %s", p.peek().text).At(at.Position())
-		if nearest := diag.Nearest(p.peek().text, []string{"filter", "transform", "expand", "group", "sort", "top", "split", "aggregate"}); nearest != "" {
-			problem = problem.WithHint("Did you mean %s?", nearest)
-		}
+		problem = problem.Suggest(p.peek().text, []string{"filter", "transform", "expand", "group", "sort", "top", "split", "aggregate"})
 		panic(problem)
 	}
 	return p.calls(p.call(p.basic(), input))

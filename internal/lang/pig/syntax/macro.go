@@ -164,10 +164,7 @@ func (m *Macros) find(call *MacroCall, callers []*MacroCall) (*Macro, *diag.Erro
 	switch {
 	case macro == nil:
 		problem := diag.Errorf("there is no macro called %s", call.Text)
-		if nearest := diag.Nearest(call.Text, m.Names()); nearest != "" {
-			return nil, problem.WithHint("Did you mean %s?", nearest)
-		}
-		return nil, problem.WithHint("DEFINE it, or IMPORT its file. A function is called inside FOREACH ... GENERATE.")
+		return nil, problem.WithHint("DEFINE it, or IMPORT its file. A function is called inside FOREACH ... GENERATE.").Suggest(call.Text, m.Names())
 	case slices.ContainsFunc(callers, func(caller *MacroCall) bool { return caller.Text == call.Text }):
 		return nil, diag.Errorf("the macro %s calls itself", call.Text)
 	case len(call.Args) != len(macro.Inputs):

@@ -95,14 +95,14 @@ func (w *rowWriter) write(row hbase.Row) error {
 	case jsonType:
 		w.writeText(row, &rowSyntax{`{"key":"`, `","Cell":[`, `]}`, `{"column":"`, `","timestamp":`, `,"$":"`, `"}`, ","})
 	default:
-		w.nested = w.nested[:0].bytes(1, row.Key)
+		w.nested = w.nested[:0].With(1, row.Key)
 		for i := range row.Cells {
 			cell := &row.Cells[i]
 			w.column = gateway.AppendColumn(w.column[:0], cell)
-			w.cell = w.cell[:0].bytes(2, w.column).integer(3, cell.Timestamp).bytes(4, cell.Value)
-			w.nested = w.nested.bytes(2, w.cell)
+			w.cell = w.cell[:0].With(2, w.column).WithInt(3, cell.Timestamp).With(4, cell.Value)
+			w.nested = w.nested.With(2, w.cell)
 		}
-		w.out = message(w.out).bytes(1, w.nested)
+		w.out = message(w.out).With(1, w.nested)
 	}
 	if w.rows++; len(w.out) < flushAt {
 		return nil

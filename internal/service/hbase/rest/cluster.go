@@ -31,7 +31,7 @@ func (l tableList) String() string {
 func (l tableList) protobuf() message {
 	m := message{}
 	for _, table := range l.Tables {
-		m = m.text(1, table.Name)
+		m = m.WithText(1, table.Name)
 	}
 	return m
 }
@@ -69,7 +69,7 @@ func (v gatewayVersion) String() string {
 }
 
 func (v gatewayVersion) protobuf() message {
-	return message{}.text(1, v.REST).text(2, v.JVM).text(3, v.OS).text(4, v.Server).text(5, v.Jersey)
+	return message{}.WithText(1, v.REST).WithText(2, v.JVM).WithText(3, v.OS).WithText(4, v.Server).WithText(5, v.Jersey)
 }
 
 func (x *exchange) version() error {
@@ -135,7 +135,7 @@ func (t tableInfo) String() string {
 
 func (t tableInfo) protobuf() message {
 	only := t.Regions[0]
-	return message{}.text(1, t.Name).bytes(2, message{}.text(1, only.Name).text(2, "").text(3, "").integer(4, only.ID).text(5, only.Location))
+	return message{}.WithText(1, t.Name).With(2, message{}.WithText(1, only.Name).WithText(2, "").WithText(3, "").WithInt(4, only.ID).WithText(5, only.Location))
 }
 
 func (x *exchange) regions() error {

@@ -72,7 +72,7 @@ func (l namespaceList) String() string { return strings.Join(l.Names, "\n") + "\
 
 func (l namespaceList) protobuf() (m message) {
 	for _, name := range l.Names {
-		m = m.text(1, name)
+		m = m.WithText(1, name)
 	}
 	return m
 }
@@ -123,7 +123,7 @@ func (n *namespaceForm) UnmarshalXML(decoder *xml.Decoder, start xml.StartElemen
 func (n *namespaceForm) protobuf() message {
 	m := message{}
 	for _, entry := range n.entries() {
-		m = m.pair(1, entry.Key, entry.Value)
+		m = withPair(m, 1, entry.Key, entry.Value)
 	}
 	return m
 }

@@ -139,12 +139,12 @@ func (s *schema) fill(e schemaElement) {
 }
 
 func (s *schema) protobuf() message {
-	m := message{}.text(1, s.name)
+	m := message{}.WithText(1, s.name)
 	for _, name := range s.attributeNames() {
-		m = m.pair(2, name, s.attributes[name])
+		m = withPair(m, 2, name, s.attributes[name])
 	}
 	for _, family := range s.families {
-		m = m.bytes(3, family.protobuf())
+		m = m.With(3, family.protobuf())
 	}
 	return m
 }

@@ -100,16 +100,6 @@ type Ticker interface {
 	Tick(now time.Time) error
 }
 
-// Sleep reports false if ctx ends first.
-func Sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
-}
-
 // Backoff is a pause that doubles with each failure in a row. Its zero value starts afresh.
 type Backoff struct{ last time.Duration }
 

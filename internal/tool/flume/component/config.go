@@ -306,10 +306,7 @@ func Build[T any](c *Config, role string, kinds []Kind[T], hints map[string]stri
 		}
 		known = append(known, kind.Names[0])
 	}
-	hint := fmt.Sprintf("It has these, and runs no Java plugins: %s.", strings.Join(known, ", "))
-	if meant := diag.Nearest(name, known); meant != "" {
-		hint = fmt.Sprintf("Did you mean %s?", meant)
-	}
+	hint := cmp.Or(diag.DidYouMean(name, known), fmt.Sprintf("It has these, and runs no Java plugins: %s.", strings.Join(known, ", ")))
 	for word, special := range hints {
 		if strings.Contains(strings.ToLower(name), word) {
 			hint = special

@@ -55,15 +55,7 @@ func (h Headers) InJavaOrder() Headers {
 	if len(h) < 2 {
 		return h
 	}
-	keys, sorted := make([]javalike.Hashed, len(h)), make(Headers, len(h))
-	for i, header := range h {
-		keys[i] = javalike.Hashed{Index: int32(i), Hash: javalike.HashString([]byte(header.Key))}
-	}
-	javalike.HashMapOrder(keys, javalike.DefaultHashMapCapacity)
-	for i, key := range keys {
-		sorted[i] = h[key.Index]
-	}
-	return sorted
+	return javalike.InHashMapOrderBy(h, func(header Header) string { return header.Key }, javalike.DefaultHashMapCapacity)
 }
 
 // AppendText prints as HashMap.toString does.

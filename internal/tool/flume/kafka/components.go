@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -61,7 +62,7 @@ func (s *source) Open(ctx context.Context, out component.Output) (func(), error)
 					return
 				}
 				s.log.Error(err)
-				component.Sleep(ctx, backoff.Next())
+				stoppable.Sleep(ctx, backoff.Next())
 			}
 		}
 	}, s.open(s.topics...)

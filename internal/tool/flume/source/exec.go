@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -52,7 +53,7 @@ func (s *execSource) Open(ctx context.Context, out component.Output) (func(), er
 				return
 			}
 			s.Log.Info("Restarting in %dms, exit code %d", s.throttle.Milliseconds(), code)
-			component.Sleep(ctx, s.throttle)
+			stoppable.Sleep(ctx, s.throttle)
 		}
 	}, err
 }

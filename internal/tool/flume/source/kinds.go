@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -38,9 +39,9 @@ func poll(ctx context.Context, c *component.Config, pause time.Duration, step fu
 		if err != nil && ctx.Err() == nil {
 			c.Counters.Add("EventReadFail", 1)
 			c.Log.Error(err)
-			component.Sleep(ctx, backoff.Next())
+			stoppable.Sleep(ctx, backoff.Next())
 		} else if backoff = (component.Backoff{}); !more {
-			component.Sleep(ctx, pause)
+			stoppable.Sleep(ctx, pause)
 		}
 	}
 }
@@ -84,7 +85,7 @@ func (g *generator) Open(ctx context.Context, out component.Output) (func(), err
 		for sent, start := 0, time.Now(); sent < g.total && ctx.Err() == nil; sent += len(events) {
 			count := min(g.total-sent, out.Most())
 			if g.perSecond > 0 {
-				component.Sleep(ctx, time.Until(start.Add(time.Duration(float64(sent)/float64(g.perSecond)*float64(time.Second)))))
+				stoppable.Sleep(ctx, time.Until(start.Add(time.Duration(float64(sent)/float64(g.perSecond)*float64(time.Second)))))
 				count = min(count, g.perSecond/10+1)
 			}
 			for events, bodies = events[:0], bodies[:0]; len(events) < count && len(bodies) < readBytes; {

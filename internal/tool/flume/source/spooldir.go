@@ -16,6 +16,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -108,7 +109,7 @@ func (s *Spool) Drain(ctx context.Context, out component.Output) error {
 	defer release()
 	for more := true; more && err == nil; {
 		if more, err = s.step(ctx); !more && s.unsettled {
-			more = component.Sleep(ctx, settleTime)
+			more = stoppable.Sleep(ctx, settleTime)
 		}
 	}
 	return cmp.Or(err, ctx.Err())

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sengi-project/sengi/internal/stoppable"
 )
 
 // Puts writes values as Ruby's puts does: each item of an array on a line of its own.
@@ -93,9 +95,7 @@ func random(limit Value) Value {
 }
 
 func (c *call) sleep(seconds float64) Value {
-	select {
-	case <-time.After(time.Duration(min(seconds, 1e9) * float64(time.Second))):
-	case <-c.ctx.Done():
+	if !stoppable.Sleep(c.ctx, time.Duration(min(seconds, 1e9)*float64(time.Second))) {
 		Fail(c.ctx.Err())
 	}
 	return int64(seconds + 0.5)

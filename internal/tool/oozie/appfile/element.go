@@ -103,20 +103,14 @@ func (e *Element) Check(model string) error {
 }
 
 func (e *Element) checkKnown(attrs, children []string) error {
-	suggest := func(err *diag.Error, name string, known []string) error {
-		if near := diag.Nearest(name, known); near != "" {
-			return err.WithHint("Did you mean %s?", near)
-		}
-		return err
-	}
 	for _, name := range slices.Sorted(maps.Keys(e.Attrs)) {
 		if !slices.Contains(attrs, name) {
-			return suggest(e.Errorf("E0701", "<%s> has no attribute %s", e.Name, name), name, attrs)
+			return e.Errorf("E0701", "<%s> has no attribute %s", e.Name, name).Suggest(name, attrs)
 		}
 	}
 	for _, child := range e.Children {
 		if !slices.Contains(children, child.Name) {
-			return suggest(child.Errorf("E0701", "<%s> cannot hold <%s>", e.Name, child.Name), child.Name, children)
+			return child.Errorf("E0701", "<%s> cannot hold <%s>", e.Name, child.Name).Suggest(child.Name, children)
 		}
 	}
 	return nil

@@ -138,8 +138,5 @@ func (c *Coordinator) readControls(e *evaluator, controls *appfile.Element) {
 func (c *Coordinator) HasSLA() bool { return c.root.Child("action").Child("info") != nil }
 
 func unknownName[V any](what, name string, known map[string]V) error {
-	if near := diag.Nearest(name, slices.Sorted(maps.Keys(known))); near != "" {
-		return diag.Errorf("there is no %s called %q", what, name).WithHint("Did you mean %s?", near)
-	}
-	return diag.Errorf("there is no %s called %q", what, name)
+	return diag.Errorf("there is no %s called %q", what, name).Suggest(name, slices.Sorted(maps.Keys(known)))
 }

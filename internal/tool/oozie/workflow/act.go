@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/stoppable"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 )
@@ -53,10 +54,7 @@ func (r *run) act(n *node) Record {
 }
 
 func (r *run) sleepUntil(moment time.Time) bool {
-	select {
-	case <-r.ctx.Done():
-	case <-time.After(time.Until(moment)):
-	}
+	stoppable.Sleep(r.ctx, time.Until(moment))
 	return r.await()
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/calendar"
@@ -159,7 +160,7 @@ func (r *run) counters(node string) (any, error) {
 
 // hadoopProperty knows only what has a meaning without a cluster.
 func (r *run) hadoopProperty(args []string) (any, error) {
-	if args[1] != "fs.defaultFS" && args[1] != "fs.default.name" {
+	if settings.CurrentName(args[1]) != "fs.defaultFS" {
 		return nil, diag.New(diag.Unsupported, "there is no cluster to ask for %s; make it a property of the job, and read it with wf:conf", args[1])
 	}
 	root, _ := r.files.Start()

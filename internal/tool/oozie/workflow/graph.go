@@ -160,10 +160,7 @@ func (g *graph) link(path []*node) error {
 
 func (g *graph) unknownNode(from *node, exit *appfile.Element, name string) error {
 	err := exit.Errorf("E0708", "the node %s leads to %q, which is not defined", from.name, name)
-	if near := diag.Nearest(name, slices.Sorted(maps.Keys(g.nodes))); near != "" {
-		return err.WithHint("Did you mean %s?", near)
-	}
-	return err
+	return err.Suggest(name, slices.Sorted(maps.Keys(g.nodes)))
 }
 
 func namesOf(nodes []*node) (names []string) {
