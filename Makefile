@@ -11,6 +11,13 @@ PYTHON_PEER_PACKAGES := pyarrow==27.0.0 polars==2.2.0 fastavro==1.15.0 cramjam==
 LINT := $(CACHE)/golangci-lint-$(LINT_VERSION)/golangci-lint
 export DUCKDB := $(CACHE)/duckdb-$(DUCKDB_VERSION)/duckdb_cli/duckdb
 PIP_INSTALL := python3 -m pip install --quiet --disable-pip-version-check
+MAVEN := mvn --quiet --batch-mode
+# The recipe for a folder of the jars that the first prerequisite, a pom, lists. It may be called with options for Maven.
+define copy_jars
+rm -rf $@ $@.new
+$(MAVEN) --file $< dependency:copy-dependencies $(1) -DoutputDirectory=$@.new
+mv $@.new $@
+endef
 # A folder of Python packages is named for their versions.
 folder_for = $(CACHE)/python-$(firstword $(shell echo $(1) | cksum))
 PYTHON_LINT := $(call folder_for,$(PYTHON_LINT_PACKAGES))
@@ -92,9 +99,7 @@ $(PYTHON_PEERS):
 $(JAVA_PEERS): $(PEERS_POM)
 $(PIG_PEER): bench/pig.pom.xml
 $(JAVA_PEERS) $(PIG_PEER):
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(copy_jars)
 
 $(JYTHON):
-	mvn --quiet --batch-mode --file $(PEERS_POM) dependency:copy -Dartifact=org.python:jython-standalone:$(JYTHON_VERSION) -DoutputDirectory=$(@D)
+	$(MAVEN) --file $(PEERS_POM) dependency:copy -Dartifact=org.python:jython-standalone:$(JYTHON_VERSION) -DoutputDirectory=$(@D)

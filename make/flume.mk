@@ -3,9 +3,7 @@ export FLUME_PEER := $(CACHE)/flume-peer
 peers: $(FLUME_PEER)
 
 $(FLUME_PEER): bench/flume/pom.xml
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(copy_jars)
 
 .PHONY: bench-flume
 bench-flume: build $(FLUME_PEER)

@@ -2,9 +2,7 @@
 .PHONY: bench-hbase
 HBASE_PEER := $(CACHE)/hbase-peer
 $(HBASE_PEER): bench/hbase/pom.xml
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(call copy_jars,-DincludeScope=runtime)
 
 bench-hbase: build $(HBASE_PEER)
 	go run ./bench/hbase -sengi $(SENGI) -jars $(HBASE_PEER) $(BENCH)

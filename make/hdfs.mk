@@ -8,7 +8,7 @@ hadoop-peer: $(HADOOP_PEER)/minicluster.jar
 
 $(HADOOP_PEER)/installed: $(MINICLUSTER_SOURCE)/pom.xml
 	rm -rf $(@D)
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(@D)
+	$(MAVEN) --file $< dependency:copy-dependencies -DoutputDirectory=$(@D)
 	touch $@
 
 $(HADOOP_PEER)/minicluster.jar: $(wildcard $(MINICLUSTER_SOURCE)/*.java) $(HADOOP_PEER)/installed

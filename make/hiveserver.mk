@@ -15,12 +15,10 @@ $(HIVE_CLIENTS):
 	$(PIP_INSTALL) --target $@ $(HIVE_CLIENT_PACKAGES)
 
 $(CACHE)/hive-jdbc-%-standalone.jar:
-	mvn --quiet --batch-mode --file $(JASPER_POM) dependency:copy -Dartifact=org.apache.hive:hive-jdbc:$*:jar:standalone -DoutputDirectory=$(@D)
+	$(MAVEN) --file $(JASPER_POM) dependency:copy -Dartifact=org.apache.hive:hive-jdbc:$*:jar:standalone -DoutputDirectory=$(@D)
 
 $(JASPER_PEER): $(JASPER_POM)
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(copy_jars)
 
 # It takes about two minutes of CPU, most of it Spark's. BENCH takes the program's flags, as in: make bench-hiveserver BENCH='-rows 100000'
 bench-hiveserver: build $(HIVE_DRIVER) spark-peer

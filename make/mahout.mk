@@ -1,9 +1,7 @@
 MAHOUT_PEER := $(CACHE)/mahout-peer
 
 $(MAHOUT_PEER): bench/mahout/pom.xml
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(call copy_jars,-DincludeScope=runtime)
 
 .PHONY: bench-mahout
 bench-mahout: build $(MAHOUT_PEER)

@@ -11,9 +11,7 @@ $(SEAWEEDFS):
 	micromamba create --quiet --yes --prefix $(CACHE)/seaweedfs-$(SEAWEEDFS_VERSION) --channel conda-forge seaweedfs=$(SEAWEEDFS_VERSION)
 
 $(S3A_PEER): internal/storage/s3/s3test/pom.xml
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(copy_jars)
 
 # Every whole-job test that does not depend on the sandbox, on S3. `make test` runs a sample.
 test-s3-jobs: $(SEAWEEDFS)

@@ -2,9 +2,7 @@
 LUCENE_PEER := $(CACHE)/lucene-peer
 
 $(LUCENE_PEER): bench/search/pom.xml
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(copy_jars)
 
 # SEARCH_BENCH takes the program's flags, as in: make bench-search SEARCH_BENCH='-documents 100000'
 .PHONY: bench-search record-search

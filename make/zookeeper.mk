@@ -7,9 +7,7 @@ PYTHON_FILES += internal/service/zookeeper/testdata/recipes.py internal/service/
 peers: $(ZOOKEEPER_PEER) $(STORE_CLIENTS)
 
 $(ZOOKEEPER_PEER): internal/service/zookeeper/testdata/pom.xml
-	rm -rf $@ $@.new
-	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$@.new
-	mv $@.new $@
+	$(copy_jars)
 
 $(STORE_CLIENTS):
 	$(PIP_INSTALL) --target $@ $(STORE_CLIENT_PACKAGES)
