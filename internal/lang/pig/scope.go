@@ -76,7 +76,7 @@ func unknownField(row []value, name string) error {
 		if v.name == "" {
 			continue
 		}
-		if v.kind == bag && slices.ContainsFunc(v.fields[0].fields, func(f field) bool { return f.name == name || isQualified(f.name, name) }) {
+		if v.kind == bag && hasField(v.fields[0].fields, name) {
 			return problem.WithHint("It is inside the bag %s: write %[1]s.%s, or group if it is the key.", v.name, name)
 		}
 		names, shortNames = append(names, v.name), append(shortNames, v.name[strings.LastIndexByte(v.name, ':')+1:])
@@ -153,6 +153,10 @@ func (b *binder) fieldRange(row []value, fields *syntax.Range) []value {
 func (b *binder) projection(s scope, projection *syntax.Projection) value {
 	if of, ok := projection.Of.(*syntax.Column); ok && of.Name != "" && !s.has(of.Name) && b.relations[of.Name] != nil && s.from != nil {
 		return b.relationAsScalar(s, of, projection)
+	} else if ok && of.Name != "" && !s.has(of.Name) {
+		if holders := holdersOf(s.row, projection.Columns[0].Name); len(holders) == 1 {
+			b.fail(of, diag.Errorf("there is no field called %s", of.Name).WithHint("Did you mean %s, which holds %s?", holders[0], projection.Columns[0].Name))
+		}
 	}
 	of := b.expression(s, projection.Of)
 	pick := func(from value) []value {
@@ -176,6 +180,20 @@ func (b *binder) projection(s scope, projection *syntax.Projection) value {
 	}
 	b.fail(projection, diag.Errorf("only a tuple or a bag has fields, and this is %s", of.kind))
 	return value{}
+}
+
+// holdersOf names the bags and tuples of a row that have a field.
+func holdersOf(row []value, name string) (holders []string) {
+	for _, v := range row {
+		if v.name != "" && name != "" && (v.kind == bag && hasField(v.fields[0].fields, name) || v.kind == tuple && hasField(v.fields, name)) {
+			holders = append(holders, v.name)
+		}
+	}
+	return holders
+}
+
+func hasField(fields []field, name string) bool {
+	return slices.ContainsFunc(fields, func(f field) bool { return f.name == name || isQualified(f.name, name) })
 }
 
 // orNull is what Java makes of a missing name when it joins strings.

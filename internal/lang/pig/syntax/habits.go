@@ -31,3 +31,15 @@ func (p *parser) habit() string {
 	}
 	return ""
 }
+
+// proseAfterComment returns the line that starts at an offset, if it follows a comment and has neither = nor ;. Otherwise the span is empty.
+func proseAfterComment(text string, at int) Span {
+	before := strings.TrimRight(text[:at], " \t\r\n")
+	if !strings.ContainsAny(text[len(before):at], "\r\n") || !strings.Contains(before[strings.LastIndexAny(before, "\r\n")+1:], "--") {
+		return Span{}
+	}
+	if end := lineEnd(text, at); !strings.ContainsAny(text[at:end], "=;") {
+		return Span{at, end}
+	}
+	return Span{}
+}

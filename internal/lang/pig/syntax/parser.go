@@ -23,6 +23,8 @@ type parser struct {
 	depth int
 	// keywordsAreNames is for a schema that stands alone, which may hold a field called group.
 	keywordsAreNames bool
+	// afterComment is the statement's first line, if that may be the rest of a comment that was wrapped.
+	afterComment Span
 }
 
 type failure struct{ err error }
@@ -113,7 +115,12 @@ func parse(script *Script, text Span, read func(*parser)) (err error) {
 	return nil
 }
 
-func (p *parser) fail(at Node, err *diag.Error) { panic(failure{err.At(p.script.Position(at))}) }
+func (p *parser) fail(at Node, err *diag.Error) {
+	if start := at.Where().Start; err.Kind == diag.UserError && p.afterComment.Start <= start && start < p.afterComment.End {
+		err = err.WithHint("%s", strings.TrimSpace(err.Hint+"\nIf this line is the rest of the comment above it, start it with -- too."))
+	}
+	panic(failure{err.At(p.script.Position(at))})
+}
 
 func (p *parser) refuse(at Node, what string) {
 	p.fail(at, diag.New(diag.Unsupported, "sengi does not run %s", what))

@@ -11,7 +11,7 @@ const Unnamed = "____RESERVED____"
 
 func (p *parser) statement() Statement {
 	first := p.next
-	p.operatorKeyword = first
+	p.operatorKeyword, p.afterComment = first, proseAfterComment(p.script.Text, first.Start)
 	assigns := first.kind == nameToken && strings.HasPrefix(strings.TrimLeft(p.script.Text[first.End:], " \t\r\n"), "=")
 	var statement Statement
 	switch {
@@ -35,6 +35,9 @@ func (p *parser) statement() Statement {
 		statement = p.macroCall(nil)
 	case first.isFreeName() && p.peek().is(","):
 		outputs := list(p, func() Word { return p.name("an alias") })
+		if !p.next.is("=") && p.afterComment != (Span{}) {
+			p.fail(p.afterComment, diag.Errorf("this line is not a statement"))
+		}
 		p.expect("=")
 		statement = p.macroCall(outputs)
 	case p.accept("=>"):
