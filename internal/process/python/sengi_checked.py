@@ -9,12 +9,21 @@ from typing import NoReturn
 # In the mode "check" nothing runs, and this status says that the script needs the checks.
 NEEDS_CHECKS = 3
 ADVICE = "No Python 2 is installed. If this is Python 3 code, run it as python3. If not, install Python 2.7, or name one in SENGI_PYTHON."
+INDENTING = "Indent the lines of each block by the same amount. Code that is copied from a page often loses its leading spaces."
 
 
 def refuse(path: str, line: int, problem: str, advice: str) -> NoReturn:
     """It raises nothing, since the script may catch everything."""
     print("%s:%d: %s.\n%s\n%s" % (path, line, problem, advice, ADVICE), file=sys.stderr, flush=True)
     os._exit(1)
+
+
+def reject(error: SyntaxError) -> NoReturn:
+    """Shows the script's own line, without the calls that led to it."""
+    import traceback
+
+    advice = INDENTING if isinstance(error, IndentationError) else ""
+    sys.exit("".join(traceback.format_exception_only(type(error), error)) + advice)
 
 
 def main() -> None:
@@ -30,7 +39,10 @@ def main() -> None:
         compile(source, sys.argv[0], "exec")
     except SyntaxError:
         declared = True
-    code = audit.compile_guarded(sys.argv[0], source) if declared else None
+    try:
+        code = audit.compile_guarded(sys.argv[0], source) if declared else None
+    except SyntaxError as error:
+        reject(error)
     if mode == "check":
         sys.exit(NEEDS_CHECKS if code else 0)
     script.__file__, sys.path[0], sys.modules["__main__"] = sys.argv[0], os.path.dirname(os.path.abspath(sys.argv[0])), script

@@ -206,6 +206,9 @@ func (a *attemptAt) hintForMissing() string {
 	if hint := diag.From(a.unresolved).Hint; hint != "" {
 		return hint
 	}
+	if meant := a.shippedFor(a.words[0]); meant != "" && !a.isFile(a.words[0]) {
+		return fmt.Sprintf("Did you mean %s, which the job ships? A task finds it by that name alone.", meant)
+	}
 	return "A task finds programs on the PATH and among the files that -files ships. No shell reads the command."
 }
 

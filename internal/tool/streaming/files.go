@@ -36,7 +36,7 @@ func (j *job) shippedFiles() (files []plan.PlacedFile, err error) {
 			if err != nil && j.Storage.IsRehearsal() {
 				return nil, diag.Errorf("%s: %w", written, fs.ErrNotExist)
 			} else if err != nil {
-				return nil, diag.Errorf("File: %s does not exist", written).WithHint("The job ships it to its tasks. Its path starts from the working directory.")
+				return nil, missingFile(namespace, written)
 			}
 			file := plan.PlacedFile{Path: entry.URI, Name: cmp.Or(name, entry.Name())}
 			if !filepath.IsLocal(file.Name) || path.Base(file.Name) != file.Name {
@@ -57,6 +57,46 @@ func (j *job) shippedFiles() (files []plan.PlacedFile, err error) {
 		}
 	}
 	return files, nil
+}
+
+func missingFile(namespace *storage.Namespace, written string) error {
+	missing := diag.Errorf("File: %s does not exist", written)
+	folder, name := path.Split(written)
+	// A folder that cannot be listed suggests nothing.
+	entries, _ := namespace.List(cmp.Or(folder, "."))
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	if meant := alike(name, names); meant != "" {
+		return missing.WithHint("The job ships it to its tasks. Did you mean %s?", folder+meant)
+	}
+	return missing.WithHint("The job ships it to its tasks. Its path starts from the working directory.")
+}
+
+// alike returns the file that a name may stand for: a misspelling, or the same with a word more or less, as in wc_mapper.py for mapper.py.
+func alike(name string, files []string) string {
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == name })
+	stem := func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
+	within := func(a, b string) bool { return len(stem(a)) > 2 && strings.Contains(stem(b), stem(a)) }
+	if i := slices.IndexFunc(files, func(file string) bool {
+		return path.Ext(file) == path.Ext(name) && (within(name, file) || within(file, name))
+	}); i >= 0 {
+		return files[i]
+	}
+	return diag.Nearest(name, files)
+}
+
+// shippedFor suggests the shipped file that was meant by a program that is not there, or returns "".
+func (j *job) shippedFor(program string) string {
+	var names []string
+	for _, file := range j.files {
+		names = append(names, file.Name)
+	}
+	if name := path.Base(program); name != program && j.isShipped(name) {
+		return name
+	}
+	return alike(path.Base(program), names)
 }
 
 func (j *job) unpack(archive storage.Entry) (folder string, err error) {
