@@ -89,6 +89,7 @@ public final class Runner extends LocalJobRunner {
     try {
       CacheLinks.prepare(job);
       Parallelism.choose(job);
+      Overrides.check(job);
       try (OutputStream out = FileSystem.getLocal(job).create(file)) {
         job.writeXml(out);
       }
