@@ -12,6 +12,27 @@ import (
 
 // parse follows Utf8StorageConverter for Bytes, and CastUtils for a String.
 func (c casts) parse(from vector.Kind, to *vector.Type) function.Kernel {
+	kernel := c.parser(from, to)
+	if from == vector.String {
+		return kernel
+	}
+	quiet := &quietIfEmpty{}
+	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
+		quiet.Context = ctx
+		return kernel(quiet, args, out)
+	}
+}
+
+// quietIfEmpty does not count an empty field as dirty. It is how CSVExcelStorage and others give a missing value.
+type quietIfEmpty struct{ function.Context }
+
+func (q *quietIfEmpty) Dirty(problem string, input *vector.Vector, row int) {
+	if len(input.Bytes(row)) > 0 {
+		q.Context.Dirty(problem, input, row)
+	}
+}
+
+func (c casts) parser(from vector.Kind, to *vector.Type) function.Kernel {
 	toInt, toLong, toFloat := bytesToInt, bytesToLong, bytesToFloat
 	if from == vector.String {
 		toInt, toLong, toFloat = stringToInteger[int32], stringToInteger[int64], javalike.ParseFloat
