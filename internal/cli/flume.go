@@ -220,3 +220,9 @@ func runAvroClient(inv *Invocation, o flumeOptions) (err error) {
 	}
 	return client.Run(inv.Context)
 }
+
+// refuseOldFlume is `flume`, the command of the releases before 1.0.
+func refuseOldFlume(inv *Invocation) int {
+	return inv.Fail(diag.New(diag.Unsupported, "flume is the command of Flume 0.9, and sengi runs Flume 1's agents").
+		WithHint("Write the flow as a source, a channel and a sink, with an interceptor for each decorator. Then run: flume-ng agent -n NAME -f FILE"), 1)
+}

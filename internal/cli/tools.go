@@ -40,6 +40,7 @@ func tools() []tool {
 		{name: "sqoop", summary: "Move rows between a relational database and files or Hive", run: runSqoop},
 
 		{name: "flume-ng", summary: "Collect logs: flume-ng agent -n NAME -f FILE", run: runFlume},
+		{name: "flume", run: refuseOldFlume},
 
 		{name: "oozie", summary: "Run workflows and schedules: oozie job -run -config FILE, ...", run: runOozie},
 		{name: "oozied.sh", run: runOozieDaemon},
