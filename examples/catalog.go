@@ -10,5 +10,20 @@ func All() []Example {
 
 		{Name: "shop", Summary: "From web logs to a table of sales, with Flume, Sqoop, Pig, Hive and Oozie"},
 		{Name: "tweets", Summary: "Each of Jaql's operators, on JSON"},
+
+		{Name: "rivers", Summary: "HDFS's file commands, and a MapReduce job with a combiner", generate: rivers},
+		{Name: "members", Summary: "Hadoop 1's commands, and sessions in Grunt and the Hive shell", generate: members},
+		{Name: "members-java", Summary: "Compile and run a jar written for Hadoop 1", Needs: "Java", SetUp: "sengi java setup hadoop", generate: members},
+		{
+			Name: "members-report", Summary: "A report that reads Hive over JDBC", Needs: "Java", generate: members,
+			SetUp: "mvn dependency:copy -Dartifact=org.apache.hive:hive-jdbc:3.1.3:jar:standalone -DoutputDirectory=lib",
+		},
+		{Name: "ferries", Summary: "Averages, in Pig with Piggybank and in Streaming", Needs: "Python", generate: ferries},
+		{Name: "playlists", Summary: "From Avro through Pig to Voldemort, served as JSON", Needs: "curl", generate: playlists},
+		{Name: "greenhouse", Summary: "MLlib's regression, decision tree and recommender", generate: greenhouse},
+		{Name: "photos", Summary: "Bundle images with HIPI, query them in Pig, and find copies", generate: photos},
+		{Name: "wells", Summary: "Index, search and join shapes, with SpatialHadoop and Pigeon", generate: wells},
+		{Name: "chores", Summary: "Share work between processes through ZooKeeper", generate: chores},
+		{Name: "recipes", Summary: "Index JSON, and search it in Lucene's syntax", generate: recipes},
 	}
 }

@@ -1,0 +1,4 @@
+DROP TABLE IF EXISTS sengi_dues;
+CREATE TABLE sengi_dues (id INT, boat STRING, joined INT, owes INT)
+ROW FORMAT DELIMITED FIELDS TERMINATED BY ',';
+LOAD DATA LOCAL INPATH 'data/members.csv' INTO TABLE sengi_dues;
