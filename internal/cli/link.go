@@ -86,7 +86,9 @@ func makeLinks(dir, program string, names []string) error {
 			continue
 		}
 		temporary := link + "." + rand.Text()
-		if err := os.Symlink(program, temporary); err != nil {
+		if err := os.Symlink(program, temporary); err != nil && runtime.GOOS == "windows" {
+			return diag.From(err).WithHint("Windows makes symbolic links only in Developer Mode. Turn that on, or run each tool as in `sengi pig job.pig`.")
+		} else if err != nil {
 			return err
 		}
 		if err := os.Rename(temporary, link); err != nil {

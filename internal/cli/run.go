@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -49,7 +50,10 @@ func runScript(inv *Invocation) int {
 	if err != nil {
 		return inv.Fail(err, 1)
 	}
-	command.Env = command.Env.With(variables...)
+	if command.Env = command.Env.With(variables...); runtime.GOOS == "windows" {
+		// Git's and MSYS2's bash would otherwise rewrite an argument such as /user/alice as a Windows path.
+		command.Env = command.Env.With("MSYS_NO_PATHCONV=1", "MSYS2_ARG_CONV_EXCL=*")
+	}
 	if len(inv.Args) == 0 {
 		if err := prepareShell(inv, &command, install); err != nil {
 			return inv.Fail(err, exitCannotRun)

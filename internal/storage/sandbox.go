@@ -53,6 +53,9 @@ func (s *stores) openSandbox() (*disk, error) {
 		// If a file is in the way, the command that removes it must still run.
 		_ = sandbox.MkdirAll(dir)
 	}
+	if foldsNames(sandbox.tree) {
+		sandbox.tree = &exactTree{tree: sandbox.tree}
+	}
 	s.sandbox = sandbox
 	return sandbox, nil
 }

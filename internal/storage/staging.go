@@ -87,6 +87,9 @@ func (d *disk) stageIn(parent, target string, mode Mode) (*diskStaging, error) {
 }
 
 func (d *disk) begin(target string, mode Mode, stage func(string, Mode) (*diskStaging, error)) (Staging, error) {
+	if err := d.admit(target); err != nil {
+		return nil, d.failed("write to", target, err)
+	}
 	if d.exists(target) {
 		if mode == CreateNew {
 			return nil, d.failed("create", target, syscall.EEXIST)
@@ -151,6 +154,9 @@ func (d *disk) Put(target string, content io.Reader, replace bool) (err error) {
 
 // place returns the staged path of name, with its folders made.
 func (s *diskStaging) place(name string) (string, error) {
+	if err := s.disk.admit(path.Dir(path.Join(s.target, name))); s.mode == Append && err != nil {
+		return "", err
+	}
 	staged := path.Join(s.content(), name)
 	return staged, s.disk.mkdirAll(path.Dir(staged), func(string) error { return nil })
 }
@@ -304,7 +310,7 @@ func (s *diskStaging) merge(from, to string) error {
 			err = d.tree.Rename(source, target)
 		default:
 			err = d.renameNew(source, target)
-			for n := 1; errors.Is(err, fs.ErrExist); n++ {
+			for n := 1; errors.Is(err, fs.ErrExist) || errors.Is(err, errUnspellable); n++ {
 				target = path.Join(to, CopyName(entry.Name(), n))
 				err = d.renameNew(source, target)
 			}

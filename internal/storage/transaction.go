@@ -74,7 +74,7 @@ func (n *Namespace) CommitAll(commits []*Commit, note []byte, record func() erro
 		stagings, durable = append(stagings, s), durable || replaces
 		decided.Steps = append(decided.Steps, step{[]byte(s.disk.root), []byte(s.dir), []byte(s.target), s.mode, s.slot})
 	}
-	if err := cmp.Or(checkNesting(remotes), rescue(stagings)); err != nil {
+	if err := cmp.Or(checkNesting(remotes), admitTogether(stagings), rescue(stagings)); err != nil {
 		return err
 	}
 	if err := eachRemote(remotes, (*remoteStaging).prepare); err != nil {
