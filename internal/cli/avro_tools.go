@@ -40,7 +40,11 @@ type avroTool struct {
 }
 
 func runAvroTools(inv *Invocation) int {
-	if len(inv.Args) == 0 || slices.Contains(inv.Args, "--help") || inv.Args[0] == "-h" {
+	if slices.Contains(inv.Args, "--help") {
+		fmt.Fprintln(inv.Stdout, avroToolsUsage)
+		return 0
+	}
+	if len(inv.Args) == 0 {
 		fmt.Fprintln(inv.Stderr, avroToolsUsage)
 		return 1
 	}

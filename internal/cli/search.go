@@ -65,9 +65,13 @@ func runSearch(inv *Invocation) int {
 			run, args = command(inv, flags), args[1:]
 		}
 	}
+	if slices.Equal(args, []string{"-help"}) {
+		args = []string{"--help"}
+	}
 	args, err := parseFlags(flags, args)
 	if err == nil && *help {
 		fmt.Fprintln(inv.Stdout, searchUsage)
+		printOwnHelpPage(inv.Stdout, "sengi search")
 		return 0
 	} else if err == nil {
 		if err = run(args); err == nil {

@@ -15,12 +15,27 @@ const exitUsage = 2
 
 const introduction = `sengi runs Hadoop-era jobs unchanged, with no cluster.
 
+  sengi examples      lists the example jobs, and copies one out
   sengi run job.sh    runs a script that calls hadoop, hdfs, pig or hive
   sengi run           opens a shell that has those commands
   sengi pig job.pig   runs one tool`
 
 // runSengi runs sengi's own commands, and a tool that comes after sengi's flags.
 func runSengi(inv *Invocation) (code int) {
+	root := sengiCommand(inv, &code)
+	root.SetArgs(plainOwnOptions(root, inv.Args))
+	if command, err := root.ExecuteC(); err != nil {
+		message := diag.From(err)
+		if message.Hint == "" {
+			message = message.WithHint("See `%s --help`.", command.CommandPath())
+		}
+		return inv.Fail(message, exitUsage)
+	}
+	return code
+}
+
+// sengiCommand declares every command. The one that runs sets code.
+func sengiCommand(inv *Invocation, code *int) *cobra.Command {
 	root := &cobra.Command{
 		Use: "sengi", Long: introduction, Version: version(),
 		TraverseChildren: true, SilenceErrors: true, SilenceUsage: true,
@@ -40,7 +55,7 @@ func runSengi(inv *Invocation) (code int) {
 	flags.String("threads", "", "the `number` of workers (SENGI_THREADS)")
 	flags.String("memory", "", "the memory budget, a `size` such as 512MB (SENGI_MEMORY)")
 	flags.String("engine", "", "the `name` of the engine: local, spark or yarn (SENGI_ENGINE)")
-	flags.String("hive-version", "", "the Hive `release` to follow: 2.3 (SENGI_HIVE_VERSION)")
+	flags.String("hive-version", "", "the Hive `release` to follow: 2.3 or 3.1 (SENGI_HIVE_VERSION)")
 	flags.String("user", "", "the Hadoop user's `name` (HADOOP_USER_NAME)")
 
 	add := func(group string, command *cobra.Command, run func(*Invocation) int) {
@@ -52,7 +67,7 @@ func runSengi(inv *Invocation) (code int) {
 					inv.flags[strings.ReplaceAll(flag.Name, "-", "_")] = flag.Value.String()
 				}
 			})
-			code = run(inv)
+			*code = run(inv)
 		})
 		root.AddCommand(command)
 	}
@@ -68,17 +83,10 @@ func runSengi(inv *Invocation) (code int) {
 		add("own", command, run)
 	}
 
-	root.SetArgs(plainOwnOptions(root, inv.Args))
 	root.SetOut(inv.Stdout)
 	root.SetErr(inv.Stderr)
-	if command, err := root.ExecuteC(); err != nil {
-		message := diag.From(err)
-		if message.Hint == "" {
-			message = message.WithHint("See `%s --help`.", command.CommandPath())
-		}
-		return inv.Fail(message, exitUsage)
-	}
-	return code
+	addHelp(root, inv)
+	return root
 }
 
 // setRun gives run to a command, or to those under it that have none under them.
@@ -103,6 +111,9 @@ func plainOwnOptions(root *cobra.Command, args []string) []string {
 			return command.Flag(name)
 		}
 		args[i] = plainOption(args[i], func(option string) bool { return option == "--help" || option == "--version" || find(option) != nil })
+		if args[i] == "-help" {
+			args[i] = "--help"
+		}
 		if strings.HasPrefix(args[i], "-") {
 			if flag := find(args[i]); flag != nil && flag.NoOptDefVal == "" && !strings.Contains(args[i], "=") {
 				i++

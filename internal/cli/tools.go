@@ -94,7 +94,14 @@ func findTool(name string) (tool, bool) {
 }
 
 func (t tool) start(inv *Invocation, args []string) int {
+	launcher := "sengi "
+	if inv.Name == t.name {
+		launcher = ""
+	}
 	inv.Name, inv.Args = t.name, args
+	if code, answered := inv.answerHelp(launcher, func() int { return withSettings(inv, t.run) }); answered {
+		return code
+	}
 	if t.run == nil {
 		return inv.Fail(diag.New(diag.Unsupported, "this version of sengi has no %s", t.name).
 			WithHint("`sengi --help` lists the tools that it has."), 1)
