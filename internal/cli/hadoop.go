@@ -87,7 +87,7 @@ func runLauncher(inv *Invocation) int {
 		case command == "--loglevel" && len(args) > 1:
 			args = args[2:]
 		case command == "--config":
-			return inv.Fail(diag.New(diag.Unsupported, "%s --config", inv.Name).WithHint("sengi does not reach clusters. Set SENGI_FS or [mounts] instead."), 1)
+			return inv.Fail(diag.New(diag.Unsupported, "%s --config", inv.Name).WithHint("sengi reaches a cluster only by its own settings: SENGI_REMOTE, SENGI_HADOOP_CONF and SENGI_FS."), 1)
 		case command == "--help", command == "-help", command == "-h", command == "help":
 			fmt.Fprintln(inv.Stdout, usage)
 			return 0

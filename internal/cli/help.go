@@ -114,6 +114,9 @@ func helpRequest(name string, args []string) (words []string, word string) {
 // toolsWithSubcommands take `help [COMMAND]`. To any other, that word may name a script.
 const toolsWithSubcommands = "hadoop hdfs mapred yarn hbase sqoop flume-ng oozie mahout shadoop hipi voldemort avro-tools"
 
+// isLacked reports whether a tool is on the PATH only to be refused. Its help says what to use.
+func isLacked(name string) bool { return name == "hcat" || name == "flume" || name == "hibDownload.sh" }
+
 // helpExit is the original's exit code after its help, which is on standard output. It is 0 where the original has no help.
 func helpExit(words []string, word string) int {
 	switch name := words[0]; {
@@ -126,7 +129,7 @@ func helpExit(words []string, word string) int {
 	case name == "hive" && (word == "-H" || word == "-help"):
 		// The script answers --help, and leaves these to CliDriver.run.
 		return 2
-	case name == "hcat", name == "hibDownload.sh":
+	case isLacked(name):
 		// A script that probes for one of these must not take it to be there.
 		return 1
 	}

@@ -92,7 +92,7 @@ func TestEveryCommandHasHelp(t *testing.T) {
 			t.Errorf("%s --help needs a usage line and an example, which help.txt can give. It prints:\n%s", command, help)
 			continue
 		}
-		if !strings.Contains(shown[1], command) && command != "hcat" && command != "hibDownload.sh" {
+		if !strings.Contains(shown[1], command) && !isLacked(command) {
 			t.Errorf("%s --help has no example of that command:\n%s", command, shown[1])
 		}
 		examples = append(examples, shown[1])
