@@ -73,14 +73,24 @@ func atRest(command *cobra.Command, work func(inv *Invocation, file string) erro
 }
 
 // holdHome stops the services, keeps them from starting until release, and settles what killed jobs have left.
+// If a job is writing, it leaves them running.
 func holdHome(inv *Invocation) (release func(), err error) {
 	home := inv.Settings.Home
+	busy := diag.Errorf("a job is writing under %s", home).WithHint("Wait for it to end, or stop it.")
+	var servers []int
+	for _, name := range runningServices(inv) {
+		record, _ := daemon.Find(home, name)
+		servers = append(servers, record.PID)
+	}
+	if storage.Busy(home, servers...) {
+		return nil, busy
+	}
 	// An open shell would start its store again.
 	if release, err = daemon.Hold(inv.Context, home, stoppingOrder(inv)); err != nil {
 		return nil, err
 	}
 	if storage.Busy(home) {
-		err = diag.Errorf("a job is writing under %s", home).WithHint("Wait for it to end, or stop it.")
+		err = busy
 	} else {
 		err = inv.Storage.Repair()
 	}

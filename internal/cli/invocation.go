@@ -14,6 +14,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/progress"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -59,6 +60,11 @@ const (
 
 // Getenv returns a variable's value, or "".
 func (inv *Invocation) Getenv(name string) string { return process.Env(inv.Env).Get(name) }
+
+// withProgress is standard error, ready for a progress bar if it can show one.
+func (inv *Invocation) withProgress() io.Writer {
+	return progress.On(inv.Stderr, process.Unwatched(inv.Stdout), inv.Getenv("TERM"))
+}
 
 // Path makes a local file's name absolute.
 func (inv *Invocation) Path(name string) string {

@@ -85,6 +85,11 @@ func makeLinks(dir, program string, names []string) error {
 		if target, _ := os.Readlink(link); target == program {
 			continue
 		}
+		if err := os.Symlink(program, link); err == nil {
+			continue
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
 		temporary := link + "." + rand.Text()
 		if err := os.Symlink(program, temporary); err != nil && runtime.GOOS == "windows" {
 			return diag.From(err).WithHint("Windows makes symbolic links only in Developer Mode. Turn that on, or run each tool as in `sengi pig job.pig`.")

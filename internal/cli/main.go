@@ -40,10 +40,25 @@ func Main() int {
 	}
 	var onInterrupt atomic.Pointer[context.CancelFunc]
 	ctx := watchSignals(&onInterrupt)
-	code := Run(&Invocation{
+	inv := &Invocation{
 		Context: ctx, ownsProcess: true, onInterrupt: &onInterrupt, Name: strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), Args: os.Args[1:],
 		Env: os.Environ(), Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-	})
+	}
+	output := process.Watch(os.Stdout)
+	if !showsOnTerminal(os.Stdout) {
+		inv.Stdout = output
+	}
+	code := Run(inv)
+	switch err := output.Failure(); {
+	case errors.Is(err, syscall.EPIPE):
+		// A reader that has gone has lost nothing.
+		if code == 1 {
+			code = exitBrokenPipe
+		}
+	case err != nil && code == 0:
+		diag.Print(os.Stderr, diag.Errorf("the command's output is cut short: %w", err))
+		code = 1
+	}
 	if code != 0 && errors.Is(context.Cause(ctx), context.Canceled) {
 		// A shell stops its script only if the child itself dies of the Ctrl-C.
 		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(os.Interrupt) == nil {
@@ -113,6 +128,9 @@ func Run(inv *Invocation) (code int) {
 func withSettings(inv *Invocation, command func(*Invocation) int) int {
 	var err error
 	if inv.Settings, err = settings.Load(inv.sources()); err != nil {
+		return inv.Fail(err, 1)
+	}
+	if err := checkHomeFormat(inv.Settings.Home); err != nil {
 		return inv.Fail(err, 1)
 	}
 	if threads := inv.Settings.Threads; inv.ownsProcess && threads < runtime.GOMAXPROCS(0) {

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/progress"
 	"github.com/sengi-project/sengi/internal/session/hivesession"
 	"github.com/sengi-project/sengi/internal/tool/learn"
 )
@@ -14,7 +13,7 @@ import (
 func mlCommand() (*cobra.Command, func(*Invocation) int) {
 	command, run := learn.Command()
 	return command, func(inv *Invocation) int {
-		inv.Stderr = progress.On(inv.Stderr, inv.Stdout, inv.Getenv("TERM"))
+		inv.Stderr = inv.withProgress()
 		return withSettings(inv, func(inv *Invocation) int {
 			err := run(learn.Host{
 				Context: inv.Context, Settings: inv.Settings, Storage: inv.Storage, Stdout: inv.Stdout, Stderr: inv.Stderr,

@@ -2,19 +2,18 @@ package cli
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/state"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -71,7 +70,7 @@ func reset(inv *Invocation, yes bool) error {
 		return err
 	}
 	defer release()
-	if err := erase(home, ownsSandbox); err != nil {
+	if err := erase(inv, ownsSandbox); err != nil {
 		return err
 	}
 	fmt.Fprintln(inv.Stdout, "Erased.")
@@ -107,18 +106,30 @@ func confirm(inv *Invocation, question string) bool {
 	}
 }
 
-func erase(home settings.Home, sandbox bool) error {
-	system, err := home.MakeSystem()
-	if err != nil {
-		return err
-	}
+// erase takes each part out of use in one step, so that a kill leaves it whole or gone. The definitions go before their rows.
+func erase(inv *Invocation, sandbox bool) error {
+	home := inv.Settings.Home
+	parts := []string{state.Path(home), home.System("stores"), home.System("flume")}
 	if sandbox {
-		// One rename means that a kill cannot leave half a sandbox in use.
-		if err := os.Rename(home.Sandbox(), home.System(rand.Text())); err != nil {
+		parts = append(parts, home.Sandbox())
+	}
+	bin, noBin := inv.Storage.ScratchDir()
+	for _, part := range append(parts, home.System("attributes")) {
+		err := noBin
+		if err == nil {
+			err = os.Rename(part, filepath.Join(bin, filepath.Base(part)))
+		}
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+			// Erasing is the cure for that.
+			err = os.RemoveAll(part)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	entries, err := os.ReadDir(system)
+	// This empties the bin. The loop below tries again.
+	_ = inv.Storage.Close()
+	entries, err := os.ReadDir(home.System())
 	for _, entry := range entries {
 		// A script under `sengi run` still needs its commands, and the services are held by their locks.
 		if entry.Name() != installsDir && entry.Name() != daemon.Folder {

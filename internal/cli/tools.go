@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/progress"
 )
 
 // tool is one of the Hadoop ecosystem's programs.
@@ -106,7 +105,7 @@ func (t tool) start(inv *Invocation, args []string) int {
 		return inv.Fail(diag.New(diag.Unsupported, "this version of sengi has no %s", t.name).
 			WithHint("`sengi --help` lists the tools that it has."), 1)
 	}
-	inv.Stderr = progress.On(inv.Stderr, inv.Stdout, inv.Getenv("TERM"))
+	inv.Stderr = inv.withProgress()
 	return withSettings(inv, func(inv *Invocation) int {
 		if err := inv.hideClusterClient(); err != nil {
 			return inv.Fail(err, 1)

@@ -136,7 +136,8 @@ func appendToFile(c *call, args []string) error {
 		return pathError(target.shown, isDirectory)
 	}
 	produce := func(w io.Writer) error { _, err := io.Copy(w, c.Stdin); return err }
-	if isStdin := slices.ContainsFunc(names, meansStdin); isStdin && len(names) > 1 {
+	isStdin := slices.ContainsFunc(names, meansStdin)
+	if isStdin && len(names) > 1 {
 		return diag.Errorf("stdin (-) must be the sole input argument when present")
 	} else if !isStdin {
 		sources, err := c.files(names, c.local)
@@ -148,6 +149,9 @@ func appendToFile(c *call, args []string) error {
 	return c.produced(produce, func(content io.Reader) error {
 		if !target.exists {
 			return c.write(target, content)
+		}
+		if !isStdin {
+			content = storage.Repeatable{Reader: content}
 		}
 		return c.Storage.Append(target.URI, content)
 	})

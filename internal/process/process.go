@@ -104,6 +104,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	if refusal, forbidden := ctx.Value(forbiddenKey{}).(error); forbidden {
 		return 0, refusal
 	}
+	c.Stdout, c.Stderr = Unwatched(c.Stdout), Unwatched(c.Stderr)
 	child := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	// A nil Env would mean this process's own.
 	child.Env = append([]string{}, c.Env...)
@@ -154,7 +155,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 // and the exit status are the program's own. Where it cannot, on Windows or with
 // streams other than this process's, it is Run.
 func (c Command) Become(ctx context.Context) (int, error) {
-	if runtime.GOOS == "windows" || c.Stdin != io.Reader(os.Stdin) || c.Stdout != io.Writer(os.Stdout) || c.Stderr != io.Writer(os.Stderr) {
+	if runtime.GOOS == "windows" || c.Stdin != io.Reader(os.Stdin) || Unwatched(c.Stdout) != io.Writer(os.Stdout) || c.Stderr != io.Writer(os.Stderr) {
 		return c.Run(ctx)
 	}
 	if err := os.Chdir(c.Dir); err != nil {
@@ -165,7 +166,7 @@ func (c Command) Become(ctx context.Context) (int, error) {
 
 // Shared returns a stream that several programs and goroutines may write at once.
 func Shared(to io.Writer) io.Writer {
-	if _, isFile := progress.Off(to).(*os.File); isFile {
+	if _, isFile := progress.Off(Unwatched(to)).(*os.File); isFile {
 		return to
 	}
 	return &sharedWriter{to: to}

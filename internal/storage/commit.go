@@ -244,12 +244,16 @@ func (c *Commit) publish() error {
 		return c.explain(err)
 	}
 	if err != nil {
-		// A job that looked failed would be run again, and append its rows twice.
-		diag.Print(c.namespace.notices, diag.New(diag.Warning, "the output is in place, but then: %w", err))
+		c.namespace.warnInPlace(err)
 		return nil
 	}
 	c.namespace.removeSources(sources)
 	return nil
+}
+
+// warnInPlace is for a failure after the output shows. A job that looked failed would be run again, and append its rows twice.
+func (n *Namespace) warnInPlace(err error) {
+	diag.Print(n.notices, diag.New(diag.Warning, "the output is in place, but then: %w", err))
 }
 
 func (n *Namespace) removeSources(sources []string) {

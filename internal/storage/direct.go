@@ -76,7 +76,7 @@ func (c *Commit) Divert() (finish func(commit bool) error, err error) {
 		c.namespace.diverted.Delete(c.target)
 		// Publishing gives the files their records afresh.
 		_ = s.disk.records.removed(s.dir)
-		commit = commit && s.disk.exists(s.content())
+		commit = commit && !s.disk.lacks(s.content())
 		if !isDisk {
 			if commit {
 				err = c.copyContent(s)

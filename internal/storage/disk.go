@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/sengi-project/sengi/internal/diag"
 )
 
 // reservedPrefix starts the names of sengi's own files among users' data.
@@ -64,6 +66,12 @@ func (d *disk) entry(path string, info fs.FileInfo) Entry {
 func (d *disk) exists(path string) bool {
 	_, err := d.tree.Lstat(path)
 	return err == nil
+}
+
+// lacks is not quite the opposite of exists: neither holds if the disk does not answer.
+func (d *disk) lacks(path string) bool {
+	_, err := d.tree.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // Stat describes a link that leads nowhere, or out of the sandbox, as a file.
@@ -169,8 +177,26 @@ func (d *disk) edit(verb, path string, flag int, change func(*os.File) error) er
 }
 
 func (d *disk) Append(path string, content io.Reader) error {
-	return d.edit("append to", path, os.O_APPEND, func(file *os.File) error { _, err := io.Copy(file, content); return err })
+	return d.edit("append to", path, os.O_APPEND, func(file *os.File) error {
+		if _, repeatable := content.(Repeatable); !repeatable {
+			_, err := io.Copy(file, content)
+			return err
+		}
+		before, err := file.Seek(0, io.SeekEnd)
+		if err != nil {
+			return err
+		}
+		added, err := io.Copy(file, content)
+		// What another process has appended meanwhile must stay.
+		if now, _ := file.Seek(0, io.SeekEnd); err != nil && added > 0 && now == before+added {
+			_ = file.Truncate(before)
+		}
+		return err
+	})
 }
+
+// Repeatable is content that can be read again. If an Append of it fails on a disk, the part that was added is taken back.
+type Repeatable struct{ io.Reader }
 
 func (d *disk) Create(path string) (io.WriteCloser, error) {
 	file, err := d.tree.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
@@ -223,9 +249,32 @@ func (d *disk) mkdirAll(dir string, made func(dir string) error) error {
 	return made(dir)
 }
 
-func (d *disk) Rename(from, to string) error {
-	if err := d.renameNew(from, to); err != nil {
+func (d *disk) Rename(from, to string) (err error) {
+	recorded := d.records.has(from)
+	if recorded {
+		err = d.run.note(journalEntry{Moving: &move{[]byte(from), []byte(to)}})
+	}
+	if err == nil {
+		err = d.renameNew(from, to)
+	}
+	if err != nil {
 		return d.failed("rename "+d.root+from+" to", to, err)
+	}
+	if err = d.records.renamed(from, to); err != nil && recorded {
+		return diag.Errorf("cannot move the owners and modes of %s: %w", d.root+to, err).
+			WithHint("The new data is safe. Once the cause is gone, the next command moves them.")
+	}
+	return err
+}
+
+// move is a rename in the sandbox that records must follow.
+type move struct{ From, To []byte }
+
+// follow moves the records if only the files have moved.
+func (d *disk) follow(m *move) error {
+	from, to := string(m.From), string(m.To)
+	if !d.lacks(from) || !d.records.has(from) || !d.exists(to) {
+		return nil
 	}
 	return d.records.renamed(from, to)
 }
@@ -248,8 +297,8 @@ func (d *disk) renameNew(from, to string) error {
 		return err
 	}
 	defer unlock()
-	if d.exists(to) {
-		return syscall.EEXIST
+	if _, err := d.tree.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
+		return cmp.Or(err, error(syscall.EEXIST))
 	}
 	return d.tree.Rename(from, to)
 }

@@ -31,8 +31,5 @@ func (s *stores) Receipt(name string) (text string, found bool, err error) {
 
 // SetReceipt changes one apart from any transaction.
 func (s *stores) SetReceipt(name, text string) error {
-	if err := s.putRecord(receiptsDir, name, []byte(text)); err != nil {
-		return err
-	}
-	return SyncLocal(s.settings.Home.System(receiptsDir))
+	return s.putRecord(receiptsDir, name, []byte(text))
 }

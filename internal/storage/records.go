@@ -19,6 +19,8 @@ type records interface {
 	created(path string) error
 	// inherits reports whether what is created in a folder, at any depth, needs records of its own.
 	inherits(dir string) bool
+	// has reports whether a path, or anything below it, has records that a rename must move.
+	has(path string) bool
 	renamed(from, to string) error
 	removed(path string) error
 }
@@ -72,11 +74,7 @@ func (r sandboxRecords) write(path string, saved record) error {
 		return err
 	}
 	name := filepath.Join(r.mirror(path), reservedPrefix)
-	temporary := name + rand.Text()
-	if err := os.WriteFile(temporary, text, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(temporary, name)
+	return replace(name, name+rand.Text(), 0o666, false, writing(text))
 }
 
 func (r sandboxRecords) get(path string, info fs.FileInfo) (Attributes, error) {
@@ -125,11 +123,16 @@ func (r sandboxRecords) inherits(dir string) bool {
 	return err != nil || r.handsOn(parent)
 }
 
+func (r sandboxRecords) has(path string) bool {
+	_, err := os.Stat(r.mirror(path))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func (r sandboxRecords) renamed(from, to string) error {
 	if err := r.removed(to); err != nil {
 		return err
 	}
-	if _, err := os.Stat(r.mirror(from)); errors.Is(err, fs.ErrNotExist) {
+	if !r.has(from) {
 		return nil
 	}
 	if err := os.MkdirAll(r.mirror(path.Dir(to)), 0o700); err != nil {
@@ -170,6 +173,7 @@ func (r hostRecords) set(path string, info fs.FileInfo, to Attributes) error {
 }
 
 func (hostRecords) inherits(string) bool         { return false }
+func (hostRecords) has(string) bool              { return false }
 func (hostRecords) created(string) error         { return nil }
 func (hostRecords) renamed(string, string) error { return nil }
 func (hostRecords) removed(string) error         { return nil }

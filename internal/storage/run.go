@@ -9,6 +9,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -35,6 +38,8 @@ type journalEntry struct {
 	Root, Dir, Target []byte `json:",omitempty"`
 	// Remote stands in their place for a cluster or bucket.
 	Remote *Stage `json:",omitempty"`
+	// Moving is written before a rename.
+	Moving *move `json:",omitempty"`
 	// Decided starts a transaction. Closed is the id of one that has ended, or the Dir of a Remote that is gone.
 	Decided *decision `json:",omitempty"`
 	Closed  string    `json:",omitempty"`
@@ -60,7 +65,7 @@ func (r *run) start() error {
 		return err
 	}
 	defer unlock()
-	id := rand.Text()
+	id := rand.Text() + "-" + strconv.Itoa(os.Getpid())
 	lock := flock.New(filepath.Join(dir, id))
 	if err := lock.Lock(); err != nil {
 		return r.home.Unusable(err)
@@ -172,6 +177,7 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 	}
 	failures := []error{os.RemoveAll(s.settings.Home.System(scratchDir, id))}
 	var staged []journalEntry
+	var moves []*move
 	open, remote := map[string]*decision{}, map[string]*Stage{}
 	for line := range bytes.Lines(journal) {
 		var entry journalEntry
@@ -183,11 +189,21 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 		case entry.Closed != "":
 			delete(open, entry.Closed)
 			delete(remote, entry.Closed)
+		case entry.Moving != nil:
+			moves = append(moves, entry.Moving)
 		case entry.Remote != nil:
 			remote[entry.Remote.Dir] = entry.Remote
 		case isStagingDir(string(entry.Dir)):
 			staged = append(staged, entry)
 		}
+	}
+	// A rename that failed, as to a name that was taken, comes before the one that took place.
+	for _, m := range slices.Backward(moves) {
+		sandbox, err := s.openSandbox()
+		if err == nil {
+			err = sandbox.follow(m)
+		}
+		failures = append(failures, err)
 	}
 	for id, decided := range open {
 		// Completing it again after later statements would undo those.
@@ -237,10 +253,13 @@ func closeDecision(journal, id string) error {
 	return errors.Join(appendEntry(file, journalEntry{Closed: id}), file.Close())
 }
 
-// Busy reports whether a live process is writing through this home.
-func Busy(home settings.Home) bool {
+// Busy reports whether a live process, other than those with the given ids, is writing through this home.
+func Busy(home settings.Home, but ...int) bool {
 	journals, _ := os.ReadDir(home.System(runsDir))
 	for _, journal := range journals {
+		if slices.ContainsFunc(but, func(pid int) bool { return strings.HasSuffix(journal.Name(), "-"+strconv.Itoa(pid)) }) {
+			continue
+		}
 		lock := flock.New(home.System(runsDir, journal.Name()), flock.SetFlag(os.O_RDWR))
 		free, err := lock.TryLock()
 		lock.Close()

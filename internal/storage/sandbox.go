@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -22,12 +23,21 @@ func createSandbox(home settings.Home) error {
 	if err := os.MkdirAll(string(home), 0o700); err != nil {
 		return err
 	}
-	if err := os.Mkdir(home.Sandbox(), 0o777); errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
+	// It never shows without its mark. Processes that start together share the draft.
+	draft := filepath.Join(string(home), sandboxMark)
+	err := os.MkdirAll(draft, 0o700)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(draft, sandboxMark), nil, 0o666)
 	}
-	return os.WriteFile(filepath.Join(home.Sandbox(), sandboxMark), nil, 0o666)
+	if err == nil {
+		err = os.Rename(draft, home.Sandbox())
+	}
+	if _, missing := os.Lstat(home.Sandbox()); missing != nil {
+		return cmp.Or(err, missing)
+	}
+	// Another process may be in it, and then removes it itself.
+	_ = os.RemoveAll(draft)
+	return nil
 }
 
 // openSandbox creates the sandbox on first use.

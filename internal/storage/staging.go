@@ -139,7 +139,7 @@ func (d *disk) Put(target string, content io.Reader, replace bool) (err error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if !replace || !d.exists(target) {
+	if !replace || d.lacks(target) {
 		_, err := s.Publish(false)
 		return err
 	}

@@ -228,13 +228,13 @@ func (s *diskStaging) finish() (err error) {
 	d := s.disk
 	defer func() { err = d.failed("write", s.target, err) }()
 	switch {
-	case !d.exists(s.content()):
+	case d.lacks(s.content()):
 		return nil
 	case s.mode == Append:
 		return s.merge(s.content(), s.target)
-	case !d.exists(s.target):
+	case d.lacks(s.target):
 		err = d.MkdirAll(path.Dir(s.target))
-	case !d.exists(s.old()):
+	case d.lacks(s.old()):
 		err = d.tree.Rename(s.target, s.old())
 	}
 	if err == nil {
@@ -243,7 +243,7 @@ func (s *diskStaging) finish() (err error) {
 	if err != nil {
 		return err
 	}
-	if !d.exists(s.old()) {
+	if d.lacks(s.old()) {
 		return d.createdTree(s.target)
 	}
 	oldNames, err := d.names(s.old())
@@ -288,11 +288,7 @@ func (s *stores) putRecord(folder, name string, content []byte) error {
 	if _, err := s.settings.Home.MakeSystem(folder); err != nil {
 		return err
 	}
-	hidden := s.settings.Home.System(folder, "."+path.Base(name))
-	if err := errors.Join(os.WriteFile(hidden, content, 0o666), SyncLocal(hidden)); err != nil {
-		return err
-	}
-	return os.Rename(hidden, s.settings.Home.System(folder, path.Base(name)))
+	return ReplaceContent(s.settings.Home.System(folder, path.Base(name)), content, 0o666, true)
 }
 
 // Settle gives record the note of each transaction that ended between its decision and its records. A note may

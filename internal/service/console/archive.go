@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/history"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 const archiveFormat = 1
@@ -51,7 +52,7 @@ func (a archive) save(r *run) {
 	}
 	text, err := json.Marshal(kept)
 	if err == nil {
-		err = os.WriteFile(a.path(r.id), text, 0o600)
+		err = storage.ReplaceContent(a.path(r.id), text, 0o600, false)
 	}
 	if err != nil {
 		fmt.Fprintf(a.log, "%s: cannot keep the history: %v\n", Name, err)

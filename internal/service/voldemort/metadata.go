@@ -43,6 +43,11 @@ func (m metadata) get(key []byte) ([]store.Versioned, error) {
 		value = []byte("NORMAL_SERVER")
 	default:
 		definition, ok := m.definition(name)
+		if !ok && voldemort.CheckName(name) == nil {
+			if _, _, err := voldemort.PushedDefinition(m.home, name); err != nil {
+				return nil, err
+			}
+		}
 		if !ok {
 			return nil, &voldemort.Failure{Code: voldemort.CodeNoSuchStore, Message: fmt.Sprintf("Store %.200s does not exist on node %d", name, nodeID)}
 		}

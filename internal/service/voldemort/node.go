@@ -95,7 +95,7 @@ func (n *node) use(name string, act func(source) error) error {
 func (n *node) definition(name string) (voldemort.Definition, bool) {
 	definition, ok := n.config.Store(name)
 	if !ok && voldemort.CheckName(name) == nil {
-		// A damaged table defines nothing. A push or a rollback names the fault.
+		// A damaged table defines nothing. A client that asks for its definition is told why.
 		definition, ok, _ = voldemort.PushedDefinition(n.home, name)
 	}
 	return definition, ok

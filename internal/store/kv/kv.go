@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -44,6 +45,7 @@ type DB struct {
 	*pebble.DB
 	lock *flock.Flock
 	lazy *lazyFS
+	disk *failingFS
 }
 
 const formatPrefix = "format-"
@@ -80,15 +82,22 @@ func (db *DB) open(dir string, options Options) error {
 		}
 	}
 	tuned := tuning(options)
-	if options.LazySync {
-		db.lazy = &lazyFS{FS: vfs.Default}
+	db.disk = &failingFS{FS: vfs.Default, log: logger{options.Name, options.Log}, failures: make(chan error, 1)}
+	if tuned.FS, tuned.EventListener = db.disk, db.disk.listener(); options.LazySync {
+		db.lazy = &lazyFS{FS: db.disk}
 		tuned.FS = db.lazy
 	}
-	if db.DB, err = pebble.Open(filepath.Join(dir, data), tuned); err != nil {
-		return diag.New(diag.BadData, "cannot open the %s store in %s: %w", options.Name, dir, err).
-			WithHint("Restore that folder from a copy, or remove it to start with an empty store.")
+	db.DB, err = pebble.Open(filepath.Join(dir, data), tuned)
+	switch {
+	case err == nil:
+		db.disk.opened.Store(true)
+		return nil
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EIO), errors.Is(err, os.ErrPermission):
+		// Nothing says that the data is damaged.
+		return diag.Errorf("cannot open the %s store in %s: %w", options.Name, dir, err)
 	}
-	return nil
+	return diag.New(diag.BadData, "cannot open the %s store in %s: %w", options.Name, dir, err).
+		WithHint("Restore that folder from a copy, or remove it to start with an empty store.")
 }
 
 func tuning(options Options) *pebble.Options {
@@ -124,7 +133,20 @@ func (db *DB) Sync() error {
 // Close writes out recent changes, so that the next Open has no log to replay.
 // Every iterator and snapshot must be closed first.
 func (db *DB) Close() error {
-	return errors.Join(db.Flush(), db.DB.Close(), db.lock.Close())
+	db.disk.closing.Store(true)
+	select {
+	case <-db.disk.failures:
+	default:
+	}
+	flushed, err := db.AsyncFlush()
+	if err == nil {
+		select {
+		case <-flushed:
+		case <-db.disk.failures:
+			// The changes stay in the log.
+		}
+	}
+	return errors.Join(err, db.DB.Close(), db.lock.Close())
 }
 
 type logger struct {
@@ -142,7 +164,7 @@ func (l logger) Errorf(format string, args ...any) {
 
 // Fatalf must not return: Pebble calls it when it cannot write its log, as on a full disk.
 func (l logger) Fatalf(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "error: the %s store cannot go on: %s\n  Acknowledged writes are kept. Check the disk that holds SENGI_HOME.\n",
+	fmt.Fprintf(os.Stderr, "error: the %s store cannot go on: %s\n  Check that the disk that holds SENGI_HOME works and has free space. Acknowledged writes are kept.\n",
 		l.name, fmt.Sprintf(format, args...))
 	os.Exit(1)
 }

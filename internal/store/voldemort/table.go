@@ -121,10 +121,24 @@ func OpenTable(path string) (*Table, error) {
 	}
 	t := &Table{file: file}
 	if !t.readSummary() {
-		file.Close()
+		defer file.Close()
+		if t.hasOtherFormat() {
+			return nil, diag.New(diag.Unsupported, "%s has a format that this sengi does not read", path).WithHint("Use the newer sengi that wrote it.")
+		}
 		return nil, t.damaged()
 	}
 	return t, nil
+}
+
+// hasOtherFormat goes by the magic's last byte, which is the version.
+func (t *Table) hasOtherFormat() bool {
+	const last = len(tableMagic) - 1
+	var magic [len(tableMagic)]byte
+	_, err := t.file.Seek(-int64(len(magic)), io.SeekEnd)
+	if err == nil {
+		_, err = io.ReadFull(t.file, magic[:])
+	}
+	return err == nil && string(magic[:last]) == tableMagic[:last] && magic[last] != tableMagic[last]
 }
 
 func (t *Table) readSummary() bool {

@@ -38,7 +38,7 @@ func isSetting(name string) bool { return name == top.Config() || name == top.Ac
 // isPassing reports whether something in the system folder belongs to running processes or to a login, or is made again
 // when it is needed. All else is data, so that a new kind of record is saved without being named here.
 func isPassing(name string) bool {
-	passing := []string{"flume-status-1", "hbase-conf", "history", "installs", "java", "locks", "runs", "scratch", "secret", "services", "yarn"}
+	passing := []string{"flume-status-1", "format", "hbase-conf", "history", "installs", "java", "locks", "runs", "scratch", "secret", "services", "yarn"}
 	return slices.Contains(passing, name) || strings.HasSuffix(name, ".lock")
 }
 

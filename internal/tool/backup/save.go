@@ -4,8 +4,8 @@ import (
 	"archive/tar"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/zeebo/xxh3"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
@@ -33,7 +34,10 @@ func Save(ctx context.Context, home settings.Home, target string) (summary Summa
 	if len(members) == 0 {
 		return summary, diag.Errorf("%s holds none of sengi's data", home).WithHint("Check SENGI_HOME: `sengi doctor` shows where it comes from.")
 	}
-	scratch := filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+"."+rand.Text()+".part")
+	// Machines may share the folder. Without a name, only the home tells them apart.
+	host, _ := os.Hostname()
+	// A home's backups take turns, so each clears away what a killed one left in the folder.
+	scratch := filepath.Join(filepath.Dir(target), fmt.Sprintf(".sengi-backup-%016x.part", xxh3.HashString(host+":"+string(home))))
 	return summary, storage.ReplaceFile(target, scratch, func(file *os.File) error {
 		if summary, err = write(ctx, file, home, members); err != nil {
 			return err

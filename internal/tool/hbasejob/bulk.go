@@ -13,7 +13,10 @@ import (
 )
 
 // bulkMagic starts a bulk file, in which staged mutations follow. It stands in for HFiles, and ends in its version.
-const bulkMagic = "sengi-hbase-bulk-1\n"
+const (
+	bulkName  = "sengi-hbase-bulk-"
+	bulkMagic = bulkName + "1\n"
+)
 
 func writeBulkFile(commit *storage.Commit, fill func(io.Writer) error) error {
 	file, err := commit.Create("part-r-00000")
@@ -78,7 +81,9 @@ func (j *job) readBulkFile(uri string, read func(io.Reader) error) error {
 	}
 	defer file.Close()
 	from, magic := io.NewSectionReader(file, 0, file.Size()), make([]byte, len(bulkMagic))
-	if _, err := io.ReadFull(from, magic); err != nil || string(magic) != bulkMagic {
+	if _, err := io.ReadFull(from, magic); string(magic) != bulkMagic && strings.HasPrefix(string(magic), bulkName) {
+		return diag.New(diag.Unsupported, "%s has a format that this sengi does not read", uri).WithHint("Use the newer sengi that wrote it.")
+	} else if err != nil || string(magic) != bulkMagic {
 		return diag.New(diag.Unsupported, "%s was not written by sengi's importtsv.bulk.output, and sengi reads no HFiles", uri).
 			WithHint("To bring a table from a cluster, use export there and import here.")
 	}

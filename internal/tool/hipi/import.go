@@ -56,7 +56,9 @@ func (inv *invocation) importFolder() error {
 	data.CloseWithError(err)
 	err = cmp.Or(<-written, err)
 	if c.warn(leftOut); err == nil {
-		err = inv.Storage.Put(bundle, bytes.NewReader(index), force)
+		if err = inv.Storage.Put(bundle, bytes.NewReader(index), force); err != nil {
+			err = diag.From(err).WithHint("The new data is safe in %s%s, but lacks its index. Import again with -f.", bundle, hib.DataSuffix)
+		}
 	}
 	if err != nil {
 		return err

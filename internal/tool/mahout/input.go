@@ -83,7 +83,9 @@ func (j *job) withSequence(input format.Input, use func(container.File, containe
 	}
 	defer opened.Close()
 	file := container.File{Input: input, ReaderAt: opened}
-	if start, _ := file.Read(nil, 0, min(3, file.Size)); string(start) != "SEQ" {
+	if start, err := file.Read(nil, 0, min(3, file.Size)); err != nil {
+		return diag.Locate(err, diag.Position{File: input.URI})
+	} else if string(start) != "SEQ" {
 		return diag.New(diag.BadData, "%s is not a SequenceFile", input.URI).
 			WithHint("`mahout seqdirectory` turns text files into one, and `mahout seq2sparse` makes vectors of that.")
 	}

@@ -86,7 +86,7 @@ func (r *report) add(name string, result outcome, err error) {
 		return
 	} else if err != nil {
 		problem := diag.From(err)
-		r.failed = append(r.failed, name+": "+problem.Message+strings.TrimSuffix("\n"+problem.Hint, "\n"))
+		r.failed = append(r.failed, name+": "+problem.Message+strings.TrimRight("\n"+problem.NextSteps(), "\n"))
 		fmt.Fprintf(r.out, "%-11s %s\n", "NOT MOVED", name)
 		return
 	}

@@ -1,7 +1,6 @@
 package spatial
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -55,24 +54,12 @@ func (j *job) optionalTarget(inputs ...*dataset) (*target, error) {
 	return j.target(inputs...)
 }
 
-// replacing has write make a file or a folder. No commit swaps one for the other, so then the new is made beside the old.
+// replacing has write make a file or a folder. The old output may be the other of the two.
 func (t *target) replacing(isFolder bool, write func(uri string, replace bool) error) error {
 	if t.old == nil || t.old.IsDir == isFolder {
 		return write(t.uri, t.old != nil)
 	}
-	beside := storage.Join(storage.Parent(t.uri), "_"+t.old.Name()+"."+rand.Text())
-	t.storage.FlushCommits()
-	err := write(beside, false)
-	if err == nil && !isFolder {
-		err = t.storage.Sync(beside)
-	}
-	if err == nil {
-		err = t.storage.Remove(t.uri)
-	}
-	if err != nil {
-		return err
-	}
-	return t.storage.Rename(beside, t.uri)
+	return t.storage.Supplant(t.uri, func(uri string) error { return write(uri, false) })
 }
 
 // file makes the target one file. A nil target has write run with no writer.

@@ -3,6 +3,7 @@ package sqoop
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -18,8 +19,10 @@ import (
 )
 
 // withState opens the file of sengi's records.
-func (r *run) withState(use func(*sql.DB) error) error {
-	db, err := state.Open(r.ctx, r.Settings.Home)
+func (r *run) withState(use func(*sql.DB) error) error { return r.withStateUntil(r.ctx, use) }
+
+func (r *run) withStateUntil(ctx context.Context, use func(*sql.DB) error) error {
+	db, err := state.Open(ctx, r.Settings.Home)
 	if err != nil {
 		return err
 	}
@@ -28,13 +31,13 @@ func (r *run) withState(use func(*sql.DB) error) error {
 }
 
 // saveClass notes a record under its class's name, where Sqoop would leave a jar.
-func (r *run) saveClass(rec *record) error {
+func (r *run) saveClass(ctx context.Context, rec *record) error {
 	encoded, err := json.Marshal(rec)
 	if err != nil {
 		return err
 	}
-	return r.withState(func(db *sql.DB) error {
-		_, err := db.ExecContext(r.ctx, `INSERT INTO sqoop_classes VALUES (?, ?)
+	return r.withStateUntil(ctx, func(db *sql.DB) error {
+		_, err := db.ExecContext(ctx, `INSERT INTO sqoop_classes VALUES (?, ?)
 			ON CONFLICT DO UPDATE SET record = excluded.record WHERE record <> excluded.record`, rec.Class, encoded)
 		return err
 	})
@@ -48,7 +51,7 @@ func (r *run) codegen() error {
 	defer conn.Close()
 	t, err := r.newTransfer(conn, r.get("table"))
 	if err == nil {
-		err = r.saveClass(t.record)
+		err = r.saveClass(r.ctx, t.record)
 	}
 	if err == nil {
 		r.say("No Java is generated. sqoop merge --class-name %s knows the columns.", t.Class)

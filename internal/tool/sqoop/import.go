@@ -167,7 +167,9 @@ func (r *run) importTable(conn *jdbc.Conn, table string) error {
 	}
 	if err == nil && r.receipt != "" && lastValue != "" {
 		// A destination that is not made of files has not set it.
-		err = files.SetReceipt(r.receipt, lastValue)
+		if stored, _, _ := files.Receipt(r.receipt); stored != lastValue {
+			err = files.SetReceipt(r.receipt, lastValue)
+		}
 	}
 	if err != nil {
 		return err
@@ -176,7 +178,8 @@ func (r *run) importTable(conn *jdbc.Conn, table string) error {
 	if lastValue != "" && r.receipt == "" {
 		r.say("The next import of new rows takes:\n --incremental %s\n  --check-column %s\n  --last-value %s", r.get("incremental"), r.get("check-column"), lastValue)
 	}
-	if err := r.saveClass(t.record); err != nil {
+	// It is too late for Ctrl-C.
+	if err := r.saveClass(context.WithoutCancel(r.ctx), t.record); err != nil {
 		r.warnf("the import is complete, but its columns are not noted for sqoop merge: %w", err)
 	}
 	return nil

@@ -225,13 +225,30 @@ func (c *Config) readCluster(source *diag.Source, notes io.Writer) error {
 
 func configPath(home settings.Home) string { return home.System("stores", "voldemort-1.json") }
 
+// checkFormat keeps the stock configuration from standing in for one that a later release saved.
+func checkFormat(home settings.Home) error {
+	names, _ := fs.Glob(os.DirFS(home.System("stores")), "voldemort-*.json")
+	for _, name := range names {
+		if path := home.System("stores", name); path != configPath(home) {
+			return diag.New(diag.Unsupported, "%s has a format that this sengi does not read", path).WithHint("Use the newer sengi that wrote it.")
+		}
+	}
+	return nil
+}
+
 // Save keeps the configuration for later servers and pushes.
 func (c Config) Save(home settings.Home) error {
+	if err := checkFormat(home); err != nil {
+		return err
+	}
 	return storage.ReplaceFile(configPath(home), fmt.Sprint(configPath(home), ".", os.Getpid()), func(file *os.File) error { return json.NewEncoder(file).Encode(c) })
 }
 
 // SavedConfig is the last one saved, or else the stock one.
 func SavedConfig(home settings.Home) (Config, error) {
+	if err := checkFormat(home); err != nil {
+		return Config{}, err
+	}
 	text, err := os.ReadFile(configPath(home))
 	if errors.Is(err, fs.ErrNotExist) {
 		return stock(), nil

@@ -39,6 +39,10 @@ func (p Push) Run(ctx context.Context, files *storage.Namespace, home settings.H
 		return 0, 0, err
 	}
 	defer unlock()
+	// A damaged version may be pushed over, but not one that a later release wrote.
+	if _, _, err := PushedDefinition(home, p.Store); err != nil && diag.From(err).Kind == diag.Unsupported {
+		return 0, 0, err
+	}
 	definition, err := p.definition(home)
 	if err != nil {
 		return 0, 0, err

@@ -3,12 +3,9 @@ package descriptor
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
-	"errors"
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/codec"
@@ -39,8 +36,7 @@ func putFile(files *storage.Namespace, location string, isText bool, produce fun
 	})
 }
 
-// replace has build make a folder or a file at a location. If that holds the other of the two, which no commit
-// replaces, the new data is finished beside it under a hidden name before the old is moved away.
+// replace has build make a folder or a file at a location, which may hold the other of the two.
 func replace(files *storage.Namespace, location string, asFolder bool, build func(name string) error) error {
 	old, missing := files.Stat(location)
 	if missing != nil || old.IsDir == asFolder {
@@ -60,28 +56,5 @@ func replace(files *storage.Namespace, location string, asFolder bool, build fun
 			return diag.Errorf("%s is a folder, and not a job's output: it holds %s", old.URI, entries[other].Name()).WithHint("Choose another name, or delete it first.")
 		}
 	}
-	hidden := storage.Join(storage.Parent(old.URI), "."+old.Name()+"."+strings.ToLower(rand.Text()[:8]))
-	fresh, retired := hidden+".new", hidden+".old"
-	if err := build(fresh); err != nil {
-		return err
-	}
-	err := syncAll(files, fresh)
-	if err == nil {
-		err = files.Rename(old.URI, retired)
-	}
-	if err != nil {
-		return errors.Join(err, files.Remove(fresh))
-	}
-	if err := files.Rename(fresh, old.URI); err != nil {
-		return errors.Join(err, files.Rename(retired, old.URI), files.Remove(fresh))
-	}
-	return files.Remove(retired)
-}
-
-func syncAll(files *storage.Namespace, name string) error {
-	entries, err := files.Inputs(name, storage.InputOptions{Literal: true})
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = files.Sync(entries[i].URI)
-	}
-	return err
+	return files.Supplant(old.URI, build)
 }

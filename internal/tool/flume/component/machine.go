@@ -83,22 +83,6 @@ func Lock(path string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// ReplaceFile swaps the content of a small file that the caller has locked. If it is durable, even a power cut leaves the old or the new.
-func ReplaceFile(path string, content []byte, durable bool) error {
-	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
-	file, err := os.Create(temporary)
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(content); err == nil && durable {
-		err = file.Sync()
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
-}
-
 // Guard keeps web pages away from a handler on loopback. One on another address is meant for other machines.
 func Guard(listener net.Listener, handler http.Handler) http.Handler {
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && address.IP.IsLoopback() {

@@ -19,6 +19,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
@@ -70,9 +71,14 @@ func openJournal(c *component.Config, from component.Channel) (*journal, error) 
 		return nil, err
 	}
 	for _, found := range entries {
-		if name := found.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, journalSuffix) {
+		switch name := found.Name(); {
+		case !strings.HasPrefix(name, prefix):
+		case strings.HasSuffix(name, journalSuffix):
 			// The journal stays if this fails, for another try.
 			c.Log.Error(recoverJournal(c, filepath.Join(folder, name), from))
+		case strings.HasPrefix(filepath.Ext(name), ".journal"):
+			return nil, diag.New(diag.Unsupported, "another version of sengi left files in use, and noted them in %s", filepath.Join(folder, name)).
+				WithHint("Start the agent with that version, and stop it again.")
 		}
 	}
 	j := &journal{path: filepath.Join(folder, prefix+rand.Text()+journalSuffix), channel: from.Folder()}
@@ -98,7 +104,7 @@ func (j *journal) restart(summary entry) error {
 		_ = j.file.Close()
 	}
 	summary.Channel = j.channel
-	err := cmp.Or(component.ReplaceFile(j.path, summary.line(), true), storage.SyncLocal(filepath.Dir(j.path)))
+	err := storage.ReplaceContent(j.path, summary.line(), 0o666, true)
 	var opening error
 	if j.file, opening = os.OpenFile(j.path, os.O_WRONLY, 0); opening == nil {
 		j.size, opening = j.file.Seek(0, io.SeekEnd)

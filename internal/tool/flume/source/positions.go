@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/tool/flume/component"
+	"github.com/sengi-project/sengi/internal/storage"
 )
 
 // position is an entry of Flume's position file, which either program can take over from the other.
@@ -42,7 +42,7 @@ func (t *taildir) save() error {
 	if err != nil || bytes.Equal(text, t.saved) {
 		return err
 	}
-	if err := component.ReplaceFile(t.positionFile, text, true); err != nil {
+	if err := storage.ReplaceContent(t.positionFile, text, 0o666, true); err != nil {
 		return err
 	}
 	t.saved = text

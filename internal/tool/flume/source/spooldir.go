@@ -17,6 +17,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/stoppable"
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/flume/component"
 )
 
@@ -132,7 +133,7 @@ func (s *Spool) trackerPath() string { return filepath.Join(s.trackerFolder, ".s
 func (s *Spool) save(t tracker) error {
 	text, err := json.Marshal(t)
 	// A position that a power cut loses only makes events come twice.
-	return cmp.Or(err, component.ReplaceFile(s.trackerPath(), text, false))
+	return cmp.Or(err, storage.ReplaceContent(s.trackerPath(), text, 0o666, false))
 }
 
 // step delivers one file: that which was interrupted, or else the next.
