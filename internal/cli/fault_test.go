@@ -4,40 +4,21 @@ package cli
 
 import (
 	"flag"
-	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/zeebo/xxh3"
 )
 
-var faultMoments = flag.Int("moments", 16, "at how many of a job's file operations to try each fault; 1000 is all")
-
-// faultyJob changes some data, with spilling forced.
-type faultyJob struct {
-	name string
-	// prepare and look are HiveQL. Look shows what the catalog knows, and repairs after a kill.
-	prepare, look string
-	command       []string
-}
-
-const faultyInput = "create table src (k int, v string); insert into src values (1, 'a'), (2, 'b'), (1, 'c'), (3, 'd');"
-
-var faultyJobs = []faultyJob{
-	{"pig", faultyInput, "dfs -ls /tmp", []string{"pig", "-e", "a = load '/user/hive/warehouse/src' using PigStorage('\\u0001') as (k:int, v);" +
-		"b = stream a through `cat` as (k:int, v); c = group b by k; d = order c by group; store d into '/out';"}},
-	{"hive", faultyInput + "create table t as select 9 k, 9 n", "select * from t", []string{"hive", "-S", "-e",
-		"insert overwrite table t select a.k, rank() over (order by a.v) from src a join src b on a.k = b.k where b.v = 'a'"}},
-	{"partitions", faultyInput + "create table t (n bigint) partitioned by (k int) stored as orc; insert into t partition (k=1) values (9)", "select * from t; show partitions t",
-		[]string{"hive", "-S", "-e", "insert overwrite table t partition (k) select count(*), k from src where k < 3 group by k"}},
-	{"streaming", faultyInput, "dfs -ls /tmp", []string{"mapred", "streaming", "-input", "/user/hive/warehouse/src", "-output", "/out", "-mapper", "cat", "-reducer", "cat"}},
-}
+var (
+	faultMoments = flag.Int("moments", 0, "at how many of a job's file operations to try each fault; 1000 is all, and 0 a small sample")
+	faultSeed    = flag.Uint64("fault-seed", 1, "picks those operations")
+)
 
 // fault begins at one operation.
 type fault struct {
@@ -48,99 +29,70 @@ type fault struct {
 
 var faults = []fault{{name: "error", errno: syscall.EIO}, {name: "full", errno: syscall.ENOSPC}, {name: "interrupt", signal: syscall.SIGINT}, {name: "kill", signal: syscall.SIGKILL}}
 
-// faultyHome is a home that can be put back as it was before the job.
-type faultyHome struct {
-	*testing.T
-	faultyJob
-	dir string
+// mayBeginAt passes over a signal between two operations that change nothing, which is like one before the next that does.
+func (f fault) mayBeginAt(op operation) bool {
+	return op.growing || f.errno == syscall.EIO || f.signal != 0 && slices.Contains([]string{"remove", "read", "sync", "truncate"}, op.name)
 }
 
-func (h faultyHome) path(names ...string) string {
-	return filepath.Join(h.dir, filepath.Join(names...))
+// outcome is how a job ended.
+type outcome struct {
+	// operations are all that the fault could have begun at.
+	operations []operation
+	said       string
+	err        error
 }
 
-func (h faultyHome) env() []string {
-	return []string{"SENGI_HOME=" + h.path("home"), "HOME=" + h.dir, "USER=alice", "PATH=" + os.Getenv("PATH"), "SENGI_THREADS=2", "SENGI_DEBUG=force-spill,always-parallel"}
-}
-
-func (h faultyHome) hive(statements string) string {
-	h.Helper()
-	var said strings.Builder
-	if Run(&Invocation{Context: h.Context(), Name: "hive", Args: []string{"-S", "-e", statements}, Env: h.env(), Dir: h.dir, Stdout: &said, Stderr: &said}) != 0 {
-		h.Errorf("%s: %s", statements, &said)
-	}
-	return said.String()
-}
-
-func (h faultyHome) copy(from, to string) {
-	if err := os.RemoveAll(h.path(to)); err != nil {
-		h.Fatal(err)
-	}
-	if err := os.CopyFS(h.path(to), os.DirFS(h.path(from))); err != nil {
-		h.Fatal(err)
-	}
-}
-
-// files lists those under a folder of the home, with their contents.
-func (h faultyHome) files(folder string) (list string) {
-	home := os.DirFS(h.path("home"))
-	// A folder that was never made has no files.
-	_ = fs.WalkDir(home, folder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			content, _ := fs.ReadFile(home, name)
-			list += fmt.Sprintf("%s %q\n", name, content)
-		}
-		return nil
-	})
-	return list
-}
-
-// state is all that the next command finds.
-func (h faultyHome) state() string {
-	return h.hive(h.look) + h.files("hdfs") + h.files("system/scratch") + h.files("system/runs")
-}
-
-// run starts afresh, with the fault at the operation numbered moment. It returns all that the fault could have begun at.
-func (h faultyHome) run(f fault, moment int) (operations []operation, said string, err error) {
-	h.copy("start", "home")
+// run starts afresh, with the fault at the operation numbered moment.
+func (h faultyHome) run(f fault, moment int) (o outcome) {
+	h.copy("start", "live")
+	h.must(os.RemoveAll(h.path("notes")))
+	h.must(os.Mkdir(h.path("notes"), 0o777))
 	var output strings.Builder
-	job := exec.CommandContext(h.Context(), h.command[0], h.command[1:]...)
-	job.Dir, job.Env, job.Stdout, job.Stderr, job.SysProcAttr = h.dir, h.env(), &output, &output, &syscall.SysProcAttr{Setpgid: true}
-	err = runWatched(job, h.path("home"), func(op operation) syscall.Errno {
-		// A signal between two operations that change nothing is like one before the next that does.
-		if f.errno == syscall.ENOSPC && !op.growing || f.signal != 0 && !op.growing && !slices.Contains([]string{"remove", "read", "sync"}, op.name) {
+	job := h.command(h.keys["run"][0])
+	job.Stdout, job.Stderr, job.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}
+	var client chan string
+	o.err = runWatched(job, h.path("live"), func(op operation) syscall.Errno {
+		if client == nil && h.has("client") {
+			client = make(chan string)
+			go func() {
+				said, _ := h.do("client")
+				// It fails if the server has ended.
+				_ = job.Process.Signal(syscall.SIGTERM)
+				client <- said
+			}()
+		}
+		if !f.mayBeginAt(op) {
 			return 0
 		}
-		operations = append(operations, op)
-		if len(operations)-1 == moment && f.signal != 0 {
+		o.operations = append(o.operations, op)
+		begins := len(o.operations)-1 == moment
+		if begins && f.signal != 0 {
 			// It fails if the job has ended.
 			_ = syscall.Kill(-job.Process.Pid, f.signal)
 		}
-		if len(operations)-1 == moment || len(operations) > moment && f.errno == syscall.ENOSPC {
+		if begins {
+			h.must(os.WriteFile(h.path("notes", "faulted"), nil, 0o666))
+		}
+		if begins || len(o.operations) > moment && f.errno == syscall.ENOSPC {
 			return f.errno
 		}
 		return 0
 	})
-	return operations, output.String(), err
+	if o.said = output.String(); client != nil {
+		h.must(os.WriteFile(h.path("notes", "faulted"), nil, 0o666))
+		o.said += <-client
+	}
+	return o
 }
 
 // A job that meets a fault at any file operation, SQLite's and its programs' included, either
 // succeeds or names the cause. The next command finds the old data or the new, and nothing else.
 func TestAFaultAtAnyMomentLeavesDataWhole(t *testing.T) {
 	allowInterrupts(t)
-	for _, job := range faultyJobs {
+	for _, job := range readFaultyJobs(t) {
 		t.Run(job.name, func(t *testing.T) {
-			dir, err := filepath.EvalSymlinks(t.TempDir())
-			if err != nil {
-				t.Fatal(err)
-			}
-			h := faultyHome{t, job, dir}
-			h.hive(job.prepare)
-			old := h.state()
-			h.copy("home", "start")
-			for _, f := range faults {
-				t.Run(f.name, func(t *testing.T) { faultyHome{t, job, dir}.try(f, old) })
-			}
+			t.Parallel()
+			newFaultyHome(t, job, t.TempDir()).tryAll()
 		})
 	}
 }
@@ -166,51 +118,130 @@ func spread(all []operation, random *rand.Rand) []int {
 	return moments
 }
 
-func (h faultyHome) try(f fault, old string) {
+// states are what a job with no fault finds and leaves.
+type states struct{ old, changed string }
+
+// rehearse keeps the home as it is for each run to start from, and runs the job with no fault.
+func (h faultyHome) rehearse() (s states, all []operation) {
+	if !h.has("check") {
+		s.old = h.state()
+	}
+	h.copy("live", "start")
 	const never = 1 << 30
-	all, said, err := h.run(f, never)
-	changed := h.state()
+	o := h.run(faults[0], never)
+	if h.has("check") {
+		if said, err := h.do("check"); err != nil {
+			h.Fatalf("with no fault, the check fails: %v\n%s\n%s", err, said, o.said)
+		}
+		return s, o.operations
+	}
 	spills := func(op operation) bool { return op.name == "write" && strings.Contains(op.path, "/spill-") }
-	if err != nil || changed == old || !slices.ContainsFunc(all, spills) {
-		h.Fatalf("with no fault, the job failed, changed nothing or did not spill: %v\n%s\n%v", err, said, all)
+	if s.changed = h.state(); o.err != nil || s.changed == s.old || h.is("spilling") && !slices.ContainsFunc(o.operations, spills) {
+		h.Fatalf("with no fault, the job failed, changed nothing or did not spill: %v\n%s\n%s", o.err, o.said, s.changed)
 	}
-	h.Log(len(all), "operations")
-	cause := regexp.MustCompile(`(?i)input/output error|i/o error|no space left|disk is full|malformed|unable to open database`)
-	file, nextStep := regexp.MustCompile(`error: .*(/home|hdfs://)`), regexp.MustCompile(`(?m)^  (Free some|Check that|The new data is safe)`)
-	tries := min(*faultMoments, len(all))
-	if testing.Short() {
-		tries = min(tries, 3)
+	return s, o.operations
+}
+
+func (h faultyHome) tries() int {
+	switch {
+	case *faultMoments > 0:
+		return *faultMoments
+	case h.is("spilling") && !testing.Short():
+		return 12
 	}
-	for _, moment := range spread(all, rand.New(rand.NewPCG(1, uint64(len(h.name+f.name)))))[:tries] {
-		met, said, err := h.run(f, moment)
-		if moment >= len(met) {
-			// The workers have taken their turns in another order.
-			continue
+	return 1
+}
+
+func (h faultyHome) tryAll() {
+	s, all := h.rehearse()
+	for _, f := range faults {
+		h.Run(f.name, func(t *testing.T) {
+			h := faultyHome{t, h.faultyJob, h.dir}
+			open := slices.DeleteFunc(slices.Clone(all), func(op operation) bool { return !f.mayBeginAt(op) })
+			moments := spread(open, rand.New(rand.NewPCG(*faultSeed, xxh3.HashString(t.Name()))))
+			for _, moment := range moments[:min(h.tries(), len(moments))] {
+				o := h.run(f, moment)
+				// Workers may take their turns in another order, and end before the moment.
+				at := o.operations[min(moment, len(o.operations)-1)]
+				t.Logf("%s (%d of %d): %v", at.stage(), moment, len(open), o.err)
+				if problem := h.judge(f, at, o, s); problem != "" {
+					t.Errorf("%s (%d): %s: %v\n%s", at.stage(), moment, problem, o.err, o.said)
+				}
+			}
+		})
+	}
+}
+
+var (
+	faultCause    = regexp.MustCompile(`(?i)input/output error|i/o error|no space left|disk is full|malformed|unable to open database`)
+	faultFile     = regexp.MustCompile(`/live/|hdfs://|cannot restore /`)
+	faultNextStep = regexp.MustCompile(`(?m)^ +(Free some|Check that|The new data is safe)|-skipTrash`)
+	// Another program, or a user's database, gives its own account.
+	faultOfAnother = regexp.MustCompile("cat` failed|Maven could not|SQLite says")
+)
+
+// judge names what is wrong after a fault, or returns "".
+func (h faultyHome) judge(f fault, at operation, o outcome, s states) string {
+	left := h.files(faultyScratch)
+	if problem := h.judgeData(f, o, s); problem != "" || f.signal == syscall.SIGKILL {
+		return problem
+	}
+	cleaningUp := f.errno == syscall.EIO && (strings.Contains(o.said, "warning") || at.name == "remove")
+	switch {
+	case strings.Contains(o.said, "internal error") || strings.Contains(o.said, "goroutine "):
+		return "a crash or a hang"
+	case h.has("client") && (o.err == nil || f.signal != 0 || o.err.Error() == "signal: terminated" || o.err.Error() == "exit status 143"):
+	case left != "" && !cleaningUp && !h.has("client"):
+		return "temporary files are left:\n" + left
+	case f.signal == syscall.SIGINT && strings.Contains(strings.ToLower(o.said), "error"):
+		return "Ctrl-C is reported as an error"
+	case f.signal == syscall.SIGINT || o.err == nil:
+	case !faultCause.MatchString(o.said):
+		return "the message lacks the cause"
+	case faultOfAnother.MatchString(o.said):
+	case !faultFile.MatchString(o.said) || !faultNextStep.MatchString(o.said):
+		return "the message lacks the file or the next step"
+	}
+	return ""
+}
+
+func (h faultyHome) judgeData(f fault, o outcome, s states) string {
+	if h.has("check") {
+		if said, err := h.do("check"); err != nil {
+			return "the check fails: " + err.Error() + "\n" + said
 		}
-		left, at := h.files("system/scratch"), met[moment]
-		h.Logf("%s (%d): %v\n%s", at.stage(), moment, err, said)
-		fail := func(problem string) { h.Errorf("%s %s (%d): %s: %v\n%s", at.name, at.path, moment, problem, err, said) }
-		cleaningUp := f.errno == syscall.EIO && (strings.Contains(said, "warning") || at.name == "remove")
-		switch state := h.state(); {
-		case state != old && state != changed:
-			fail("the data is neither old nor new:\n" + state)
-		case err == nil && state == old:
-			fail("a success changed nothing")
-		case f.signal == syscall.SIGKILL:
-		case left != "" && !cleaningUp:
-			fail("temporary files are left:\n" + left)
-		case strings.Contains(said, "internal error") || strings.Contains(said, "goroutine "):
-			fail("a crash")
-		case f.signal == syscall.SIGINT && strings.Contains(strings.ToLower(said), "error"):
-			fail("Ctrl-C is reported as an error")
-		case f.signal == syscall.SIGINT || err == nil:
-		case !cause.MatchString(said):
-			fail("the message lacks the cause")
-		// A job's own program gives its own account.
-		case (!file.MatchString(said) || !nextStep.MatchString(said)) && !strings.Contains(said, "cat` failed"):
-			fail("the message lacks the file or the next step")
-		case state == changed && !strings.Contains(said, "The new data is safe"):
-			fail("a failure changed the data, and does not say so")
+		return ""
+	}
+	state := h.state()
+	switch {
+	case state == s.changed && o.err != nil && f.errno != 0 && !h.is("stepwise") && !strings.Contains(o.said, "The new data is safe"):
+		return "a failure changed the data, and does not say so"
+	case state == s.changed:
+		return ""
+	case f.signal == syscall.SIGKILL && h.is("growing") && strings.HasPrefix(state, strings.TrimSuffix(s.old, "\"\n")):
+		return ""
+	case o.err == nil && !(h.is("stepwise") && strings.Contains(o.said, "warning")):
+		return "a success left this:\n" + linesNotIn(state, s.changed) + "and not this:\n" + linesNotIn(s.changed, state)
+	case state != s.old && !h.is("stepwise"), linesNotIn(state, s.old+s.changed) != "", linesNotIn(s.old, state+linesNotIn(s.old, s.changed)) != "":
+		return "the data is neither old nor new. Added:\n" + linesNotIn(state, s.old) + "Lost:\n" + linesNotIn(s.old, state)
+	}
+	again := "run"
+	if h.has("again") {
+		again = "again"
+	}
+	if said, err := h.do(again); err != nil {
+		return "a second run fails: " + err.Error() + "\n" + said
+	} else if state = h.state(); state != s.changed {
+		return "a second run leaves this:\n" + linesNotIn(state, s.changed) + "and not this:\n" + linesNotIn(s.changed, state)
+	}
+	return ""
+}
+
+func linesNotIn(text, other string) (rest string) {
+	for line := range strings.Lines(text) {
+		if !strings.Contains("\n"+other, "\n"+line) {
+			rest += line
 		}
 	}
+	return rest
 }

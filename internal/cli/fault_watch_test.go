@@ -20,11 +20,13 @@ import (
 // This file has the kernel ask a test before each file operation of a program that
 // the test has started (seccomp_unotify(2)), so the product needs no hooks for faults.
 
-// fileCall describes a system call whose first argument is a descriptor.
+// fileCall describes a system call that is given a descriptor.
 type fileCall struct {
 	name string
 	// named calls have a path next, and growing ones need room on the disk.
 	named, growing bool
+	// argument is the place of the descriptor that is written to.
+	argument int
 }
 
 var fileCalls = map[int32]fileCall{
@@ -32,7 +34,9 @@ var fileCalls = map[int32]fileCall{
 	unix.SYS_WRITE: {name: "write", growing: true}, unix.SYS_PWRITE64: {name: "write", growing: true}, unix.SYS_FTRUNCATE: {name: "truncate"},
 	unix.SYS_FSYNC: {name: "sync"}, unix.SYS_FDATASYNC: {name: "sync"}, unix.SYS_SYNCFS: {name: "sync"},
 	unix.SYS_OPENAT: {name: "open", named: true}, unix.SYS_NEWFSTATAT: {name: "stat", named: true}, unix.SYS_UNLINKAT: {name: "remove", named: true},
-	unix.SYS_MKDIRAT: {"mkdir", true, true}, unix.SYS_RENAMEAT: {"rename", true, true}, unix.SYS_RENAMEAT2: {"rename", true, true},
+	unix.SYS_MKDIRAT: {"mkdir", true, true, 0}, unix.SYS_RENAMEAT: {"rename", true, true, 0}, unix.SYS_RENAMEAT2: {"rename", true, true, 0},
+	unix.SYS_LINKAT: {"link", true, true, 2}, unix.SYS_SYMLINKAT: {"link", true, true, 1}, unix.SYS_COPY_FILE_RANGE: {"write", false, true, 2},
+	unix.SYS_WRITEV: {name: "write", growing: true}, unix.SYS_FALLOCATE: {name: "allocate", growing: true},
 }
 
 // operation is a call that waits for the test's verdict.
@@ -111,16 +115,17 @@ func answer(listener uintptr, dir string, verdict func(operation) syscall.Errno)
 		return
 	}
 	proc, op := fmt.Sprint("/proc/", call.thread), operation{fileCall: fileCalls[call.number]}
-	if op.path, _ = os.Readlink(fmt.Sprint(proc, "/fd/", int32(call.args[0]))); int32(call.args[0]) == unix.AT_FDCWD {
+	args := call.args[op.argument:]
+	if op.path, _ = os.Readlink(fmt.Sprint(proc, "/fd/", int32(args[0]))); int32(args[0]) == unix.AT_FDCWD {
 		op.path, _ = os.Readlink(proc + "/cwd")
 	}
 	if op.named {
 		name := make([]byte, 512)
-		_, _ = unix.ProcessVMReadv(int(call.thread), []unix.Iovec{{Base: &name[0], Len: uint64(len(name))}}, []unix.RemoteIovec{{Base: uintptr(call.args[1]), Len: len(name)}}, 0)
+		_, _ = unix.ProcessVMReadv(int(call.thread), []unix.Iovec{{Base: &name[0], Len: uint64(len(name))}}, []unix.RemoteIovec{{Base: uintptr(args[1]), Len: len(name)}}, 0)
 		if name, _, _ = bytes.Cut(name, []byte{0}); filepath.IsAbs(string(name)) {
 			op.path = ""
 		}
-		op.path, op.growing = filepath.Join(op.path, string(name)), op.growing || op.name == "open" && call.args[2]&unix.O_CREAT != 0
+		op.path, op.growing = filepath.Join(op.path, string(name)), op.growing || op.name == "open" && args[2]&unix.O_CREAT != 0
 	}
 	reply := struct {
 		id, _        uint64

@@ -15,7 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	programs := map[string]func(){}
+	programs := map[string]func(){"ask-console": askConsoleMain}
 	for _, name := range append(toolNames(), "sengi") {
 		programs[name] = func() { os.Exit(Main()) }
 	}
