@@ -111,9 +111,9 @@ func (c *call) transfer(sources []item, destination item, action func(source, ta
 	switch {
 	case destination.IsDir:
 	case len(sources) > 1 && destination.exists:
-		return pathError(destination.shown, notDirectory)
+		return pathError(destination.shown, notDirectory).WithHint("%s", storage.NotFolderHint(destination.URI))
 	case len(sources) > 1:
-		return pathError(destination.shown, notFound)
+		return pathError(destination.shown, notFound).WithHint("%s", makeFolderHint(destination.URI))
 	case destination.exists && !c.flags["f"]:
 		return pathError(destination.shown, fileExists)
 	case !destination.exists:

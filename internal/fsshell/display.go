@@ -3,6 +3,7 @@ package fsshell
 import (
 	"context"
 	"io"
+	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format"
@@ -18,7 +19,7 @@ func cat(c *call, args []string) error {
 func text(c *call, args []string) error {
 	return c.forArguments(args, c.readable(func(file item) error {
 		if file.IsDir {
-			return pathError(file.shown, isDirectory)
+			return cannotReadFolder(file)
 		}
 		open, err := c.Storage.Open(file.URI)
 		if err != nil {
@@ -30,10 +31,14 @@ func text(c *call, args []string) error {
 	}))
 }
 
+func cannotReadFolder(folder item) error {
+	return pathError(folder.shown, isDirectory).WithHint("Name the files in it: '%s/*'", strings.TrimSuffix(folder.shown, "/"))
+}
+
 // read passes a file's content to use.
 func (c *call) read(file item, use func(io.Reader) error) error {
 	if file.IsDir {
-		return pathError(file.shown, isDirectory)
+		return cannotReadFolder(file)
 	}
 	open, err := c.Storage.Open(file.URI)
 	if err != nil {

@@ -102,10 +102,18 @@ func (c *call) expandAll(patterns []string, quiet bool) ([]item, error) {
 		case len(items) > 0:
 			all = append(all, items...)
 		case !quiet:
-			c.report(pathError(pattern, notFound))
+			c.report(c.noMatch(pattern))
 		}
 	}
 	return all, nil
+}
+
+// noMatch is the error for a glob that matches nothing. It never offers a guess to delete.
+func (c *call) noMatch(pattern string) error {
+	if strings.HasPrefix(c.name, "rm") {
+		return pathError(pattern, notFound)
+	}
+	return pathError(pattern, notFound).WithHint("%s", c.Storage.MissingHint(pattern))
 }
 
 // forEach runs action on each item, reporting each failure and going on.
@@ -162,11 +170,15 @@ func existing(action func(item) error) func(item) error {
 	}
 }
 
-// readable is existing for commands that read, where a local file may have been meant.
+// readable is existing for commands that read, where another path may have been meant.
 func (c *call) readable(action func(item) error) func(item) error {
 	return func(i item) error {
 		if !i.exists {
-			return pathError(i.shown, notFound).WithHint("%s", c.Storage.LocalHint(i.URI))
+			view := c.Storage
+			if storage.IsLocal(i.URI) {
+				view = view.Local()
+			}
+			return pathError(i.shown, notFound).WithHint("%s", view.MissingHint(i.shown))
 		}
 		return action(i)
 	}
@@ -196,5 +208,15 @@ func (c *call) needParent(i item) error {
 	if _, err := c.Storage.Stat(parent); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return diag.Errorf("%s: %s: %s", quote(i.shown), notFound, quote(i.URI))
+	return diag.Errorf("%s: %s: %s", quote(i.shown), notFound, quote(i.URI)).WithHint("%s", makeFolderHint(parent))
+}
+
+func makeFolderHint(uri string) string {
+	switch {
+	case storage.IsLocal(uri):
+		return "Make the folder first: mkdir -p " + storage.HostPath(uri)
+	case storage.IsSandbox(uri):
+		uri = storage.PathOf(uri)
+	}
+	return "Make the folder first: hadoop fs -mkdir -p " + uri
 }

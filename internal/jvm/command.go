@@ -42,8 +42,10 @@ type Launch struct {
 	Properties map[string]string
 	// Calls are for Sources to make, through sengi.Bridge.
 	Calls map[string]Call
-	Main  string
-	Args  []string
+	// Deleted, if set, is told of each path that the JVM deletes, from any number of goroutines at once.
+	Deleted func(uri string)
+	Main    string
+	Args    []string
 }
 
 // Command prepares a JVM, which sees no inherited configuration, and outlives neither this process nor ctx.
@@ -90,6 +92,7 @@ func (r *Runtime) Attach(ctx context.Context, launch Launch) (*Attachment, error
 		return nil, err
 	}
 	files := newFileService(launch.Files, work)
+	files.deleted = launch.Deleted
 	calls := files.calls()
 	maps.Copy(calls, launch.Calls)
 	server, err := openBridge(ctx, calls)

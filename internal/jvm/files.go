@@ -20,10 +20,12 @@ import (
 type fileService struct {
 	*storage.Namespace
 	remote *remoteFiles
+	// deleted is Launch.Deleted.
+	deleted func(uri string)
 }
 
 func newFileService(files *storage.Namespace, dir string) fileService {
-	return fileService{files, &remoteFiles{dir: dir, reading: map[string]storage.File{}, writing: map[string]func(io.Reader) error{}}}
+	return fileService{Namespace: files, remote: &remoteFiles{dir: dir, reading: map[string]storage.File{}, writing: map[string]func(io.Reader) error{}}}
 }
 
 // Typed gives a URI from Java as a user would have typed it. Java needs a host in the default file system, and mounts are matched without one.
@@ -183,7 +185,11 @@ func (s fileService) delete(name string, args []string) ([]string, error) {
 			return nil, diag.Errorf("`%s is non empty': Directory is not empty", storage.PathOf(name))
 		}
 	}
-	return done(s.Remove(name))
+	err := s.Remove(name)
+	if uri, _ := s.Resolve(name); err == nil && s.deleted != nil {
+		s.deleted(uri)
+	}
+	return done(err)
 }
 
 // change takes a mode, an owner, a group, a replication and a time. Those that are empty stay.

@@ -74,17 +74,24 @@ func (e explainedError) Error() string   { return e.message.Message }
 func (e explainedError) Unwrap() []error { return []error{e.message, e.cause} }
 
 func (c *Commit) explain(err error) error {
-	if c.mode != CreateNew || !errors.Is(err, fs.ErrExist) {
-		return err
+	switch {
+	case errors.Is(err, errNotFolder):
+		return explainedError{cause: err, message: diag.From(err).WithHint("%s", NotFolderHint(c.target))}
+	case c.mode == CreateNew && errors.Is(err, fs.ErrExist):
+		return explainedError{cause: err, message: OutputExists(c.target)}
 	}
-	removal := "hadoop fs -rm -r " + PathOf(c.target)
-	if IsLocal(c.target) {
-		removal = "rm -r " + HostPath(c.target)
-	} else if IsRemote(c.target) {
-		removal = "hadoop fs -rm -r " + c.target
+	return err
+}
+
+// OutputExists is the message for a job whose output folder is already there.
+func OutputExists(uri string) *diag.Error {
+	removal := "hadoop fs -rm -r " + PathOf(uri)
+	if IsLocal(uri) {
+		removal = "rm -r " + HostPath(uri)
+	} else if IsRemote(uri) {
+		removal = "hadoop fs -rm -r " + uri
 	}
-	return explainedError{cause: err, message: diag.Errorf("Output directory %s already exists", c.target).
-		WithHint("Choose another name, or delete it first: %s", removal)}
+	return diag.Errorf("Output directory %s already exists", uri).WithHint("Choose another name, or delete it first: %s", removal)
 }
 
 // Target is the qualified URI of the folder being written.

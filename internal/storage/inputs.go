@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -17,11 +16,11 @@ type InputOptions struct {
 	// Recursive descends into the folders inside an input folder. Without it they
 	// are an error, as in FileInputFormat, unless SkipFolders is set.
 	Recursive, SkipFolders bool
-	// Literal turns globs off, for a path that no user typed.
+	// Literal turns off globs and the search for what was meant, for a path that no user typed.
 	Literal bool
 	// personal skips, of the names that start with _, only what jobs leave beside their output.
 	personal bool
-	// bare leaves out the hints for a missing path, each of which takes a listing of its parent.
+	// bare leaves out the hints for a missing path, each of which takes some listings.
 	bare bool
 }
 
@@ -51,6 +50,8 @@ func (n *Namespace) Inputs(pattern string, options InputOptions) ([]Entry, error
 	}
 	if errors.Is(err, fs.ErrNotExist) && options.bare {
 		return nil, err
+	} else if errors.Is(err, fs.ErrNotExist) && options.Literal {
+		return nil, n.missing(pattern, "")
 	} else if errors.Is(err, fs.ErrNotExist) || err == nil && len(matches) == 0 {
 		return nil, n.Missing(pattern)
 	}
@@ -128,47 +129,4 @@ func (n *Namespace) MayOverlap(list, other string) bool {
 		a, err := fixed(name)
 		return err == nil && (Contains(a, b) || Contains(b, a))
 	})
-}
-
-// Missing returns the error for an input that does not exist. It matches fs.ErrNotExist.
-func (n *Namespace) Missing(name string) error {
-	uri, err := n.Resolve(name)
-	if err != nil {
-		return err
-	}
-	message := diag.Errorf("Input path does not exist: %s", uri)
-	if hint := n.LocalHint(uri); hint != "" {
-		message = message.WithHint("%s", hint)
-	} else if nearest := n.nearestSibling(uri); nearest != "" {
-		message = message.WithHint("Did you mean %s?", nearest)
-	}
-	return explainedError{message: message, cause: fs.ErrNotExist}
-}
-
-// LocalHint gives both fixes for a path that the sandbox lacks but local files
-// have, or "" if that is not the case.
-func (n *Namespace) LocalHint(name string) string {
-	uri, err := n.Resolve(name)
-	if err != nil || !IsSandbox(uri) {
-		return ""
-	}
-	local := strings.TrimPrefix(strings.TrimPrefix(uri, n.UserDir()+"/"), SandboxRoot)
-	if matches, _ := n.Local().Glob(local); len(matches) == 0 {
-		return ""
-	}
-	copyIn := fmt.Sprintf("hadoop fs -put %s %s", local, path.Dir(local))
-	if _, err := n.Stat(Parent(uri)); err != nil {
-		copyIn = fmt.Sprintf("hadoop fs -mkdir -p %s && %s", path.Dir(local), copyIn)
-	}
-	return fmt.Sprintf("%s is among your local files, but not in the sandbox that stands in for HDFS.\n"+
-		"Either copy it in: %s\nor use local files throughout: export SENGI_FS=file:///", local, copyIn)
-}
-
-func (n *Namespace) nearestSibling(uri string) string {
-	siblings, _ := n.List(Parent(uri))
-	names := make([]string, len(siblings))
-	for i, sibling := range siblings {
-		names[i] = sibling.Name()
-	}
-	return diag.Nearest(path.Base(uri), names)
 }

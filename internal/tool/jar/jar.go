@@ -19,6 +19,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/jvm"
+	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/mapreduce"
 )
 
@@ -139,7 +140,7 @@ func launch(env mapreduce.Environment, user, jobName, main string, args []string
 	defer stop(nil)
 	jobs := &jobs{env: env, defaultName: jobName, stop: stop, running: map[string]*job{}}
 	command, release, err := java.Command(ctx, jvm.Launch{
-		Files: env.Storage, Sources: sources, Calls: jobs.calls(), Main: main, Args: args,
+		Files: env.Storage, Sources: sources, Calls: jobs.calls(), Deleted: jobs.noteDeleted, Main: main, Args: args,
 		// Java 8 keeps com.sun.tools.javac.Main in tools.jar.
 		ClassPath: append(UserClassPath(host.Env.Get("HADOOP_CLASSPATH")), filepath.Join(java.Home(), "lib", "tools.jar")),
 		Resources: map[string]string{"META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider": "sengi.Runner$Provider\n"},
@@ -160,6 +161,9 @@ func launch(env mapreduce.Environment, user, jobName, main string, args []string
 	command.Group = !isFile || !term.IsTerminal(int(input.Fd()))
 	code, err = command.Run(ctx)
 	release()
+	if code != 0 && jobs.takenOutput != "" {
+		diag.Print(host.Stderr, storage.OutputExists(jobs.takenOutput))
+	}
 	if err := cmp.Or(jobs.close(), env.Context.Err(), err); err != nil {
 		return exitFailed, err
 	}

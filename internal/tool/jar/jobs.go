@@ -29,11 +29,17 @@ type jobs struct {
 	running map[string]*job
 	// links are the names in the working directory that the distributed cache may take.
 	links []string
+	// deleted is what the program has deleted by itself since its last job.
+	deleted []string
+	// takenOutput is an output folder that exists, until Hadoop has accepted the job that names it.
+	takenOutput string
 }
 
 type job struct {
 	entry  *history.Entry
 	inputs []string
+	// deleted is what the program deleted just before the job.
+	deleted []string
 	// submitted is false while Hadoop still checks the job.
 	submitted bool
 	// commit, if the job writes a new folder, holds it until undivert, which also commits.
@@ -43,7 +49,7 @@ type job struct {
 
 func (j *jobs) calls() map[string]jvm.Call {
 	calls := map[string]jvm.Call{}
-	for name, call := range map[string]jvm.Call{"job-begin": j.begin, "job-submit": j.submit, "job-link": j.link, "job-end": j.end} {
+	for name, call := range map[string]jvm.Call{"job-connect": j.connect, "job-begin": j.begin, "job-submit": j.submit, "job-link": j.link, "job-end": j.end} {
 		calls[name] = func(args []string) ([]string, error) {
 			j.mutex.Lock()
 			defer j.mutex.Unlock()
@@ -53,13 +59,36 @@ func (j *jobs) calls() map[string]jvm.Call {
 	return calls
 }
 
+// connect takes the output folder, if any, of a job that Hadoop is about to check.
+func (j *jobs) connect(args []string) ([]string, error) {
+	if j.takenOutput = ""; args[0] == "" {
+		return nil, nil
+	}
+	if entry, err := j.env.Storage.Stat(jvm.Typed(j.env.Storage, args[0])); err == nil {
+		j.takenOutput = entry.URI
+	}
+	return nil, nil
+}
+
+// maxNotedDeletes bounds what is kept to explain a missing input.
+const maxNotedDeletes = 100
+
+func (j *jobs) noteDeleted(uri string) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if len(j.running) == 0 && len(j.deleted) < maxNotedDeletes {
+		j.deleted = append(j.deleted, uri)
+	}
+}
+
 // begin takes a job's name and its inputs, and gives its id.
 func (j *jobs) begin(args []string) ([]string, error) {
 	entry, err := history.Begin(j.env.Context, j.env.Settings, j.env.Storage, cmp.Or(args[0], j.defaultName))
 	if err != nil {
 		return nil, err
 	}
-	j.running[entry.Job()] = &job{entry: entry, inputs: args[1:]}
+	j.running[entry.Job()] = &job{entry: entry, inputs: args[1:], deleted: j.deleted}
+	j.deleted, j.takenOutput = nil, ""
 	context.AfterFunc(entry.Context, func() {
 		// Nothing less stops a task that is a thread.
 		if cause := context.Cause(entry.Context); errors.Is(cause, history.ErrKilled) {
@@ -151,9 +180,19 @@ func (j *jobs) close() (err error) {
 
 func (j *jobs) whyNotSubmitted(job *job) error {
 	for _, input := range job.inputs {
-		if matches, err := j.env.Storage.Glob(jvm.Typed(j.env.Storage, input)); err == nil && len(matches) == 0 {
-			return j.env.Storage.Missing(jvm.Typed(j.env.Storage, input))
+		input = jvm.Typed(j.env.Storage, input)
+		if matches, err := j.env.Storage.Glob(input); err != nil || len(matches) > 0 {
+			continue
 		}
+		missing := diag.From(j.env.Storage.Missing(input))
+		uri, _ := j.env.Storage.Resolve(input)
+		if at := slices.IndexFunc(job.deleted, func(deleted string) bool { return storage.Contains(deleted, uri) }); at >= 0 {
+			return missing.WithHint("The program itself has just deleted %s, and all that was in it.\n"+
+				"Put the input back, and give the job an output folder that does not hold it.", job.deleted[at])
+		} else if len(job.deleted) > 0 {
+			return missing.WithHint("%s\nThe program has also deleted %s. If the input was in there, put it back.", missing.Hint, job.deleted[len(job.deleted)-1])
+		}
+		return missing
 	}
 	return diag.Errorf("it could not be submitted")
 }

@@ -2,7 +2,9 @@ package mahout
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -70,6 +72,9 @@ func runSeqDirectory(j *job) error {
 // findDocuments leaves out the parts of an old output that lies inside the input. Any other file there is a document.
 func (j *job) findDocuments() (documents []document, err error) {
 	entries, err := j.Storage.Inputs(j.text("input"), storage.InputOptions{Recursive: true, Literal: true})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = j.Storage.Missing(j.text("input"))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,7 @@ public final class Runner extends LocalJobRunner {
   private Runner(JobConf conf) throws IOException {
     super(conf);
     this.conf = conf;
+    Bridge.call("job-connect", conf.get("mapreduce.output.fileoutputformat.outputdir"));
   }
 
   @Override public synchronized JobID getNewJobID() {
