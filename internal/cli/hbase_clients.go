@@ -130,7 +130,11 @@ func replaceFile(name, text string) error {
 
 func (inv *Invocation) printPath(entries []string, err error) int {
 	if err == nil {
-		_, err = fmt.Fprintln(inv.Stdout, jvm.JoinPath(entries))
+		words := make([]string, len(entries))
+		for i, entry := range entries {
+			words[i] = inv.oneWord(entry)
+		}
+		_, err = fmt.Fprintln(inv.Stdout, jvm.JoinPath(words))
 	}
 	if err != nil {
 		return inv.Fail(err, 1)

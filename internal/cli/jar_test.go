@@ -24,7 +24,11 @@ func TestJars(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SENGI_JARS", os.Getenv("APACHE_JARS"))
 			env.Setenv("HADOOP_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-			return variant{threads: "4"}.setUp(env)
+			err := variant{threads: "4"}.setUp(env)
+			// Hadoop escapes such a name in some places, and Java cannot spell it without a locale.
+			env.Setenv("SENGI_HOME", env.Getenv("SENGI_HOME")+" hōme")
+			env.Setenv("SANDBOX", env.Getenv("SENGI_HOME")+"/hdfs")
+			return err
 		},
 	})
 }

@@ -76,7 +76,7 @@ func (inv *Invocation) toolVariables() (install string, variables []string, err 
 	if strings.ContainsRune(bin, os.PathListSeparator) {
 		return "", nil, diag.Errorf("%s cannot go on a PATH, because it holds %q", bin, os.PathListSeparator).WithHint("Set SENGI_HOME to another folder.")
 	}
-	return install, append(slices.Concat(inv.Settings.Variables(), installVariables(install)),
+	return install, append(slices.Concat(inv.Settings.Variables(), installVariables(inv.oneWord(install))),
 		jvm.InstallsVariable+"="+jvm.JoinPath(jvm.Installs(inv.Env)),
 		"PATH="+strings.Join(append([]string{bin}, filepath.SplitList(inv.Getenv("PATH"))...), string(os.PathListSeparator))), nil
 }
@@ -281,7 +281,7 @@ func prepareShell(inv *Invocation, command *process.Command, install string) err
 		`unalias ` + strings.Join(toolNames(), " ") + ` 2>/dev/null`,
 		`unset -f ` + strings.Join(toolNames(), " "),
 	}
-	for _, pair := range installVariables(install) {
+	for _, pair := range installVariables(inv.oneWord(install)) {
 		lines = append(lines, "export "+process.Quote(pair))
 	}
 	startup := filepath.Join(install, "bashrc")

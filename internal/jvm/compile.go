@@ -115,7 +115,7 @@ func (r *Runtime) javac(ctx context.Context, work string, names, classPath []str
 		args = append(args, "-source", "8", "-target", "8")
 	}
 	var said bytes.Buffer
-	code, err := process.Command{Args: append(args, names...), Env: r.env, Dir: filepath.Join(work, "sources"), Stdout: &said, Stderr: &said, Tied: true}.Run(ctx)
+	code, err := process.Command{Args: append(args, names...), Env: withUTF8(r.env), Dir: filepath.Join(work, "sources"), Stdout: &said, Stderr: &said, Tied: true}.Run(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

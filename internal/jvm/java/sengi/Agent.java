@@ -52,6 +52,7 @@ public final class Agent implements ClassFileTransformer {
         case UTILITIES + "GenericOptionsParser": return redirect(new ClassFile(bytes), name, AS_ON_CLUSTER, "getLibJars");
         case OLD_API + "LocalDistributedCacheManager": return redirect(new ClassFile(bytes), UTILITIES + "StringUtils", AS_ON_CLUSTER, "arrayToString");
         case NEW_API + "task/reduce/LocalFetcher": return fetchInOrder(new ClassFile(bytes));
+        case OLD_API + "SpillRecord": return decodePaths(new ClassFile(bytes));
         default: return fromOlderHadoop(new ClassFile(bytes));
       }
     } catch (IOException | RuntimeException e) {
@@ -87,6 +88,16 @@ public final class Agent implements ClassFileTransformer {
       }
     }
     file.replaceClasses(Collections.singletonMap("java/util/HashSet", "java/util/TreeSet"));
+    return file.toBytes();
+  }
+
+  /** Hadoop opens a map's index by its percent-encoded name, so no job with a reducer could run where SENGI_HOME has a space. */
+  private static byte[] decodePaths(ClassFile file) throws IOException {
+    for (int method : file.methodReferences()) {
+      if (file.ownerOf(method).equals("java/net/URI") && file.nameOf(method).equals("getRawPath")) {
+        file.setName(method, "getPath");
+      }
+    }
     return file.toBytes();
   }
 

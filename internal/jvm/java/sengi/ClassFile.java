@@ -71,6 +71,10 @@ final class ClassFile {
     return found;
   }
 
+  void setName(int method, String name) throws IOException {
+    data.putChar(constants[method] + 3, (char) add(NAME_AND_TYPE, addText(name), addText(typeOf(method))));
+  }
+
   /** Lists the instructions that name a field or a method. */
   List<Use> uses() {
     List<Use> uses = new ArrayList<>();
