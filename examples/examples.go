@@ -48,11 +48,7 @@ func Find(name string) (Example, error) {
 		}
 		names = append(names, example.Name)
 	}
-	missing := diag.Errorf("there is no example called %q", name)
-	if nearest := diag.Nearest(name, names); nearest != "" {
-		return Example{}, missing.WithHint("Did you mean %s?", nearest)
-	}
-	return Example{}, missing.WithHint("The examples are %s.", strings.Join(names, ", "))
+	return Example{}, diag.Errorf("there is no example called %q", name).WithHint("The examples are %s.", strings.Join(names, ", ")).Suggest(name, names)
 }
 
 // Files returns the example's scripts, and then its data.

@@ -76,9 +76,21 @@ func TestTopics(t *testing.T) {
 		subjects[subject] = append(subjects[subject], filepath.Base(file))
 	}
 	var clusters [][]string
+	var terms []string
 	for line := range strings.Lines(c.job()) {
 		if names := regexp.MustCompile(`\w+-\d\.txt`).FindAllString(line, -1); names != nil {
 			clusters = append(clusters, slices.Sorted(slices.Values(names)))
+		} else if term, _, isTerm := strings.Cut(line, "=>"); isTerm {
+			terms = append(terms, strings.TrimSpace(term))
+		}
+	}
+	if len(terms) != 3*len(clusters) {
+		t.Fatalf("%d clusters have the words %v", len(clusters), terms)
+	}
+	for i, term := range terms {
+		subject, _, _ := strings.Cut(clusters[i/3][0], "-")
+		if !strings.Contains(strings.Join(c.lines("data/leaflets/"+subject+"-*"), " "), term) {
+			t.Errorf("no leaflet on %s has the word %s", subject, term)
 		}
 	}
 	slices.SortFunc(clusters, slices.Compare)

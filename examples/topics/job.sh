@@ -14,7 +14,8 @@ mahout seqdirectory -i $root/leaflets -o $root/texts
 mahout seq2sparse -i $root/texts -o $root/vectors --namedVector --norm 2
 
 # The first centres are drawn at random, so another seed may give other clusters. -cl assigns each text to one.
-mahout kmeans -i $root/vectors/tfidf-vectors -c $root/first -o $root/clusters -k 3 -x 20 -cl --randomSeed 1 \
+# With Mahout's usual -cd of 0.5, it would stop while the centres still move.
+mahout kmeans -i $root/vectors/tfidf-vectors -c $root/first -o $root/clusters -k 3 -x 20 -cd 0.001 -cl --randomSeed 1 \
     -dm org.apache.mahout.common.distance.CosineDistanceMeasure
 
 # The last folder's number is that of the iterations, so a glob names it.
