@@ -3,7 +3,7 @@ PYTHON_FILES += $(wildcard examples/*/*.py)
 R_VERSION := 4.6.1
 R_PEER := $(CACHE)/r-$(R_VERSION)
 
-# `make test` has no time to install R, or for HBase's Java client.
+# `make test` has no time to install R, or for every example in Java.
 .PHONY: test-examples
 test-examples: build $(R_PEER)
 	$(SENGI) --home $(JARS_HOME) java setup hadoop hbase
