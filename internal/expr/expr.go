@@ -48,6 +48,8 @@ const (
 	// OpReduce applies the aggregate Function to Args[1:] over the elements of
 	// Args[0], with Column as in OpEach. A null list gives null.
 	OpReduce
+	// opOnce is Args[1], which is the same for neighbouring rows that agree in Args[0]. It is never part of a plan.
+	opOnce
 )
 
 // Expr is an immutable, typed expression. The binder has inserted every cast.
@@ -126,7 +128,7 @@ func (e *Expr) At(position diag.Position) *Expr {
 func (e *Expr) IsCall(name string) bool { return e.Op == OpCall && e.Function == name }
 
 // BindsElement reports whether e is OpEach, OpWhere or OpReduce.
-func (e *Expr) BindsElement() bool { return e.Op >= OpEach }
+func (e *Expr) BindsElement() bool { return e.Op >= OpEach && e.Op <= OpReduce }
 
 // Conjuncts splits e at its ANDs. Nil has none.
 func (e *Expr) Conjuncts() []*Expr {

@@ -14,26 +14,37 @@ type listBody struct {
 	outer *Program
 	// For each element: its row in the list's child, and its list's row.
 	elements, parents vector.Selection
-	batch             vector.Batch
+	// batch has the element, its parent, and then the columns of outer.
+	batch vector.Batch
+	// readsParent says that the body has an opOnce.
+	readsParent bool
+	// skipsRepeats leaves out a long list that is the one before it, as after a join with one row. Those rows are in repeats.
+	skipsRepeats bool
+	repeats      vector.Selection
 }
+
+// longList is the length from which a list is worth sharing.
+const longList = 32
 
 func (env *Environment) compileListBody(layout []ColumnID, e *Expr) (*listBody, error) {
 	list, err := Compile(env, layout, e.Args[0])
 	if err != nil {
 		return nil, err
 	}
-	l, inner := &listBody{list: list}, []ColumnID{e.Column}
+	parent := Column{min(0, slices.Min(append([]ColumnID{e.Column}, layout...))) - 1, vector.Of(vector.Int32)}
+	l, inner := &listBody{list: list}, []ColumnID{e.Column, parent.ID}
 	var outer []*Expr
 	// lift replaces what is the same for all of a list's elements by a column, numbered below any of the layout's.
 	var lift func(part *Expr, bound []ColumnID) *Expr
 	lift = func(part *Expr, bound []ColumnID) *Expr {
-		if (part.Op == OpColumn || part.BindsElement() && !part.Contains(env.mustStay)) &&
-			!slices.ContainsFunc(Columns(part), func(id ColumnID) bool { return slices.Contains(bound, id) }) {
+		isOuter := (part.Op == OpColumn || part.Contains((*Expr).BindsElement)) &&
+			!slices.ContainsFunc(Columns(part), func(id ColumnID) bool { return slices.Contains(bound, id) })
+		if isOuter && (part.Op == OpColumn || part.BindsElement() && !part.Contains(env.mustStay)) {
 			index := slices.IndexFunc(outer, part.Equal)
 			if index < 0 {
 				index, outer, inner = len(outer), append(outer, part), append(inner, min(0, slices.Min(slices.Concat(layout, inner)))-1)
 			}
-			return Column{inner[index+1], part.Type}.Ref()
+			return Column{inner[index+2], part.Type}.Ref()
 		}
 		lifted := *part
 		lifted.Args = slices.Clone(part.Args)
@@ -43,12 +54,23 @@ func (env *Environment) compileListBody(layout []ColumnID, e *Expr) (*listBody, 
 			}
 			lifted.Args[i] = lift(arg, bound)
 		}
+		// What may fail runs only for the elements that reach it, but still once for a list.
+		if isOuter && part.Op != opOnce && !part.Contains(env.isVolatile) && lifted.Contains((*Expr).BindsElement) {
+			l.readsParent = true
+			for i, arg := range lifted.Args {
+				if arg.Op == opOnce && arg.Args[0].Column == parent.ID && (i == 0 || !part.BindsElement()) {
+					lifted.Args[i] = arg.Args[1]
+				}
+			}
+			return &Expr{Op: opOnce, Type: part.Type, Args: []*Expr{parent.Ref(), &lifted}}
+		}
 		return &lifted
 	}
 	var body []*Expr
 	for _, arg := range e.Args[1:] {
 		body = append(body, lift(arg, []ColumnID{e.Column}))
 	}
+	l.skipsRepeats = e.Op != OpReduce && len(outer) == 0 && !e.Args[1].Contains(env.isVolatile)
 	for range inner {
 		l.batch.Columns = append(l.batch.Columns, new(vector.Vector))
 	}
@@ -73,9 +95,14 @@ func (l *listBody) run(in *vector.Batch, t *vector.Type, out *vector.Vector) ([]
 	lists := listed.Columns[0]
 	out.Reset(t, in.Rows)
 	out.AddNulls(lists)
-	l.elements, l.parents = l.elements[:0], l.parents[:0]
-	for row, span := range lists.Spans() {
-		if !lists.IsNull(row) {
+	l.elements, l.parents, l.repeats = l.elements[:0], l.parents[:0], l.repeats[:0]
+	spans := lists.Spans()
+	for row, span := range spans {
+		switch {
+		case lists.IsNull(row):
+		case span.Length >= longList && l.skipsRepeats && row > 0 && span == spans[row-1] && !lists.IsNull(row-1):
+			l.repeats = append(l.repeats, int32(row))
+		default:
 			l.elements = l.elements.AppendRange(span)
 			for range span.Length {
 				l.parents = append(l.parents, int32(row))
@@ -84,12 +111,16 @@ func (l *listBody) run(in *vector.Batch, t *vector.Type, out *vector.Vector) ([]
 	}
 	l.batch.Rows = len(l.elements)
 	l.batch.Columns[0].Take(lists.Child(0), l.elements)
+	if parents := l.batch.Columns[1]; l.readsParent {
+		parents.Reset(vector.Of(vector.Int32), len(l.parents))
+		copy(vector.Cells[int32](parents), l.parents)
+	}
 	outer, err := l.outer.Run(in)
 	if err != nil {
 		return nil, err
 	}
 	for i, column := range outer.Columns {
-		l.batch.Columns[i+1].Take(column, l.parents)
+		l.batch.Columns[i+2].Take(column, l.parents)
 	}
 	results, err := l.body.Run(&l.batch)
 	if err != nil {
@@ -99,12 +130,38 @@ func (l *listBody) run(in *vector.Batch, t *vector.Type, out *vector.Vector) ([]
 }
 
 // setLists gives each list of out the run of elements that name it as their parent.
-func setLists(out *vector.Vector, parents vector.Selection, elements *vector.Vector) {
+func (l *listBody) setLists(out *vector.Vector, parents vector.Selection, elements *vector.Vector) {
 	lists := out.Spans()
 	for i, parent := range slices.Backward(parents) {
 		lists[parent] = vector.Span{Offset: uint32(i), Length: lists[parent].Length + 1}
 	}
+	for _, row := range l.repeats {
+		lists[row] = lists[row-1]
+	}
 	out.BorrowChild(0, elements)
+}
+
+func (env *Environment) compileOnce(layout []ColumnID, e *Expr) (step, error) {
+	parent := slices.Index(layout, e.Args[0].Column)
+	value, err := CompileSubset(env, layout, e.Args[1])
+	var firsts, places vector.Selection
+	var out vector.Vector
+	return func(in *vector.Batch) (*vector.Vector, error) {
+		firsts, places = firsts[:0], places[:0]
+		parents := vector.Cells[int32](in.Columns[parent])
+		for row := range in.Rows {
+			if row == 0 || parents[row] != parents[row-1] {
+				firsts = append(firsts, int32(row))
+			}
+			places = append(places, int32(len(firsts)-1))
+		}
+		values, err := value.Run(in, firsts)
+		if err != nil {
+			return nil, err
+		}
+		out.Take(values.Columns[0], places)
+		return &out, nil
+	}, err
 }
 
 func (env *Environment) compileOverList(layout []ColumnID, e *Expr) (step, error) {
@@ -123,13 +180,13 @@ func (env *Environment) compileOverList(layout []ColumnID, e *Expr) (step, error
 			return nil, err
 		}
 		if e.Op == OpEach {
-			setLists(&out, l.parents, results[0])
+			l.setLists(&out, l.parents, results[0])
 			return &out, nil
 		}
 		kept = kept.WhereTrue(results[0])
 		keptElements.Take(l.batch.Columns[0], kept)
 		kept.Compose(l.parents)
-		setLists(&out, kept, &keptElements)
+		l.setLists(&out, kept, &keptElements)
 		return &out, nil
 	}, nil
 }

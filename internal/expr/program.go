@@ -148,6 +148,8 @@ func (c compiler) compile(e *Expr, args []int) (step, error) {
 		return c.env.compileLogical(c.layout, e)
 	case OpCase, OpCoalesce:
 		return c.env.compileChoice(c.layout, e)
+	case opOnce:
+		return c.env.compileOnce(c.layout, e)
 	default:
 		return c.env.compileOverList(c.layout, e)
 	}

@@ -155,10 +155,14 @@ func bucketKernel(_ function.Context, args []*vector.Vector, out *vector.Vector)
 // newMembership gives null, and not false, if the array holds a null.
 func newMembership(site function.Call) (function.Kernel, error) {
 	var key, other []byte
-	var constant map[string]bool
+	// members has the keys of a literal, or of an array that several rows in a row share.
+	var members map[string]bool
+	const worthASet = 8
 	nullKey := string(AppendKey(nil, nil))
 	return func(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
 		results := vector.Cells[bool](out)
+		var last vector.Span
+		repeats := 0
 		for row := range results {
 			if out.IsNull(row) {
 				continue
@@ -168,16 +172,19 @@ func newMembership(site function.Call) (function.Kernel, error) {
 			}
 			lists := args[1].TaggedValues(vector.List)
 			span, elements := lists.Spans()[vector.Cells[vector.Tag](args[1])[row].Row], lists.Child(0)
-			if constant == nil && site.Literals[1] != nil {
-				constant = make(map[string]bool, span.Length)
+			if site.Literals[1] == nil && (repeats == 0 || span != last) {
+				members, last, repeats = nil, span, 0
+			}
+			if repeats++; members == nil && (site.Literals[1] != nil || repeats > worthASet && span.Length > worthASet) {
+				members = make(map[string]bool, span.Length)
 				for at := span.Offset; at < span.End(); at++ {
-					constant[string(appendKeyAt(other[:0], elements, int(at)))] = true
+					members[string(appendKeyAt(other[:0], elements, int(at)))] = true
 				}
 			}
 			key = appendKeyAt(key[:0], args[0], row)
-			found := constant[string(key)]
-			hasNull := !found && constant[nullKey]
-			for at := span.Offset; at < span.End() && !found && constant == nil; at++ {
+			found := members[string(key)]
+			hasNull := !found && members[nullKey]
+			for at := span.Offset; at < span.End() && !found && members == nil; at++ {
 				other = appendKeyAt(other[:0], elements, int(at))
 				found, hasNull = bytes.Equal(key, other), hasNull || string(other) == nullKey
 			}

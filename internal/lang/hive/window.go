@@ -104,8 +104,12 @@ func (b *binder) bindWindow(s *scope, node *syntax.Call) *boundWindow {
 	if written := b.command.Text[node.Start:node.End]; !slices.Contains(s.grouping.windows.written, written) {
 		s.grouping.windows.written = append(s.grouping.windows.written, written)
 	}
+	isColumn := make(map[string]bool, len(s.columns))
+	for _, c := range s.columns {
+		isColumn[c.name] = true
+	}
 	s.aliases = slices.Concat(s.aliases, slices.DeleteFunc(asAliases(s.grouping.windows.earlier), func(alias column) bool {
-		return slices.ContainsFunc(s.columns, func(c column) bool { return c.name == alias.name }) && !s.grouping.hides(alias.name)
+		return isColumn[alias.name] && !s.grouping.hides(alias.name)
 	}))
 	spec := b.inherited(s.grouping.windows.named, *node.Over)
 	w := &boundWindow{arrangement: b.bindArrangement(s, spec.Partitioning), framed: spec.Frame != nil}

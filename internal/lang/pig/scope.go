@@ -160,7 +160,7 @@ func (b *binder) projection(s scope, projection *syntax.Projection) value {
 	}
 	of := b.expression(s, projection.Of)
 	pick := func(from value) []value {
-		return each(projection.Columns, func(column *syntax.Column) value { return b.column(scope{row: from.members()}, column) })
+		return each(projection.Columns, func(column *syntax.Column) value { return b.member(from, column) })
 	}
 	switch of.kind {
 	case bag:
@@ -194,6 +194,24 @@ func holdersOf(row []value, name string) (holders []string) {
 
 func hasField(fields []field, name string) bool {
 	return slices.ContainsFunc(fields, func(f field) bool { return f.name == name || isQualified(f.name, name) })
+}
+
+// member binds one field of a tuple, which may have thousands.
+func (b *binder) member(of value, column *syntax.Column) value {
+	if of.open {
+		return b.column(scope{row: of.members()}, column)
+	}
+	place := column.Index
+	if column.Name != "" {
+		isIt := func(f field) bool { return f.name == column.Name }
+		if place = slices.IndexFunc(of.fields, isIt); place >= 0 && slices.ContainsFunc(of.fields[place+1:], isIt) {
+			place = -1
+		}
+	}
+	if place < 0 || place >= len(of.fields) {
+		return b.column(scope{row: of.members()}, column)
+	}
+	return value{field: of.fields[place], expr: expr.Field(of.expr, place)}
 }
 
 // orNull is what Java makes of a missing name when it joins strings.
@@ -232,7 +250,10 @@ func (b *binder) stop(at syntax.Node, layout *vector.Type, message string) *expr
 }
 
 // isQualified reports whether full is name after one or more aliases.
-func isQualified(full, name string) bool { return strings.HasSuffix(full, "::"+name) }
+func isQualified(full, name string) bool {
+	aliases, ok := strings.CutSuffix(full, name)
+	return ok && strings.HasSuffix(aliases, "::")
+}
 
 // qualify puts an alias before the names in a row.
 func qualify(alias string, row []value) []value {
