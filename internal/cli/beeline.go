@@ -217,7 +217,7 @@ func (o *beelineOptions) run(inv *Invocation, shell *beeline.Shell) (code int) {
 		return code
 	}
 	err := prompter{
-		history: "beeline", prompt: shell.Prompt, continuation: shell.Continuation, complete: beeline.Complete,
+		history: "beeline", onlySemicolons: true, prompt: shell.Prompt, continuation: shell.Continuation, complete: beeline.Complete,
 		suggest: func(typed string) (int, []string) { return shell.Suggest(inv.Context, typed) },
 		oneLine: func(text string) string { return hiveOneLine(beeline.WithoutLogin(text)) },
 	}.loop(inv, func(ctx context.Context, script *diag.Source) bool {

@@ -114,7 +114,7 @@ func (inv *Invocation) readHiveScript(name string) (*diag.Source, error) {
 		return nil, unreadableScript(name, err)
 	}
 	defer file.Close()
-	return readScript(name, io.NewSectionReader(file, 0, file.Size()))
+	return inv.readScriptFrom(name, io.NewSectionReader(file, 0, file.Size()))
 }
 
 // configure applies hive-site.xml and the command line's settings.
@@ -183,7 +183,7 @@ func runHiveFile(inv *Invocation, shell hiveShell, name string) int {
 // Like Hive's shell it goes on after a failure, and ends with the last command's code.
 func runHiveInput(inv *Invocation, shell hiveShell) (code int) {
 	err := prompter{
-		history: "hive", prompt: shell.Prompt,
+		history: "hive", onlySemicolons: true, prompt: shell.Prompt,
 		continuation: func() string { return strings.Repeat(" ", len(shell.Prompt())-len("> ")) + "> " },
 		suggest:      func(typed string) (int, []string) { return shell.Suggest(inv.Context, typed) },
 		complete: func(text string) bool {

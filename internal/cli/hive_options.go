@@ -141,7 +141,7 @@ func readHiveSite(inv *Invocation) ([]hiveProperty, error) {
 	}
 	defer file.Close()
 	var kept []hiveProperty
-	err = settings.ReadSite(name, file, func(key, value string) {
+	err = settings.ReadSite(inv.Path(name), file, func(key, value string) {
 		if key != "hive.metastore.warehouse.dir" && settings.CurrentName(key) != "fs.defaultFS" {
 			kept = append(kept, hiveProperty{key, strings.TrimSpace(value), name})
 		}

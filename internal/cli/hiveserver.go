@@ -20,6 +20,7 @@ import (
 	"github.com/sengi-project/sengi/internal/process"
 	"github.com/sengi-project/sengi/internal/service/hiveserver"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 const hiveServerUsage = `Usage: hiveserver2 [-p PORT] [--hiveconf KEY=VALUE]...   run the server until Ctrl-C
@@ -185,5 +186,6 @@ func (inv *Invocation) readPassword(prompt string) (string, error) {
 func firstLine(from io.Reader) (string, error) {
 	lines := bufio.NewScanner(from)
 	lines.Scan()
-	return strings.TrimPrefix(lines.Text(), "\ufeff"), lines.Err()
+	text, err := textfile.Decode("the password", lines.Bytes())
+	return text, cmp.Or(lines.Err(), err)
 }

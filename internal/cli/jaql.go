@@ -146,7 +146,7 @@ func (s *jaqlShell) run() (err error) {
 		if isTerminal(inv.Stdin) {
 			return s.prompt()
 		}
-		source, err := readScript("<stdin>", inv.Stdin)
+		source, err := inv.readScriptFrom("<stdin>", inv.Stdin)
 		if err != nil {
 			return err
 		}
@@ -186,7 +186,7 @@ func (s *jaqlShell) prompt() error {
 	}
 	return prompter{
 		history: "jaql", prompt: func() string { return prompt }, continuation: func() string { return continuation }, echoPrompt: true,
-		complete: syntax.Complete, oneLine: syntax.OneLine,
+		onlySemicolons: true, complete: syntax.Complete, oneLine: syntax.OneLine,
 	}.loop(s.inv, func(ctx context.Context, source *diag.Source) bool { return s.runEach(ctx, source, io.Discard) })
 }
 

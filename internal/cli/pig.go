@@ -192,5 +192,5 @@ func readPigScript(inv *Invocation, name string) (*diag.Source, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return readScript(name, io.NewSectionReader(file, 0, file.Size()))
+	return inv.readScriptFrom(name, io.NewSectionReader(file, 0, file.Size()))
 }

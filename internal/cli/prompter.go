@@ -13,6 +13,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/cli/lineedit"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // prompter reads a shell's statements from standard input, with line editing if that is a terminal.
@@ -25,8 +26,8 @@ type prompter struct {
 	// complete reports whether some lines hold only whole statements, and oneLine joins them for the history.
 	complete func(text string) bool
 	oneLine  func(text string) string
-	// anyLineEnds is set where a statement needs no terminator.
-	anyLineEnds bool
+	// anyLineEnds is set where a statement needs no terminator, and onlySemicolons where nothing else ends one of several lines.
+	anyLineEnds, onlySemicolons bool
 	// suggest, if set, completes the word that some typed text ends with.
 	suggest func(typed string) (length int, choices []string)
 }
@@ -49,7 +50,7 @@ func (p prompter) loop(inv *Invocation, run func(context.Context, *diag.Source) 
 		if p.echoPrompt {
 			fmt.Fprint(inv.Stdout, prompt)
 		}
-		return input.ReadString('\n')
+		return readLine(input)
 	}
 	var editor *lineedit.Editor
 	if isTerminal(inv.Stdin) {
@@ -74,6 +75,9 @@ func (p prompter) loop(inv *Invocation, run func(context.Context, *diag.Source) 
 			return err
 		}
 		source.LinesBefore = linesBefore
+		if warning := textfile.NotUTF8(source); warning != nil {
+			diag.Print(inv.Stderr, warning)
+		}
 		ctx, cancel := context.WithCancel(inv.Context)
 		if editor == nil {
 			linesBefore += strings.Count(source.Text, "\n")
@@ -94,12 +98,34 @@ func (p prompter) loop(inv *Invocation, run func(context.Context, *diag.Source) 
 func (p prompter) readStatements(ctx context.Context, text *strings.Builder, read func(prompt string) (string, error)) error {
 	for prompt := p.prompt(); ; prompt = p.continuation() {
 		line, err := readUntilDone(ctx, func() (string, error) { return read(prompt) })
-		// Only a first line, or one that closes something, can complete a statement.
-		mayEnd := p.anyLineEnds || text.Len() == 0 || strings.ContainsAny(line, ";}/'")
-		if text.WriteString(line); err != nil || text.Len() > maxScriptBytes || mayEnd && p.complete(text.String()) {
+		mayEnd := text.Len() == 0 || p.mayEnd(line)
+		if text.WriteString(line); err != nil || text.Len() > maxScriptMiB<<20 || mayEnd && p.complete(text.String()) {
 			return err
 		}
 	}
+}
+
+// mayEnd reports whether a line after the first can complete a statement. It spares a long one from being parsed again at each line.
+func (p prompter) mayEnd(line string) bool {
+	switch hasComment := strings.Contains(line, "#") || strings.Contains(line, "--"); {
+	case strings.Contains(line, ";") || strings.Contains(line, "*/"):
+		return true
+	case p.onlySemicolons, strings.HasSuffix(strings.TrimSpace(line), ",") && !hasComment:
+		return false
+	}
+	return p.anyLineEnds || strings.ContainsAny(line, "}/'")
+}
+
+// readLine stops early in a line that is too long for a script.
+func readLine(input *bufio.Reader) (string, error) {
+	var line strings.Builder
+	for line.Len() <= maxScriptMiB<<20 {
+		part, err := input.ReadSlice('\n')
+		if line.Write(part); !errors.Is(err, bufio.ErrBufferFull) {
+			return line.String(), err
+		}
+	}
+	return line.String(), nil
 }
 
 // readUntilDone gives up on a signal, which does not interrupt a read.

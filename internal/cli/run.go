@@ -189,7 +189,7 @@ const maxInlineScript = 128<<10 - 64
 // prepareScript sets the command's arguments to run inv.Args[0] with its interpreter.
 func prepareScript(inv *Invocation, command *process.Command) error {
 	name := inv.Args[0]
-	source, err := inv.ReadScript(name)
+	source, err := inv.readText(name)
 	if err != nil {
 		if _, isTool := findTool(name); isTool {
 			return diag.From(err).WithHint("To run that tool: sengi %s", strings.Join(inv.Args, " "))
@@ -199,13 +199,12 @@ func prepareScript(inv *Invocation, command *process.Command) error {
 	if strings.Contains(source.Text[:min(len(source.Text), 80)], "\x00") {
 		return diag.Errorf("%s is a binary file, not a script", name)
 	}
-	text := strings.ReplaceAll(source.Text, "\r\n", "\n")
+	text := source.Text
 	interpreter, isShell, err := findInterpreter(command.Env, name, text)
 	if err != nil {
 		return err
 	}
-	// A shorter text had CRLF or a byte-order mark. A pipe has been used up.
-	if info, err := os.Stat(inv.Path(name)); !isShell || err == nil && info.Mode().IsRegular() && info.Size() == int64(len(text)) {
+	if !isShell || holds(inv.Path(name), text) {
 		command.Args = slices.Concat(interpreter, inv.Args)
 		return nil
 	}
@@ -224,6 +223,15 @@ func prepareScript(inv *Invocation, command *process.Command) error {
 	}
 	command.Args = slices.Concat(interpreter, []string{"-c", `eval "` + setUp + `$SENGI_SCRIPT"`}, inv.Args)
 	return nil
+}
+
+// holds reports whether a file needed no cleaning to give text. A pipe has been used up.
+func holds(name, text string) bool {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	saved, err := os.ReadFile(name)
+	return err == nil && string(saved) == text
 }
 
 // findInterpreter follows the #! line. A program that is not where the line

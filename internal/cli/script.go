@@ -5,18 +5,37 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
-// maxScriptBytes stops a data file given by mistake from filling memory.
-const maxScriptBytes = 64 << 20
+const maxScriptMiB = 64
 
-// ReadScript reads a local script file. Line ends stay as they are.
+// ReadScript reads a local script, and warns if it is not UTF-8.
 func (inv *Invocation) ReadScript(name string) (*diag.Source, error) {
+	return inv.warnOfEncoding(inv.readText(name))
+}
+
+// readScriptFrom is ReadScript for a stream.
+func (inv *Invocation) readScriptFrom(name string, from io.Reader) (*diag.Source, error) {
+	return inv.warnOfEncoding(readScript(name, from))
+}
+
+func (inv *Invocation) warnOfEncoding(script *diag.Source, err error) (*diag.Source, error) {
+	if err != nil {
+		return nil, err
+	}
+	if warning := textfile.NotUTF8(script); warning != nil && inv.Stderr != nil {
+		diag.Print(inv.Stderr, warning)
+	}
+	return script, nil
+}
+
+// readText reads a local file that may be in any encoding that extends ASCII.
+func (inv *Invocation) readText(name string) (*diag.Source, error) {
 	if inv.readLocal != nil {
 		return inv.readLocal(name)
 	}
@@ -30,7 +49,7 @@ func (inv *Invocation) ReadScript(name string) (*diag.Source, error) {
 
 // readProperties reads a local file of Java properties.
 func (inv *Invocation) readProperties(name string) ([]settings.Property, error) {
-	source, err := inv.ReadScript(name)
+	source, err := inv.readText(name)
 	if cause, ok := errors.AsType[syscall.Errno](err); ok {
 		return nil, diag.Errorf("cannot read the properties: %w", &fs.PathError{Op: "open", Path: inv.Path(name), Err: cause})
 	} else if err != nil {
@@ -46,19 +65,12 @@ func unreadableScript(name string, err error) error {
 	return diag.Errorf("cannot read the script %s: %w", name, err)
 }
 
-// readScript drops a UTF-8 byte-order mark and refuses UTF-16.
 func readScript(name string, from io.Reader) (*diag.Source, error) {
-	content, err := io.ReadAll(io.LimitReader(from, maxScriptBytes+1))
-	if err != nil {
+	text, err := textfile.Read(name, from, maxScriptMiB)
+	if _, isMessage := errors.AsType[*diag.Error](err); isMessage {
+		return nil, err
+	} else if err != nil {
 		return nil, unreadableScript(name, err)
 	}
-	text := string(content)
-	switch {
-	case len(text) > maxScriptBytes:
-		return nil, diag.Errorf("a script may hold at most %d MB", maxScriptBytes>>20).At(diag.Position{File: name})
-	case strings.HasPrefix(text, "\xff\xfe"), strings.HasPrefix(text, "\xfe\xff"), strings.Contains(text[:min(len(text), 2)], "\x00"):
-		return nil, diag.Errorf("the script is saved as UTF-16").At(diag.Position{File: name}).
-			WithHint("Save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8 %s", name)
-	}
-	return diag.NewSource(name, strings.TrimPrefix(text, "\ufeff")), nil
+	return diag.NewSource(name, text), nil
 }

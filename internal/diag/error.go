@@ -111,11 +111,22 @@ func Locate(err error, position Position) error {
 func Print(w io.Writer, err error) {
 	message := From(err)
 	var text strings.Builder
-	text.WriteString(message.Error() + "\n")
+	for line := range strings.Lines(message.Error() + "\n") {
+		text.WriteString(abridged(line))
+	}
 	text.WriteString(message.Position.excerpt())
 	for line := range strings.Lines(message.NextSteps()) {
-		text.WriteString("  " + strings.TrimSuffix(line, "\n") + "\n")
+		text.WriteString("  " + abridged(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	// A failure to report a failure has nowhere to go.
 	_, _ = io.WriteString(w, text.String())
+}
+
+// abridged drops the middle of a line that quotes a huge value.
+func abridged(line string) string {
+	const kept = 1000
+	if len(line) <= 4*kept {
+		return line
+	}
+	return strings.ToValidUTF8(line[:kept]+" ... "+line[len(line)-kept:], "")
 }

@@ -66,7 +66,9 @@ func (p Position) excerpt() string {
 	if len(before) > excerptMargin {
 		before = append([]rune("..."), before[len(before)-excerptMargin:]...)
 	}
-	if len(after) > excerptMargin {
+	if len(fault) > 2*excerptMargin {
+		fault, after = fault[:2*excerptMargin], []rune("...")
+	} else if len(after) > excerptMargin {
 		after = append(after[:excerptMargin], []rune("...")...)
 	}
 	line := strings.ReplaceAll(string(before)+string(fault)+string(after), "\t", " ")

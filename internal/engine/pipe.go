@@ -23,6 +23,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // pipe writes each task's rows to a scratch file, runs the programs side by
@@ -251,17 +252,23 @@ func (p *programs) place(file plan.PlacedFile, to string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(copyProgram(copied, io.NewSectionReader(from, 0, math.MaxInt64)), copied.Close())
+	return errors.Join(copyProgram(file.Name, copied, io.NewSectionReader(from, 0, math.MaxInt64)), copied.Close())
 }
 
 // maxScriptBytes is the size of the largest script whose line ends are mended.
 const maxScriptBytes = 1 << 20
 
-// copyProgram turns CRLF into LF in a script whose #! line ends so, since no shell could run it.
-func copyProgram(to io.Writer, from io.Reader) error {
+// copyProgram drops the byte-order mark and the CRs that an editor left in a script, since a shell misreads them.
+// A script has a #! line, or is called *.sh.
+func copyProgram(name string, to io.Writer, from io.Reader) error {
 	start, err := io.ReadAll(io.LimitReader(from, maxScriptBytes))
-	if line, _, _ := bytes.Cut(start, []byte("\n")); len(start) < maxScriptBytes && bytes.HasPrefix(line, []byte("#!")) && bytes.HasSuffix(line, []byte("\r")) {
-		start = bytes.ReplaceAll(start, []byte("\r\n"), []byte("\n"))
+	mark, _ := textfile.ByteOrderMark(start) // UTF-16 is refused if the file is run.
+	isScript := bytes.HasPrefix(start[mark:], []byte("#!")) || path.Ext(name) == ".sh"
+	// What has a zero byte may be a script with an archive at its end.
+	if isScript && len(start) < maxScriptBytes && bytes.IndexByte(start, 0) < 0 {
+		if text, err := textfile.Decode(name, start); err == nil {
+			start = []byte(text)
+		}
 	}
 	if err == nil {
 		_, err = io.Copy(to, io.MultiReader(bytes.NewReader(start), from))

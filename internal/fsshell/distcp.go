@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // DistCp's exit codes, -2 and -999. An invalid argument is exitUsage.
@@ -124,8 +125,8 @@ func (d *distCp) readList(name string) (paths []string, err error) {
 			return pathError(name, "Is over 256 MB, the limit for a list of paths")
 		}
 		return d.read(list, func(content io.Reader) error {
-			text, err := io.ReadAll(content)
-			paths = strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+			text, err := textfile.Read(name, content, maxListBytes>>20)
+			paths = textfile.Lines(text)
 			return err
 		})
 	})

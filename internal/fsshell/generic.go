@@ -53,7 +53,7 @@ func (c *call) readSite(name string) error {
 		return err
 	}
 	return c.read(files[0], func(content io.Reader) error {
-		return settings.ReadSite(name, content, func(name, value string) { c.properties[settings.CurrentName(name)] = strings.TrimSpace(value) })
+		return settings.ReadSite(files[0].URI, content, func(name, value string) { c.properties[settings.CurrentName(name)] = strings.TrimSpace(value) })
 	})
 }
 

@@ -177,15 +177,25 @@ func (r *Regex) Split(dst []Piece, text []byte, limit int) ([]Piece, error) {
 	return dst, err
 }
 
+// MaxReplacedGrowth bounds what replacing adds to one text, which can be the product of two lengths.
+const MaxReplacedGrowth = 256 << 20
+
+// TooMuchReplaced is the error past MaxReplacedGrowth.
+func TooMuchReplaced() error {
+	return diag.New(diag.Unsupported, "replacing would add more than %d MiB to one text", MaxReplacedGrowth>>20)
+}
+
 // ReplaceAll appends text to dst with each match replaced, as Matcher.replaceAll
 // does: $1 and ${name} are groups, and a backslash quotes the next character.
 func (r *Regex) ReplaceAll(dst, text, replacement []byte) ([]byte, error) {
-	next := 0
+	next, most := 0, len(dst)+len(text)+MaxReplacedGrowth
 	var invalid error
 	err := r.FindAll(text, func() bool {
 		start, end, _ := r.Group(0)
 		dst, invalid = r.expand(append(dst, text[next:start]...), text, replacement)
-		next = end
+		if next = end; len(dst) > most {
+			invalid = TooMuchReplaced()
+		}
 		return invalid == nil
 	})
 	if err == nil {

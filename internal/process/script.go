@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // maxFirstLine is how much of a script is read for its #! line.
@@ -46,7 +47,15 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 	if filepath.Base(words[0]) == "python" && (words[0] == "python" || c.Env.Find(words[0]) == "") {
 		return c.python(ctx, words[1:])
 	}
+	if len(words) > 1 && isShell(words[0]) {
+		if err := refuseUTF16(words[1], c.start(words[1])); err != nil {
+			return nil, err
+		}
+	}
 	program, start := words[0], c.start(words[0])
+	if err := refuseUTF16(program, start); err != nil {
+		return nil, err
+	}
 	if start == nil {
 		if program = c.Env.Find(words[0]); program == "" {
 			return nil, diag.Errorf("there is no program or file %s", words[0])
@@ -76,6 +85,13 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 		return nil, diag.Errorf("%s is a script for %s, which is not installed", words[0], interpreter[0])
 	}
 	return append(append([]string{found}, interpreter[1:]...), args...), nil
+}
+
+func refuseUTF16(script string, start []byte) error {
+	if _, err := textfile.ByteOrderMark(start); err != nil {
+		return diag.Errorf("%s is saved as UTF-16", script).WithHint("%s", diag.From(err).Hint)
+	}
+	return nil
 }
 
 // interpreterByName is for a script with no #! line.

@@ -12,6 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // config is the content of config.toml, with values as the environment would spell them.
@@ -21,14 +22,18 @@ type config struct {
 }
 
 func readConfig(name string, declarations []setting) (config, error) {
-	text, err := os.ReadFile(name)
+	saved, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return config{}, nil
+	} else if err != nil {
+		return config{}, err
 	}
+	defer saved.Close()
+	text, err := textfile.Read(name, saved, 1)
 	if err != nil {
 		return config{}, err
 	}
-	file, err := parseConfig(string(text), declarations)
+	file, err := parseConfig(text, declarations)
 	position := diag.Position{File: name}
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		position.Line = syntax.Position.Line
@@ -38,6 +43,11 @@ func readConfig(name string, declarations []setting) (config, error) {
 }
 
 func parseConfig(text string, declarations []setting) (config, error) {
+	// The library recurses once for each level.
+	const maxBrackets = 1000
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return config{}, diag.Errorf("the settings may have at most %d brackets", maxBrackets)
+	}
 	var table map[string]any
 	if _, err := toml.Decode(text, &table); err != nil {
 		return config{}, err

@@ -1,8 +1,6 @@
 package settings
 
 import (
-	"encoding/xml"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,21 +36,4 @@ func ParseBytes(text string) (int64, bool) {
 	}
 	number, err := strconv.ParseInt(digits, 10, 64-shift)
 	return number << shift, err == nil
-}
-
-// ReadSite passes on each property of a file such as core-site.xml.
-func ReadSite(name string, content io.Reader, set func(name, value string)) error {
-	var site struct {
-		Properties []struct {
-			Name  string `xml:"name"`
-			Value string `xml:"value"`
-		} `xml:"property"`
-	}
-	if err := xml.NewDecoder(content).Decode(&site); err != nil {
-		return diag.Errorf("cannot read %s: %w", name, err)
-	}
-	for _, property := range site.Properties {
-		set(strings.TrimSpace(property.Name), property.Value)
-	}
-	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/sengi-project/sengi/internal/diag"
 )
 
@@ -19,9 +21,14 @@ type Property struct {
 const propertyBlanks = " \t\f"
 
 // ParseProperties reads entries in order, as java.util.Properties.load does. Like Java, it keeps a value's trailing blanks.
+// A file that is not UTF-8 is Latin-1, as every file is to Java.
 func ParseProperties(source *diag.Source) ([]Property, error) {
 	var properties []Property
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.Text), "\n")
+	text := source.Text
+	if !utf8.ValidString(text) {
+		text, _ = charmap.ISO8859_1.NewDecoder().String(text) // Every byte is a character.
+	}
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	for i := 0; i < len(lines); i++ {
 		at := diag.Position{File: source.Name, Line: i + 1}
 		line := strings.TrimLeft(lines[i], propertyBlanks)

@@ -75,7 +75,7 @@ func (s *Settings) HadoopProperties() (map[string]string, error) {
 		maps.Copy(written, s.handed.Properties)
 		return written, nil
 	}
-	found, sites := false, siteReader{dir: s.HadoopConf, values: written, final: map[string]bool{}}
+	found, sites := false, newSiteReader(s.HadoopConf, func(name, value string) { written[name] = strings.TrimSpace(value) })
 	for _, name := range []string{"core-site.xml", "hdfs-site.xml"} {
 		exists, err := sites.read(name, 0)
 		if found = found || exists; err != nil {

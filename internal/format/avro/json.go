@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // maxDepth limits how deeply a schema or a value may nest.
@@ -54,8 +55,11 @@ func (o Object) without(keys ...string) Object {
 
 // ParseJSON reads one value. Like Java's schema parser, it allows comments.
 func ParseJSON(text []byte) (any, error) {
-	decoder := newJSONDecoder(bytes.NewReader(withoutComments(bytes.TrimPrefix(text, []byte("\uFEFF")))))
-	value, err := readJSON(decoder, 0)
+	plain, err := textfile.Decode("", text)
+	if err != nil {
+		return nil, errors.New("the JSON is saved as UTF-16, and must be UTF-8")
+	}
+	value, err := readJSON(newJSONDecoder(bytes.NewReader(withoutComments([]byte(plain)))), 0)
 	if errors.Is(err, io.EOF) {
 		return nil, errors.New("there is no JSON")
 	}

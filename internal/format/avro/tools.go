@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/container"
 	"github.com/sengi-project/sengi/internal/vector"
@@ -71,7 +74,8 @@ func WriteValues(to io.Writer, schema *Schema, codec string, from io.Reader) err
 		return err
 	}
 	var encoder valueEncoder
-	decoder, rows := newJSONDecoder(from), 0
+	// Like Jackson, this follows a byte-order mark.
+	decoder, rows := newJSONDecoder(transform.NewReader(from, unicode.BOMOverride(transform.Nop))), 0
 	for number := 1; ; number++ {
 		value, err := readJSON(decoder, 0)
 		done := errors.Is(err, io.EOF)

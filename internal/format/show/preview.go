@@ -16,7 +16,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/avro"
 	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/format/container"
-	"github.com/sengi-project/sengi/internal/format/text"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -101,7 +101,7 @@ func (p *Preview) readText(k kind, file container.File) error {
 	}
 	defer content.Close()
 	start, err := io.ReadAll(io.LimitReader(content, previewBytes+1))
-	mark, notUTF8 := text.ByteOrderMark(start)
+	mark, notUTF8 := textfile.ByteOrderMark(start)
 	switch {
 	case k.compression == nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif"}, http.DetectContentType(start)) && !utf8.Valid(start):
 		p.Format = "picture"

@@ -2,8 +2,8 @@ package show
 
 import (
 	"bufio"
-	"bytes"
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/avro"
 	"github.com/sengi-project/sengi/internal/format/container"
 	"github.com/sengi-project/sengi/internal/format/text"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -55,17 +56,12 @@ func (k kind) lines(file container.File, visit func(Row) error) error {
 	defer content.Close()
 	lines := bufio.NewScanner(content)
 	lines.Buffer(make([]byte, 64<<10), text.MaxLineBytes)
-	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
-		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
-			return end + 1, data[:end], nil
-		}
-		return bufio.ScanLines(data, atEnd)
-	})
+	lines.Split(textfile.SplitLines())
 	split := cutAtTab
 	for first := true; lines.Scan(); first = false {
 		line := lines.Text()
 		if first {
-			size, err := text.ByteOrderMark(lines.Bytes())
+			size, err := textfile.ByteOrderMark(lines.Bytes())
 			if err != nil {
 				return err
 			}
@@ -83,6 +79,9 @@ func (k kind) lines(file container.File, visit func(Row) error) error {
 		if err != nil {
 			return err
 		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return diag.New(diag.BadData, "a line is longer than %d MiB", text.MaxLineBytes>>20)
 	}
 	return lines.Err()
 }

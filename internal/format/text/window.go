@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -111,19 +112,7 @@ func (w *window) skipByteOrderMark() error {
 	if err := w.fill(3); err != nil {
 		return err
 	}
-	size, err := ByteOrderMark(w.bytes)
+	size, err := textfile.ByteOrderMark(w.bytes)
 	w.drop(size)
 	return err
-}
-
-// ByteOrderMark returns the size of the mark that a file starts with, if any. It refuses UTF-16.
-func ByteOrderMark(start []byte) (int, error) {
-	switch {
-	case bytes.HasPrefix(start, []byte("\xef\xbb\xbf")):
-		return 3, nil
-	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):
-		return 0, diag.New(diag.BadData, "the file is UTF-16, and Hadoop's text is UTF-8").
-			WithHint("Save it as UTF-8, or convert it: iconv -f UTF-16 -t UTF-8 FILE > NEW")
-	}
-	return 0, nil
 }

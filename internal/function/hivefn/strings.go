@@ -144,6 +144,9 @@ func appendReversed(dst, text []byte) []byte {
 // replace follows String.replace, for which an empty string occurs around every character.
 func replace(args []*vector.Vector, row int, out *vector.Vector) error {
 	dst, rest, old, with := out.Data(), args[0].Bytes(row), args[1].Bytes(row), args[2].Bytes(row)
+	if growth := len(with) - len(old); growth*(len(rest)+1) > javalike.MaxReplacedGrowth && growth*bytes.Count(rest, old) > javalike.MaxReplacedGrowth {
+		return javalike.TooMuchReplaced()
+	}
 	for {
 		before, after, found := bytes.Cut(rest, old)
 		if dst = append(dst, before...); !found {

@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -64,6 +65,9 @@ func (b *binder) inFile(node *syntax.Call, args []value) value {
 	content, err := b.Surroundings.ReadLocal(filepath.Base(name))
 	if err != nil {
 		content, err = b.Surroundings.ReadLocal(name)
+	}
+	if err == nil {
+		_, err = textfile.ByteOrderMark(content)
 	}
 	b.check(RejectedAtCompiling, node.Args[1], err)
 	lines := []any{}

@@ -22,6 +22,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 const (
@@ -58,7 +59,11 @@ func Users(home settings.Home) (map[string]Account, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(strings.NewReader(string(text)))
+	edited, err := textfile.Decode(home.Accounts(), text)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(strings.NewReader(edited))
 	// A misspelt read_only must not give a user more rights.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&file); err != nil || file.Format != usersFormat || file.Users == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // This file makes a statement the binder's hive.Warehouse and serde.Settings.
@@ -116,7 +117,7 @@ func (s *statement) followLinks(manifests []storage.Entry) (targets []storage.En
 		if err != nil {
 			return nil, err
 		}
-		for pattern := range strings.FieldsFuncSeq(string(text), func(c rune) bool { return c == '\n' || c == '\r' }) {
+		for _, pattern := range textfile.Lines(string(text)) {
 			found, err := s.Storage.Inputs(pattern, storage.InputOptions{})
 			if err != nil {
 				return nil, diag.Locate(err, diag.Position{File: manifest.URI})
@@ -146,7 +147,7 @@ func (s *statement) Property(key string) string {
 // maxSchemaBytes bounds a file that ReadFile reads.
 const maxSchemaBytes = 16 << 20
 
-// ReadFile reads a path as a script wrote it.
+// ReadFile reads the text at a path as a script wrote it.
 func (s *statement) ReadFile(path string) ([]byte, error) {
 	content, err := s.readStart(path, maxSchemaBytes+1)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -154,8 +155,11 @@ func (s *statement) ReadFile(path string) ([]byte, error) {
 	}
 	if len(content) > maxSchemaBytes {
 		return nil, diag.Errorf("%s is larger than %d MiB", path, maxSchemaBytes>>20)
+	} else if err != nil {
+		return nil, err
 	}
-	return content, err
+	text, err := textfile.Decode(path, content)
+	return []byte(text), err
 }
 
 func (s *statement) readStart(path string, most int64) ([]byte, error) {

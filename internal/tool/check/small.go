@@ -80,7 +80,7 @@ func (v *visit) site(source *diag.Source) {
 	}
 	h, err := v.newHive(v.Path)
 	if err == nil {
-		err = settings.ReadSite(v.Path, strings.NewReader(source.Text), func(name, value string) {
+		err = settings.ReadSiteAlone(v.Path, strings.NewReader(source.Text), func(name, value string) {
 			at := max(strings.Index(source.Text, name), 0)
 			v.fail(diag.Locate(h.Configure(name, strings.TrimSpace(value)), source.Position(at, at)))
 		})

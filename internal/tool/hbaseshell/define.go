@@ -2,6 +2,7 @@ package hbaseshell
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/bits"
 	"os"
@@ -9,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/store/hbase"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/tool/hbaseshell/ruby"
 )
 
@@ -85,12 +88,12 @@ const maxRegions = 1 << 20
 func (s *Shell) takeSplits(options *ruby.Hash) (splits [][]byte) {
 	if file := options.Take("SPLITS_FILE"); file != nil {
 		text, err := s.readFile(ruby.As[string](file))
-		if err != nil && s.rehearsed != nil {
+		if _, isMessage := errors.AsType[*diag.Error](err); isMessage || err != nil && s.rehearsed != nil {
 			ruby.Fail(err)
 		} else if err != nil {
 			reject("Splits file %s doesn't exist", file)
 		}
-		options.Set("SPLITS", ruby.Strings(strings.FieldsFunc(strings.TrimPrefix(text, "\ufeff"), func(c rune) bool { return c == '\r' || c == '\n' })))
+		options.Set("SPLITS", ruby.Strings(textfile.Lines(text)))
 	}
 	switch counted, named := options.Has("NUMREGIONS"), options.Has("SPLITALGO"); {
 	case options.Has("SPLITS"):
@@ -112,8 +115,12 @@ func (o Options) readFile(path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(o.Dir, path)
 	}
-	text, err := os.ReadFile(path)
-	return string(text), err
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return textfile.Read(path, file, 64)
 }
 
 func evenSplits(regions int64, algorithm string) (splits [][]byte) {

@@ -1,6 +1,7 @@
 package mahout
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -164,7 +165,11 @@ func (j *job) genericOption(args []string) (words int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		return words, cmp.Or(settings.ReadSite(value, strings.NewReader(string(site)), j.setProperty), j.problem)
+		uri, err := j.Storage.Local().Resolve(value)
+		if err == nil {
+			err = settings.ReadSite(uri, bytes.NewReader(site), j.setProperty)
+		}
+		return words, cmp.Or(err, j.problem)
 	}
 	return words, j.problem
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/mahoutio"
-	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/format/writable"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 const plainFileFilter = classPrefix + "text.PrefixAdditionFilter"
@@ -115,7 +115,7 @@ func (j *job) packDocuments(w *sequenceWriter, documents []document, byLines boo
 			}
 			if charset != nil || !known {
 				data, _ = coder.Decode(nil, data)
-			} else if _, err := text.ByteOrderMark(data); err != nil && !warned.Swap(true) {
+			} else if _, err := textfile.ByteOrderMark(data); err != nil && !warned.Swap(true) {
 				j.warn("%s is UTF-16, so its words will be lost. If all the files are, add --charset UTF-16", d.URI)
 			}
 			if byLines {

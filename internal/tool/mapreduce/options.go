@@ -45,7 +45,11 @@ func (j *Job) ReadConf(path string) error {
 		return err
 	}
 	defer file.Close()
-	return settings.ReadSite(path, io.NewSectionReader(file, 0, file.Size()), j.Set)
+	uri, err := j.Storage.Local().Resolve(path)
+	if err != nil {
+		return err
+	}
+	return settings.ReadSite(uri, io.NewSectionReader(file, 0, file.Size()), j.Set)
 }
 
 // Options applies the generic options that args starts with, and returns the rest.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/connector/search/index"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // eachLine ends lines as Hadoop does, at LF, CR or CRLF, and skips those that are blank.
@@ -23,13 +24,7 @@ func (s source) eachLine(visit func(number int, line []byte) error) error {
 	}
 	lines := bufio.NewScanner(s.Reader)
 	lines.Buffer(s.record, index.MaxDocumentBytes)
-	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
-		line, _, _ := bytes.Cut(data, []byte("\n"))
-		if end := bytes.IndexByte(line, '\r'); end >= 0 && end+1 < len(line) {
-			return end + 1, line[:end], nil
-		}
-		return bufio.ScanLines(data, atEnd)
-	})
+	lines.Split(textfile.SplitLines())
 	number := 1
 	for ; lines.Scan(); number++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {

@@ -18,9 +18,9 @@ import (
 	"github.com/sengi-project/sengi/internal/format/codec"
 	"github.com/sengi-project/sengi/internal/format/container"
 	"github.com/sengi-project/sengi/internal/format/show"
-	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/progress"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -138,7 +138,7 @@ func (s source) read() error {
 	if err != nil && err != io.EOF { //nolint:errorlint // A reader never wraps it.
 		return err
 	}
-	mark, err := text.ByteOrderMark(start)
+	mark, err := textfile.ByteOrderMark(start)
 	if err != nil {
 		return err
 	}

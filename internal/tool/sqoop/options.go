@@ -295,7 +295,7 @@ func (r *run) readSites() (err error) {
 	for _, name := range names {
 		file, err := r.ReadFile(name)
 		if err == nil {
-			err = settings.ReadSite(name, strings.NewReader(file.Text), func(key, value string) { r.Properties[key] = value })
+			err = settings.ReadSite(r.localPath(name), strings.NewReader(file.Text), func(key, value string) { r.Properties[key] = value })
 		}
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/text"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -161,10 +162,11 @@ func (in *input) readText(name string, content io.Reader, s syntax) error {
 			return diag.Locate(err, diag.Position{File: name})
 		}
 		if p == nil {
-			if head := buffer[:min(2, len(buffer))]; string(head) == "\xff\xfe" || string(head) == "\xfe\xff" || looksLikeUTF16(buffer) {
+			mark, err := textfile.ByteOrderMark(buffer)
+			if err != nil || looksLikeUTF16(buffer) {
 				return diag.New(diag.BadData, "the file is saved as UTF-16").At(diag.Position{File: name}).WithHint("Convert it with: iconv -f UTF-16 -t UTF-8")
 			}
-			p, start = newParser(s, vector.AsString(buffer)), len(buffer)-len(bytes.TrimPrefix(buffer, []byte("\ufeff")))
+			p, start = newParser(s, vector.AsString(buffer)), mark
 		}
 		for start < len(buffer) {
 			if rest := buffer[start:]; final && p.Line != "\n" && (string(rest) == "\n" || string(rest) == "\r\n") {
@@ -221,6 +223,10 @@ func (in *input) addFields(p *parser, place diag.Position) error {
 		if f.null || string(value) == p.null(class) || len(value) == 0 && class != jdbc.String && (!class.IsBinary() || p.NullOther == "") {
 			v.SetNull(in.row)
 			continue
+		}
+		if class == jdbc.String && !utf8.Valid(value) {
+			return diag.New(diag.BadData, "%.60q is not UTF-8, for the column %s", value, in.Columns[i].Name).At(place).
+				WithHint("Convert the file first: iconv -f LATIN1 -t UTF-8 FILE > NEW")
 		}
 		grown, ok := parseValue(v.Data(), class, value)
 		if !ok {

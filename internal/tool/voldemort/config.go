@@ -18,6 +18,7 @@ import (
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // Definition is one store of stores.xml. What only a cluster needs is left out.
@@ -85,9 +86,11 @@ func ParseStores(source *diag.Source) ([]Definition, error) {
 
 // eachElement descends into the elements that visit does not decode.
 func eachElement(source *diag.Source, visit func(name string, decode func(any) error) error) error {
-	decoder := xml.NewDecoder(strings.NewReader(source.Text))
-	// Whatever the declaration says, a byte that is not UTF-8 gets an error.
-	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	text, err := textfile.XMLAsUTF8(strings.NewReader(source.Text))
+	if err != nil {
+		return diag.Locate(err, diag.Position{File: source.Name})
+	}
+	decoder := textfile.NewXMLDecoder(text)
 	for seen := false; ; {
 		token, err := decoder.Token()
 		line, _ := decoder.InputPos()

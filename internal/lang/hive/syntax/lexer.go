@@ -101,10 +101,17 @@ func numberEnd(text string, start int) int {
 	return start
 }
 
+// maxTokens bounds the memory that a statement takes before it is bound.
+const maxTokens = 4_000_000
+
 func (p *parser) tokenize() {
 	text := p.command.Text
 	for at := skipBlank(text, 0); at < len(text); {
 		next := p.scan(text, at)
+		if len(p.tokens) == maxTokens {
+			panic(parseFailure{Refusal("statements of more than 4,000,000 words and signs").At(p.command.Position(next.Span)).
+				WithHint("Put long lists of values in a file, and LOAD that.")})
+		}
 		p.tokens = append(p.tokens, next)
 		at = skipBlank(text, next.End)
 	}

@@ -137,6 +137,8 @@ func commandEnd(text string, at int) int {
 const (
 	maxSubstitutionDepth = 40
 	maxSubstitutedBytes  = 64 << 20
+	// maxStretches is about twice the number of variables in a command.
+	maxStretches = 1 << 20
 )
 
 // Substitute replaces each ${name} that has a value, and leaves the others, as
@@ -147,11 +149,11 @@ func (c *Command) Substitute(lookUp func(name string) (string, bool)) (*Command,
 		if !changed {
 			return c, nil
 		}
-		if c = next; len(c.Text) > maxSubstitutedBytes {
+		if c = next; len(c.Text) > maxSubstitutedBytes || len(c.stretches) > maxStretches {
 			break
 		}
 	}
-	return nil, diag.Errorf("variables expand more than %d levels deep, or to more than %d MB", maxSubstitutionDepth, maxSubstitutedBytes>>20).
+	return nil, diag.Errorf("variables expand more than %d levels deep, or to more than %d MB or a million pieces", maxSubstitutionDepth, maxSubstitutedBytes>>20).
 		At(c.Whole()).WithHint("Look for a variable whose value names itself.")
 }
 
@@ -169,7 +171,7 @@ func (c *Command) substituteOnce(lookUp func(string) (string, bool)) (*Command, 
 		}
 		text.WriteString(c.Text[copied:end])
 	}
-	for at := 0; text.Len() <= maxSubstitutedBytes; {
+	for at := 0; text.Len() <= maxSubstitutedBytes && len(next.stretches) <= maxStretches; {
 		found := strings.Index(c.Text[at:], "${")
 		if found < 0 {
 			break

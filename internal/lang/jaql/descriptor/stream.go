@@ -20,6 +20,7 @@ import (
 	"github.com/sengi-project/sengi/internal/format/writable"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -193,7 +194,7 @@ func readLines(from io.Reader, emit func(value) error) error {
 
 // readJSON passes on the values in a text or, with asArray, the elements of its one array.
 func readJSON(content []byte, name string, asArray bool, emit func(value) error) error {
-	at, err := text.ByteOrderMark(content)
+	at, err := textfile.ByteOrderMark(content)
 	content = content[at:]
 	fail := func(at int, cause error) error {
 		lineStart := bytes.LastIndexByte(content[:at], '\n') + 1

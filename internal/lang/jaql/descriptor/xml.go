@@ -7,12 +7,10 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/text"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // readXML gives what xmlToJson makes of each file or, with the option element, of each outermost element of that name.
@@ -40,8 +38,12 @@ func cutElements(content io.Reader, file, name string, visit func(document strin
 	// seen has the text from the offset seenFrom on.
 	var seen bytes.Buffer
 	var seenFrom int64
-	tokens := xml.NewDecoder(io.TeeReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), &seen))
-	tokens.CharsetReader = func(_ string, from io.Reader) (io.Reader, error) { return from, nil }
+	content, err := textfile.XMLAsUTF8(content)
+	if err != nil {
+		return diag.Locate(err, diag.Position{File: file})
+	}
+	limited := &io.LimitedReader{R: content}
+	tokens := textfile.NewXMLDecoder(io.TeeReader(limited, &seen))
 	var open []xml.StartElement
 	// level is the place in open of the element that is being cut, if any.
 	for level := -1; ; {
@@ -49,10 +51,13 @@ func cutElements(content io.Reader, file, name string, visit func(document strin
 			seen.Next(int(tokens.InputOffset() - seenFrom))
 			seenFrom = tokens.InputOffset()
 		}
+		limited.N = int64(text.MaxLineBytes - seen.Len())
 		token, err := tokens.Token()
 		line, column := tokens.InputPos()
 		position := diag.Position{File: file, Line: line, Column: column}
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		if limited.N <= 0 {
+			return diag.New(diag.BadData, "an element or a text is longer than %d MiB", text.MaxLineBytes>>20).At(position)
+		} else if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			return diag.New(diag.BadData, "malformed XML: %s", syntax.Msg).At(position)
 		} else if errors.Is(err, io.EOF) {
 			return nil
@@ -64,8 +69,8 @@ func cutElements(content io.Reader, file, name string, visit func(document strin
 			if level < 0 && (name == "" || token.Name.Local == name) {
 				level = len(open)
 			}
-			if open = append(open, token); len(open) > jaqlfn.MaxDepth || seen.Len() > text.MaxLineBytes {
-				return diag.New(diag.BadData, "an element nests more than %d deep, or is longer than %d MiB", jaqlfn.MaxDepth, text.MaxLineBytes>>20).At(position)
+			if open = append(open, token); len(open) > jaqlfn.MaxDepth {
+				return diag.New(diag.BadData, "an element nests more than %d deep", jaqlfn.MaxDepth).At(position)
 			}
 		case xml.EndElement:
 			if len(open) == level+1 {

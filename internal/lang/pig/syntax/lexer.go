@@ -166,7 +166,9 @@ func (p *parser) scanString(start int) Word {
 			}
 			value, at = utf8.AppendRune(value, char), at+size
 		default:
-			value, at = append(value, text[at]), at+1
+			// A byte that is not UTF-8 becomes U+FFFD, as it does in a chararray.
+			char, size := utf8.DecodeRuneInString(text[at:])
+			value, at = utf8.AppendRune(value, char), at+size
 		}
 	}
 	problem := diag.Errorf("this string does not end on its line").WithHint("Close it with '.")

@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
@@ -154,16 +155,21 @@ func send(ctx context.Context, server *url.URL, from string, recipients []string
 
 // logIn sends the password only over TLS, or to this machine.
 func logIn(client *smtp.Client, server *url.URL) error {
-	password, err := os.ReadFile(server.Query().Get("password_file"))
+	name := server.Query().Get("password_file")
+	content, err := os.ReadFile(name)
 	if err != nil {
 		return fmt.Errorf("cannot read the password_file of the setting smtp: %w", err)
+	}
+	password, err := textfile.Decode(name, content)
+	if err != nil {
+		return err
 	}
 	if offered, _ := client.Extension("STARTTLS"); offered {
 		if err := client.StartTLS(&tls.Config{ServerName: server.Hostname()}); err != nil {
 			return err
 		}
 	}
-	return client.Auth(smtp.PlainAuth("", server.User.Username(), strings.TrimRight(string(password), "\r\n"), server.Hostname()))
+	return client.Auth(smtp.PlainAuth("", server.User.Username(), strings.TrimRight(password, "\r\n"), server.Hostname()))
 }
 
 func deliver(client *smtp.Client, from string, recipients []string, message []byte) error {

@@ -7,11 +7,9 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/storage"
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 const (
@@ -40,44 +38,21 @@ func Decode(name string, content []byte) (string, error) {
 	if len(content) > MaxBytes {
 		return "", Errorf("E0736", "an XML file may hold at most %d MiB", MaxBytes>>20).At(whole)
 	}
-	if rest, marked := bytes.CutPrefix(content, []byte("\ufeff")); marked {
-		return string(rest), nil
+	text, err := textfile.XMLAsUTF8(bytes.NewReader(content))
+	if err == nil {
+		content, err = io.ReadAll(text)
 	}
-	declared := declaredCharset(content)
-	charset, known := javalike.Charset(declared)
-	switch start := string(content[:min(len(content), 2)]); {
-	case start == "\xff\xfe" || start == "<\x00":
-		charset = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case start == "\xfe\xff" || start == "\x00<":
-		charset = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case known && charset == nil, strings.HasPrefix(strings.ToUpper(declared), "UTF"):
-		// A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-		return string(content), nil
-	case !known:
-		return "", Errorf("E0700", "the encoding %q is unknown", declared).At(whole).WithHint("Save the file as UTF-8.")
-	}
-	decoded, err := charset.NewDecoder().Bytes(content)
 	if err != nil {
-		return "", Errorf("E0700", "%w", err).At(whole)
+		problem := diag.From(err)
+		return "", Errorf("E0700", "%s", problem.Message).At(whole).WithHint("%s", problem.Hint)
 	}
-	return string(decoded), nil
-}
-
-func declaredCharset(content []byte) (name string) {
-	decoder := xml.NewDecoder(bytes.NewReader(content))
-	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		name = label
-		return input, nil
-	}
-	_, _ = decoder.RawToken() // Parse reports what is wrong.
-	return name
+	return string(content), nil
 }
 
 // Parse returns the root of a decoded document. It refuses a DOCTYPE, so no entity reaches out of the file.
 func Parse(name, text string) (*Element, error) {
 	source := diag.NewSource(name, text)
-	decoder := xml.NewDecoder(strings.NewReader(text))
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	decoder := textfile.NewXMLDecoder(strings.NewReader(text))
 	document := &Element{Position: diag.Position{File: name}}
 	open, texts := []*Element{document}, [][]byte{nil}
 	for {
