@@ -244,3 +244,37 @@ func FuzzSearch(f *testing.F) {
 		}
 	})
 }
+
+func FuzzIndexFile(f *testing.F) {
+	store := newStore(f)
+	c, fill := corpus(4, 8)
+	must(store.Build(f.Context(), search.Build{Path: "index"}, fill))
+	name, cases := must(store.Storage.Direct("index/search-index")), append(c.Typical(1), searchtest.Case{Query: "*"})
+	whole := must(os.ReadFile(name))
+	f.Add(uint16(20), []byte{0xff, 0xff})
+	f.Fuzz(func(t *testing.T, at uint16, damage []byte) {
+		content := bytes.Clone(whole)
+		copy(content[int(at)%len(content):], damage)
+		if err := os.WriteFile(name, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		x, err := store.Open("index")
+		if err != nil {
+			return
+		}
+		defer x.Close()
+		for _, q := range cases {
+			s, err := x.Search(q.Query, q.Options())
+			var hits []search.Hit
+			if err == nil {
+				hits, err = s.Top(t.Context(), 10)
+			}
+			for i := 0; i < len(hits) && err == nil; i++ {
+				_, err = x.Document(hits[i].Doc)
+			}
+			if err != nil && diag.From(err).Kind == diag.Bug {
+				t.Error(err)
+			}
+		}
+	})
+}

@@ -1,0 +1,16 @@
+package exif
+
+import "testing"
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte("II*\x00\x08\x00\x00\x00\x02\x00" + "\x12\x01\x03\x00\x01\x00\x00\x00\x06\x00\x00\x00" + "\x69\x87\x04\x00\x01\x00\x00\x00\x26\x00\x00\x00" +
+		"\x00\x00\x00\x00\x01\x00" + "\x9a\x82\x05\x00\x01\x00\x00\x00\x08\x00\x00\x00" + "\x00\x00\x00\x00"))
+	f.Fuzz(func(t *testing.T, tiff []byte) {
+		tags, _ := Parse(tiff)
+		for _, tag := range tags {
+			if tag.Name == "" {
+				t.Errorf("a tag with no name has %q", tag.Value)
+			}
+		}
+	})
+}
