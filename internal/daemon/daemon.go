@@ -43,7 +43,7 @@ type Host struct {
 	listeners []net.Listener
 }
 
-// Listen opens a port on loopback: the one that the setting `ports` gives for name, or else the usual one.
+// Listen opens a port on loopback, which any account of this machine can reach: the one that the setting `ports` gives for name, or else the usual one.
 // The listener is closed when the service ends, if not before.
 func (h *Host) Listen(name string, usual int) (net.Listener, error) {
 	return h.ListenOn("127.0.0.1", name, usual)

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"os/user"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,30 @@ func (s *Settings) setPorts(value string) error {
 			return diag.Errorf("no port is called %q", name).WithHint("The ports are %s.", portNames)
 		}
 		s.ports[name] = int(port)
+	}
+	return nil
+}
+
+// StoreUsers are other accounts of this machine.
+type StoreUsers struct {
+	All bool
+	IDs []int
+}
+
+func (u *StoreUsers) set(value string) error {
+	for entry := range strings.FieldsSeq(strings.ReplaceAll(value, ",", " ")) {
+		if entry == "*" {
+			u.All = true
+			continue
+		}
+		if account, err := user.Lookup(entry); err == nil {
+			entry = account.Uid
+		}
+		id, err := strconv.Atoi(entry)
+		if err != nil {
+			return diag.Errorf("/etc/passwd has no user %q", entry).WithHint("Give the number that `id -u NAME` prints, or * for everyone.")
+		}
+		u.IDs = append(u.IDs, id)
 	}
 	return nil
 }

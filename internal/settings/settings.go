@@ -51,6 +51,8 @@ type Settings struct {
 	Metastore *Metastore
 	// ports holds the ports that are not the usual ones, by name.
 	ports map[string]int
+	// StoreUsers may connect to the servers that have no login.
+	StoreUsers StoreUsers
 	// SMTP is the mail server of workflows' email actions, or nil.
 	SMTP *url.URL
 	// SSHHosts lists the hosts that workflows' ssh actions may reach. "*" is any.
@@ -117,6 +119,7 @@ func (s *Settings) declarations() []setting {
 		{"user", "HADOOP_USER_NAME", func() string { return s.Login }, s.setUser},
 		{"jars", "SENGI_JARS", s.Home.Jars, s.setJars},
 		{"ports", "SENGI_PORTS", func() string { return "" }, s.setPorts},
+		{"store_users", "SENGI_STORE_USERS", func() string { return "" }, s.StoreUsers.set},
 		{"smtp", "SENGI_SMTP", func() string { return "" }, s.setSMTP},
 		{"ssh_hosts", "SENGI_SSH_HOSTS", func() string { return "" }, s.setSSHHosts},
 		{"zookeeper", "SENGI_ZOOKEEPER", func() string { return "" }, func(value string) error { s.ZooKeeper = value; return nil }},

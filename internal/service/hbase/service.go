@@ -55,11 +55,11 @@ type server struct {
 }
 
 func serve(ctx context.Context, host *daemon.Host, store hbase.Client) error {
-	master, err := host.Listen("hbase-master", 16000)
+	master, err := host.ListenPrivately("hbase-master", 16000)
 	if err != nil {
 		return err
 	}
-	regionServer, err := host.Listen("hbase-regionserver", 16020)
+	regionServer, err := host.ListenPrivately("hbase-regionserver", 16020)
 	if err != nil {
 		return err
 	}

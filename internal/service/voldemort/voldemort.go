@@ -36,11 +36,11 @@ func run(ctx context.Context, host *daemon.Host) (err error) {
 	if n.config, err = voldemort.SavedConfig(n.home); err != nil {
 		return err
 	}
-	socket, err := host.Listen(Name, n.config.SocketPort)
+	socket, err := host.ListenPrivately(Name, n.config.SocketPort)
 	if err != nil {
 		return err
 	}
-	web, err := host.Listen(HTTPPort, n.config.HTTPPort)
+	web, err := host.ListenPrivately(HTTPPort, n.config.HTTPPort)
 	if err != nil {
 		return err
 	}

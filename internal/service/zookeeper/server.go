@@ -27,7 +27,7 @@ func Service(configure func() (Config, error)) daemon.Service {
 		if err != nil {
 			return err
 		}
-		listener, err := host.Listen(Name, config.Port)
+		listener, err := host.ListenPrivately(Name, config.Port)
 		if err != nil {
 			return err
 		}

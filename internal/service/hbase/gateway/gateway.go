@@ -34,7 +34,7 @@ type Gateway struct {
 // Service runs serve on a port that has the service's name.
 func Service(name, summary string, port int, serve func(context.Context, *daemon.Host, net.Listener, *Gateway) error) daemon.Service {
 	return daemon.Service{Name: name, Summary: summary, OnRequest: true, Run: func(ctx context.Context, host *daemon.Host) error {
-		listener, err := host.Listen(name, port)
+		listener, err := host.ListenPrivately(name, port)
 		if err == nil {
 			err = host.Ready()
 		}
