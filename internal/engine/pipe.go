@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -42,9 +43,7 @@ func (j *job) pipe(n *plan.Pipe, want layout, p pipeline) error {
 	defer cancel()
 	programs := &programs{execution: j.execution, Program: n.Program, scratch: scratch, firstTask: j.firstTask}
 	programs.group, programs.ctx = errgroup.WithContext(ctx)
-	if programs.group.SetLimit(j.Workers); len(n.Program.Kept) > 0 {
-		programs.group.SetLimit(1)
-	}
+	programs.group.SetLimit(j.Workers)
 	if err = j.write(&plan.Write{Source: n.Source, Input: n.Input, Fields: n.Fields, Format: n.Feed}, programs); err != nil {
 		cancel()
 	}
@@ -133,7 +132,7 @@ func (p *programs) runTask(task int, input *os.File) error {
 	p.Meter.Keep(size)
 	// A pipe, as Hadoop gives: a program that opens /dev/stdin twice must not start again.
 	command.Stdin, command.Stdout = io.TeeReader(io.NewSectionReader(input, 0, size), taker{p.Meter}), output
-	if p.Input != "" || p.Output != "" || len(p.Files) > 0 {
+	if p.Input != "" || p.Output != "" || len(p.Files) > 0 || len(p.Kept) > 0 {
 		command.Dir = p.path(task, "dir")
 		if err := p.furnish(command.Dir, input.Name()); err != nil {
 			return err
@@ -164,11 +163,28 @@ func (p *programs) runTask(task int, input *os.File) error {
 			hint = tail.String()
 		}
 		return diag.Errorf("`%s` failed with exit status %d", p.Command, code).WithHint("%s", hint)
-	case p.Output == "":
-		return nil
 	}
-	if err := os.Rename(filepath.Join(command.Dir, p.Output), output.Name()); err != nil {
-		return diag.Errorf("`%s` did not write its output file %s", p.Command, p.Output)
+	return p.collect(task, command.Dir)
+}
+
+// collect takes the output files from a task's working directory.
+func (p *programs) collect(task int, dir string) error {
+	for _, name := range append([]string{p.Output}, p.Kept...) {
+		from, to := filepath.Join(dir, name), p.path(task, "out")
+		if name == "" {
+			continue
+		} else if _, err := os.Stat(from); err != nil {
+			return diag.Errorf("`%s` did not write its output file %s", p.Command, name)
+		}
+		if name != p.Output {
+			if p.KeptIn == "" {
+				continue
+			}
+			to = filepath.Join(p.KeptIn, name, fmt.Sprintf("part-%05d", task))
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(from, to)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -204,12 +220,8 @@ func (p *programs) furnish(dir, input string) error {
 		return err
 	}
 	entries, listErr := os.ReadDir(p.Host.Dir)
-	names := slices.Clone(p.Kept)
 	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	for _, name := range names {
-		if err == nil && name != p.Output {
+		if name := entry.Name(); err == nil && name != p.Output && !slices.Contains(p.Kept, name) {
 			if err = os.Symlink(filepath.Join(p.Host.Dir, name), filepath.Join(dir, name)); errors.Is(err, fs.ErrExist) {
 				err = nil
 			}

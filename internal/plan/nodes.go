@@ -219,9 +219,10 @@ type Program struct {
 	Env   []string `json:",omitempty"`
 	// Input and Output, if set, name files that stand in for the standard streams.
 	Input, Output string `json:",omitempty"`
-	// Kept names files that the program writes, and that stay in the job's working directory.
-	Kept  []string     `json:",omitempty"`
-	Files []PlacedFile `json:",omitempty"`
+	// Kept names further files that the program must write. Each task's go to NAME/part-NNNNN in the local folder KeptIn, if that is set.
+	Kept   []string     `json:",omitempty"`
+	KeptIn string       `json:",omitempty"`
+	Files  []PlacedFile `json:",omitempty"`
 	// Runner, if set, names the function that the engine calls for each task. Only Files goes with it.
 	Runner string `json:",omitempty"`
 }

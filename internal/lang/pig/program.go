@@ -20,6 +20,8 @@ type Job struct {
 	// Output is nil for a DUMP.
 	Output     *Output
 	Properties Properties
+	// Streams have further output files, which join the Output.
+	Streams []*plan.Pipe
 	// Shown is set for a DUMP. Its sink can stand in for Write where rows are shown as a table.
 	Shown *dataflow.Step
 }

@@ -298,6 +298,8 @@ func (b *binder) job(at syntax.Node, input *relation, write *plan.Write, output 
 	plan.Walk(&plan.Plan{Sinks: []*plan.Write{write}}, func(node plan.Node) {
 		if scan, ok := node.(*plan.Scan); ok {
 			job.Inputs = append(job.Inputs, b.inputs[scan])
+		} else if pipe, ok := node.(*plan.Pipe); ok && len(pipe.Program.Kept) > 0 && output != nil {
+			b.keepFurtherOutputs(at, job, pipe)
 		}
 	})
 	b.steps = append(b.steps, job)

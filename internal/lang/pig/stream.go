@@ -104,3 +104,30 @@ func (b *binder) plainName(at syntax.Node, name string) string {
 	}
 	return name
 }
+
+// keepFurtherOutputs has a STORE take the files that a command writes besides its rows. Pig puts them in the output of the
+// MapReduce job that ran the command. Where that may not be the STORE's, they would be lost, or taken for its rows.
+func (b *binder) keepFurtherOutputs(at syntax.Node, job *Job, pipe *plan.Pipe) {
+	node := job.Write.Input
+	for node != pipe && keepsRowsInTask(node) {
+		node = plan.Inputs(node)[0]
+	}
+	if node != pipe || job.Output.Table != nil || job.Output.Java != nil || job.Write.Table != nil {
+		b.fail(at, FurtherOutputsRefused(pipe))
+	}
+	job.Streams = append(job.Streams, pipe)
+}
+
+func keepsRowsInTask(node plan.Node) bool {
+	switch node.(type) {
+	case *plan.Project, *plan.Filter, *plan.Flatten, *plan.Pipe:
+		return true
+	}
+	return false
+}
+
+// FurtherOutputsRefused is for a STREAM whose further output files have no folder to go to.
+func FurtherOutputsRefused(pipe *plan.Pipe) *diag.Error {
+	return diag.New(diag.Unsupported, "the further output file %s of a STREAM whose rows do not go straight to one folder", pipe.Program.Kept[0]).
+		WithHint("STORE the rows once, with at most FILTER, FOREACH and STREAM between, and LOAD its part files for the rest.")
+}

@@ -138,7 +138,7 @@ func (r Runner) store(job *pig.Job, execute func(session.Output) error) error {
 	if err != nil {
 		return err
 	}
-	if err = execute(output); err == nil {
+	if err = r.withFurtherOutputs(job, output.commit, func() error { return execute(output) }); err == nil {
 		err = output.finish(job.Properties)
 	}
 	if err != nil {

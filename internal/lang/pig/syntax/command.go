@@ -49,12 +49,12 @@ func (p *parser) command() Statement {
 			p.next = p.scan(at)
 			return command
 		}
-		word := Word{Span: Span{at, commandWordEnd(text, at)}}
+		word := Word{Span: Span{at, commandWordEnd(text, at, command.Name == "sh")}}
 		word.Text = text[word.Start:word.End]
 		if first, _ := utf8.DecodeRuneInString(word.Text); strings.ContainsRune(curlyQuotes, first) {
 			p.fail(word, strayCharacter(first))
 		}
-		if text[at] == '\'' && quoteEnd(word.Text, 0) == len(word.Text) {
+		if last := len(word.Text) - 1; last > 0 && text[at] == '\'' && word.Text[last] == '\'' {
 			word.Text = word.Text[1 : len(word.Text)-1]
 		}
 		if command.Name == "sh" && len(command.Args) > 0 {
@@ -65,12 +65,26 @@ func (p *parser) command() Statement {
 }
 
 // commandWordEnd takes the longer of PigScriptParser's PATH and QUOTEDSTRING.
-func commandWordEnd(text string, at int) int {
+func commandWordEnd(text string, at int, isShell bool) int {
 	end := skip(text, at, func(c byte) bool { return c != ';' && !isBlank(c) && c != '\r' && c != '\n' })
 	if text[at] == '\'' {
-		return max(end, quoteEnd(text[:lineEnd(text, at)], at))
+		if closed := quoteEnd(text[:lineEnd(text, at)], at); closed > end && (!isShell || hasOnlyKnownEscapes(text[at:closed])) {
+			return closed
+		}
 	}
 	return end
+}
+
+// hasOnlyKnownEscapes tells a QUOTEDSTRING. Pig cuts any other at its blanks, and so leaves its quotes for sh.
+func hasOnlyKnownEscapes(quoted string) bool {
+	for at := 0; at < len(quoted); at++ {
+		if quoted[at] == '\\' {
+			if at++; strings.IndexByte(`ntbrfu\'`, quoted[at]) < 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // unescapeLoosely follows StringUtils.unescapeInputString, which drops the backslash of an unknown escape.

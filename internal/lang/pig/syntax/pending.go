@@ -17,7 +17,7 @@ func Complete(text string) bool {
 			at = statementEnd(text, at)
 		default:
 			for at < len(text) && strings.IndexByte(";\r\n", text[at]) < 0 && !strings.HasPrefix(text[at:], "--") {
-				at = skip(text, commandWordEnd(text, at), isBlank)
+				at = skip(text, commandWordEnd(text, at, false), isBlank)
 			}
 			at = skip(text, at, func(c byte) bool { return c == ';' })
 		}
