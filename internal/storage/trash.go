@@ -60,16 +60,15 @@ func (n *Namespace) TrashMinutes(uri, job, fallback string) (float64, error) {
 	return max(minutes, 0), nil
 }
 
-// clusterTrash is the path of the trash if a qualified URI is on a real cluster that has it on, and else "".
-func (n *Namespace) clusterTrash(uri, interval string) (string, error) {
-	if !IsRemote(uri) || IsS3(uri) || n.IsShadowed(uri) {
+// activeTrash is the URI of the trash for a qualified URI if that is on, and else "". A shadow deletes nothing that a trash could keep.
+func (n *Namespace) activeTrash(uri, interval string) (string, error) {
+	if n.IsShadowed(uri) || n.IsRehearsal() {
 		return "", nil
 	}
 	if minutes, err := n.TrashMinutes(uri, interval, ""); minutes == 0 {
 		return "", err
 	}
-	trash, err := n.TrashFor(uri)
-	return PathOf(trash), err
+	return n.TrashFor(uri)
 }
 
 // MoveToTrash returns where a path has gone. That is "" for one that is in the trash already, which stays.
@@ -97,14 +96,14 @@ func (n *Namespace) MoveToTrash(name string) (string, error) {
 	return strings.TrimSuffix(trash, PathOf(trash)) + target, nil
 }
 
-// RemoveByTrash is Remove, but a real cluster's trash takes the path if it is on. Interval is the job's TrashInterval, or "".
-// As in Hive, what the trash refuses is deleted with a warning.
-func (n *Namespace) RemoveByTrash(name, interval string) error {
+// RemoveByTrash is Remove, but the trash takes the path if it is on. Interval is the job's TrashInterval, or "".
+// What the trash refuses stays, unless the caller insists, as Hive does: it is then deleted with a warning.
+func (n *Namespace) RemoveByTrash(name, interval string, insist bool) error {
 	uri, err := n.Resolve(name)
 	if err != nil {
 		return err
 	}
-	trash, err := n.clusterTrash(uri, interval)
+	trash, err := n.activeTrash(uri, interval)
 	if err != nil {
 		return err
 	} else if trash == "" {
@@ -114,8 +113,8 @@ func (n *Namespace) RemoveByTrash(name, interval string) error {
 		return err
 	}
 	target, refusal := n.MoveToTrash(uri)
-	if target != "" {
-		return nil
+	if target != "" || refusal != nil && !insist {
+		return refusal
 	}
 	if err = n.Remove(uri); err == nil && refusal != nil {
 		diag.Print(n.notices, untrashed(uri, refusal))
@@ -128,16 +127,54 @@ func untrashed(uri string, refusal error) error {
 }
 
 // TrashOld makes an overwrite treat the old files as RemoveByTrash would. Call it once nothing more is being written.
-func (c *Commit) TrashOld(interval string) (err error) {
-	s, isRemote := c.staging.(*remoteStaging)
-	if !isRemote || c.mode != Overwrite {
+func (c *Commit) TrashOld(interval string) error {
+	if c.mode != Overwrite {
 		return nil
 	}
-	if s.stage.Trash, err = c.namespace.clusterTrash(c.target, interval); s.stage.Trash == "" {
+	trash, err := c.namespace.activeTrash(c.target, interval)
+	if trash == "" || err != nil {
 		return err
 	}
+	s, isRemote := c.staging.(*remoteStaging)
+	if !isRemote || IsS3(c.target) {
+		return c.namespace.copyToTrash(c.target, trash)
+	}
 	// The staging of a file system that can rename has no state but its Stage.
+	s.stage.Trash = PathOf(trash)
 	s.remote, err = c.namespace.resume(s.stage)
+	return err
+}
+
+// copyToTrash is for a folder whose files must stay in place until a commit replaces them all at once.
+func (n *Namespace) copyToTrash(folder, trash string) error {
+	if old, err := n.List(folder); errors.Is(err, fs.ErrNotExist) || err == nil && len(old) == 0 || Contains(trash, folder) {
+		return nil
+	}
+	target := Join(Join(trash, CurrentTrash), strings.TrimPrefix(PathOf(folder), "/"))
+	if _, err := n.Stat(target); err == nil {
+		target = fmt.Sprint(target, time.Now().UnixNano())
+	}
+	commit, err := n.Begin(target, CreateNew)
+	if err != nil {
+		return err
+	}
+	if err := n.copyTree(commit, folder, ""); err != nil {
+		return errors.Join(err, commit.Abort())
+	}
+	return commit.Commit()
+}
+
+func (n *Namespace) copyTree(commit *Commit, folder, below string) error {
+	entries, err := n.List(folder)
+	for _, entry := range entries {
+		switch name := path.Join(below, path.Base(entry.URI)); {
+		case err != nil:
+		case entry.IsDir:
+			err = n.copyTree(commit, entry.URI, name)
+		default:
+			err = commit.Copy(entry.URI, name)
+		}
+	}
 	return err
 }
 

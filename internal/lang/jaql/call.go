@@ -216,7 +216,10 @@ func (b *binder) applyBuiltin(name string, args []value, names []string) value {
 			return result
 		}
 	}
-	return b.declared(declared, moreslices.Map(args, b.force))
+	if args = moreslices.Map(args, b.force); b.rehearsal != nil && name == "regex" {
+		b.tryPattern(args[0])
+	}
+	return b.declared(declared, args)
 }
 
 // declared calls a builtin's kernel.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function/jaqlfn"
+	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/jaql/syntax"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -164,4 +165,15 @@ func unlessRehearsed(err error) error {
 		return nil
 	}
 	return err
+}
+
+// tryPattern compiles one that is a constant. A run does so at the first row, and a rehearsal has none.
+func (b *binder) tryPattern(v value) {
+	if given, ok := v.(*constant); ok {
+		if pattern, ok := given.value.(string); ok {
+			if _, err := javalike.CompileRegex(pattern); err != nil {
+				b.rehearsal.Problem(diag.Locate(err, b.position()))
+			}
+		}
+	}
 }

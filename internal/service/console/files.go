@@ -120,7 +120,7 @@ func (s *server) remove(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return object{}, s.files.RemoveByTrash(path, "")
+	return object{}, s.files.RemoveByTrash(path, "", false)
 }
 
 func (s *server) downloadFile(r *http.Request) (any, error) {

@@ -87,7 +87,7 @@ func fixedProperty(key string) (string, bool) {
 		return "org.apache.hadoop.hive.ql.io.DefaultHivePartitioner", true
 	case "hive.outerjoin.supports.filters":
 		return "true", true
-	case "hive.default.nulls.last":
+	case "hive.default.nulls.last", "hive.parquet.date.proleptic.gregorian.default", "hive.avro.proleptic.gregorian.default":
 		return "false", true
 	case "mapreduce.input.linerecordreader.line.maxlength", "mapreduce.input.pathFilter.class",
 		"serialization.null.format", "fs.defaultFS":

@@ -242,7 +242,7 @@ func (s *statement) deleteData(at syntax.Node, table *catalog.Table, uri string,
 	if purge || skipsTrash(table) {
 		err = s.Storage.Remove(uri)
 	} else {
-		err = s.Storage.RemoveByTrash(uri, s.Property(storage.TrashInterval))
+		err = s.Storage.RemoveByTrash(uri, s.Property(storage.TrashInterval), true)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

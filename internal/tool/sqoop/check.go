@@ -61,6 +61,8 @@ func (c *command) checkPurpose() error {
 		return diag.Errorf("No job operation specified").WithHint("Give --create, --exec, --show, --delete, --list or --seed.")
 	case c.has("create") && len(c.Extra) == 0:
 		return diag.Errorf("No tool specified; cannot create a job").WithHint("Write: sqoop job --create NAME -- import ..., with a space after the two dashes.")
+	case c.has("create") && (c.Extra[0] == "job" || c.Extra[0] == "help"):
+		return diag.Errorf("sqoop %s cannot be saved as a job", c.Extra[0])
 	case c.has("query") && c.Tool != "eval" && !strings.Contains(c.get("query"), conditions):
 		return diag.Errorf("the query must contain '%s' in its WHERE clause", conditions).WithHint(`Between double quotes, a shell needs \%s.`, conditions)
 	case importsQuery && !c.has("target-dir") && !intoHive && !c.has("hbase-table"):

@@ -3,12 +3,15 @@ package sqoop
 import (
 	"cmp"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/diag"
+	hivesyntax "github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/store/hbase"
+	"github.com/sengi-project/sengi/internal/vector"
 )
 
 // Problems lists what can be found wrong with a command line with no database: each option that sengi refuses, and one
@@ -75,7 +78,7 @@ func (r *run) rehearse() error {
 		err = r.readConnectionProperties(map[string]string{})
 	}
 	mapped, javaErr := r.mapping("map-column-java")
-	_, hiveErr := r.mapping("map-column-hive")
+	hiveTypes, hiveErr := r.mapping("map-column-hive")
 	if err = cmp.Or(err, javaErr, hiveErr); err != nil {
 		return err
 	}
@@ -93,9 +96,25 @@ func (r *run) rehearse() error {
 	}
 	rec.Columns = nil
 	l, err := r.newLayout(rec, r.fileKind())
+	if err == nil && l.kind == parquetFile {
+		_, err = l.container.Create(io.Discard, vector.StructOf(vector.Field{Name: "any", Type: vector.Of(vector.Int64)}))
+	} else if err == nil && r.has("hive-import") {
+		err = checkHiveTypes(hiveTypes)
+	}
 	if err == nil && r.has("hive-import") {
 		delete(r.Options, "map-column-hive")
 		_, err = (&transfer{run: r, record: rec}).createStatement(l, r.get("hive-database"), r.get("hive-table"))
 	}
 	return err
+}
+
+// checkHiveTypes parses each as Sqoop writes it: into a column's definition, where a comment may follow.
+func checkHiveTypes(types map[string]string) error {
+	for _, column := range slices.Sorted(maps.Keys(types)) {
+		text, _, _ := strings.Cut(strings.ToLower(types[column]), " comment ")
+		if _, err := hivesyntax.ParseType(text); err != nil {
+			return diag.Errorf("--map-column-hive gives %s the type %s: %s", column, types[column], diag.From(err).Message)
+		}
+	}
+	return nil
 }

@@ -126,6 +126,8 @@ func (j *job) filesFor(words []string) []plan.PlacedFile {
 	if j.Storage.IsRehearsal() {
 		return files
 	}
+	// A cluster gets only what the job names, since a working directory may hold keys.
+	isLocal := j.Settings.Engine == "local"
 	// A folder that cannot be listed lends nothing.
 	entries, _ := os.ReadDir(j.Host.Dir)
 	for _, entry := range entries {
@@ -135,7 +137,7 @@ func (j *job) filesFor(words []string) []plan.PlacedFile {
 		case err != nil || !info.Mode().IsRegular() || j.isShipped(name):
 		case len(words) > 0 && name == words[0] && info.Mode()&0o111 == 0 && j.Host.Env.Find(name) != "":
 			// Data that is called sort does not hide the program.
-		case named || info.Size() <= maxLentBytes && len(files) < len(j.files)+maxLentFiles && isReadable(filepath.Join(j.Host.Dir, name)):
+		case named || isLocal && info.Size() <= maxLentBytes && len(files) < len(j.files)+maxLentFiles && isReadable(filepath.Join(j.Host.Dir, name)):
 			files = append(files, plan.PlacedFile{Path: name, Name: name, Local: true})
 		}
 	}

@@ -1,10 +1,13 @@
 package action
 
 import (
+	"cmp"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -78,7 +81,12 @@ func (l *launch) hive2() error {
 	// Of HOSTS/DATABASE;LOGIN?PROPERTIES#VARIABLES, the hosts and the login go.
 	end := strings.IndexAny(rest+"?", "?#")
 	place, _, _ := strings.Cut(rest[:end], ";")
-	_, database, _ := strings.Cut(place, "/")
+	hosts, database, _ := strings.Cut(place, "/")
+	server := url.URL{Host: hosts}
+	if port, _ := strconv.ParseUint(cmp.Or(server.Port(), "10000"), 10, 16); l.Settings != nil && l.Settings.HiveServer.IsRemote(server.Hostname(), uint16(port)) {
+		return coded(codeFailed, diag.New(diag.Unsupported, "a hive2 action for %s, which the setting hiveserver_remote lists", hosts).
+			WithHint("This action runs only on sengi's own tables. Name localhost for those, or call beeline from a shell action."))
+	}
 	return l.tool("beeline", append([]string{"-u", scheme + "/" + database + rest[end:]}, args...)...)
 }
 
