@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"expr", "function"},
 	{"catalog", "history", "format", "connector", "jvm", "ml"},
 	{"storage", "store", "state", "daemon"},
-	{"vector", "memory", "simd", "javalike", "diag", "settings", "process", "progress", "stoppable", "protobuf", "textfile", "moreslices"},
+	{"vector", "memory", "simd", "javalike", "diag", "secret", "settings", "process", "progress", "stoppable", "protobuf", "textfile", "moreslices"},
 }
 
 func TestImportsPointOneWay(t *testing.T) {

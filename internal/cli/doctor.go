@@ -11,9 +11,9 @@ import (
 	"github.com/sengi-project/sengi/internal/cluster/spark"
 	"github.com/sengi-project/sengi/internal/jvm"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/session"
 	"github.com/sengi-project/sengi/internal/state"
-	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
 
 func doctorCommand() (*cobra.Command, func(*Invocation) int) {
@@ -35,7 +35,7 @@ func runDoctor(inv *Invocation) (code int) {
 
 	fmt.Fprint(table, "\nSettings\n")
 	for _, choice := range inv.Settings.Choices {
-		fmt.Fprintf(table, "  %s\t%s (%s)\n", choice.Key, workflow.HidePasswords(choice.Value), choice.Origin)
+		fmt.Fprintf(table, "  %s\t%s (%s)\n", choice.Key, secret.Hide(choice.Value), choice.Origin)
 	}
 	for _, mount := range inv.Settings.Mounts {
 		fmt.Fprintf(table, "  mount\t%s -> %s\n", mount.Prefix, mount.Target)

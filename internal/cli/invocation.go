@@ -3,12 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -85,23 +82,8 @@ func (inv *Invocation) Fail(err error, code int) int {
 	case errors.Is(err, context.Canceled), inv.Context.Err() != nil:
 		return exitInterrupted
 	}
-	printWithoutKeys(inv.Stderr, err)
+	diag.Print(inv.Stderr, err)
 	return code
-}
-
-// printWithoutKeys masks the keys for S3 in the line of a script that an error quotes. The line keeps its length, for the marks below it.
-func printWithoutKeys(to io.Writer, err error) {
-	var text strings.Builder
-	if diag.Print(&text, err); !strings.Contains(text.String(), "s3") {
-		diag.Print(to, err)
-		return
-	}
-	const name = `fs\.s3[\w.-]*(?:secret|session\.token)[\w.]*`
-	keys := regexp.MustCompile(`(?i)(set\s+` + name + `[ \t'"=]+|` + name + `['"]?[ \t]*[=:][ \t'"]*)([^\s'";]+)|(s3[an]?://[^/:\s]+:)([^@\s]+)(@)`)
-	fmt.Fprint(to, keys.ReplaceAllStringFunc(text.String(), func(found string) string {
-		parts := keys.FindStringSubmatch(found)
-		return parts[1] + parts[3] + strings.Repeat("*", len(parts[2]+parts[4])) + parts[5]
-	}))
 }
 
 // appendToLog writes a failure to a local file.
@@ -112,7 +94,7 @@ func (inv *Invocation) appendToLog(name string, problem error) {
 		return
 	}
 	defer log.Close()
-	printWithoutKeys(log, problem)
+	diag.Print(log, problem)
 }
 
 func (inv *Invocation) sources() settings.Sources {

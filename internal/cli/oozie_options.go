@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/tool/oozie"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/jobs"
@@ -100,7 +101,7 @@ func (o *oozieOptions) chooseVerb(command string, verbs []string) error {
 		return diag.Errorf("oozie %s needs exactly one of -%s", command, strings.Join(verbs, ", -"))
 	}
 	if len(o.args) > 0 && (command == "job" || command == "jobs") {
-		return diag.Errorf("%q belongs to no option", workflow.HidePasswords(o.args[0])).WithHint("Put quotes around a value that holds blanks.")
+		return diag.Errorf("%q belongs to no option", secret.Hide(o.args[0])).WithHint("Put quotes around a value that holds blanks.")
 	}
 	return nil
 }

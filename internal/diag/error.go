@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 // Kind says whose problem a message is.
@@ -107,9 +109,11 @@ func Locate(err error, position Position) error {
 	return message.At(position)
 }
 
-// Print writes err in full: its first line, the underlined source and the hint.
+// Print writes err in full: its first line, the underlined source and the hint. The secrets of that source are masked in all three.
 func Print(w io.Writer, err error) {
-	message := From(err)
+	message := *From(err)
+	source := message.Position.Text
+	message.Message, message.Hint = secret.HideFrom(source, message.Message), secret.HideFrom(source, message.Hint)
 	var text strings.Builder
 	for line := range strings.Lines(message.Error() + "\n") {
 		text.WriteString(abridged(line))

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 // Position is a place in a script or a data file. It stands alone, so a
@@ -62,6 +64,7 @@ func (p Position) excerpt() string {
 	if p.Text == "" {
 		return ""
 	}
+	p.Text = secret.Blot(p.Text)
 	before, fault, after := []rune(p.Text[:p.Start]), []rune(p.Text[p.Start:p.End]), []rune(p.Text[p.End:])
 	if len(before) > excerptMargin {
 		before = append([]rune("..."), before[len(before)-excerptMargin:]...)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/peterh/liner"
 
-	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 // ErrCancelled is for Ctrl-C at a prompt.
@@ -108,7 +108,7 @@ func (e *Editor) Remember(line string) {
 	}
 	e.last = line
 	e.state.AppendHistory(line)
-	if settings.MayHoldPassword(line) || os.MkdirAll(filepath.Dir(e.historyFile), 0o700) != nil {
+	if secret.MayBeIn(line) || os.MkdirAll(filepath.Dir(e.historyFile), 0o700) != nil {
 		return
 	}
 	if file, err := os.OpenFile(e.historyFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -106,10 +106,10 @@ func Options(value, variable, secretsGo string) ([]string, error) {
 	if err != nil {
 		return nil, diag.Errorf("a quote or a backslash is not closed").At(at)
 	}
-	secret := regexp.MustCompile(`(?i)([\w.-]*(?:secret|secret[._]?(?:access[._]?)?key|account\.key(?:\.[\w.-]+)?|password|token))=`)
 	for i, word := range words {
-		if found := secret.FindStringSubmatch(word); found != nil {
-			return nil, diag.Errorf("%s may not be set here, since settings and command lines are shown", found[1]).At(at).WithHint("Put it in %s.", secretsGo)
+		parts := strings.Split(word, "=")
+		if found := slices.IndexFunc(parts[:len(parts)-1], secret.IsName); found >= 0 {
+			return nil, diag.Errorf("%s may not be set here, since settings and command lines are shown", parts[found]).At(at).WithHint("Put it in %s.", secretsGo)
 		}
 		// Spark's options are words with two dashes, and Hadoop's have one.
 		words[i] = settings.PlainOption(word, func(option string) bool {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sengi-project/sengi/internal/javalike"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/vector"
 )
 
@@ -75,8 +76,8 @@ func TestURLsAreRestated(t *testing.T) {
 
 func TestPasswordsAreNeverShown(t *testing.T) {
 	for _, url := range []string{"jdbc:mysql://a,b/c?password=secret&x=1", "jdbc:db2://h;Password={a;secret}", "jdbc:oracle:oci:u/secret@h", "mysql://h?password=secret"} {
-		if _, err := Open(Login{URL: url}); err == nil || strings.Contains(err.Error()+Redact(url), "secret") {
-			t.Errorf("%s gave %v and %s", url, err, Redact(url))
+		if _, err := Open(Login{URL: url}); err == nil || strings.Contains(err.Error()+secret.Hide(url), "secret") {
+			t.Errorf("%s gave %v and %s", url, err, secret.Hide(url))
 		}
 	}
 }

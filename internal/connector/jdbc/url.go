@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -94,9 +93,4 @@ func parseServer(rest, usualPort string, given properties) (server, bool) {
 		return server{}, false
 	}
 	return server{cmp.Or(parsed.Hostname(), "localhost"), cmp.Or(parsed.Port(), usualPort), strings.Trim(parsed.Path, "/")}, true
-}
-
-// Redact hides the password that a URL may hold.
-func Redact(jdbcURL string) string {
-	return regexp.MustCompile(`(?i)(password=)(?:\{[^}]*\}|[^&;]*)|(oracle:\w+:[^/@]+/)[^@]*`).ReplaceAllString(jdbcURL, "$1$2***")
 }

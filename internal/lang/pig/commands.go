@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function/pigfn/library"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
 	"github.com/sengi-project/sengi/internal/moreslices"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -150,13 +151,13 @@ func (c *Compiler) showProperties(command *syntax.Command) {
 	switch len(command.Args) {
 	case 0:
 		for _, key := range slices.Sorted(maps.Keys(given)) {
-			c.print(key + "=" + given[key])
+			c.print(key + "=" + secret.Shown(key, given[key]))
 		}
 	case 1:
 		key := command.Args[0].Text
 		defaults := map[string]string{"default_parallel": "-1", "debug": "false", "job.priority": "null", "job.name": "PigLatin:" + path.Base(c.script.Position(command).File)}
 		if value, ok := given[key]; ok || defaults[key] != "" {
-			c.print(key + "=" + cmp.Or(value, defaults[key]))
+			c.print(key + "=" + secret.Shown(key, cmp.Or(value, defaults[key])))
 			return
 		}
 		if c.print(key + " is not defined"); strings.Contains(key, "=") {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/history"
-	"github.com/sengi-project/sengi/internal/settings"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -47,7 +47,7 @@ func (a archive) save(r *run) {
 	if r.failure != nil {
 		kept.Failure = diag.From(r.failure).Message
 	}
-	if settings.MayHoldPassword(kept.Script + " " + kept.Failure) {
+	if secret.MayBeIn(kept.Script + " " + kept.Failure) {
 		kept.Script, kept.Failure = "/* This script was not kept, since it may have held a password. */", ""
 	}
 	text, err := json.Marshal(kept)

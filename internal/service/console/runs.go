@@ -14,8 +14,8 @@ import (
 	"github.com/sengi-project/sengi/internal/history"
 	"github.com/sengi-project/sengi/internal/plan/dataflow"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/session"
-	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
 
 const (
@@ -222,13 +222,13 @@ func (rs *runs) show(r *http.Request) (any, error) {
 	rs.mutex.Lock()
 	defer rs.mutex.Unlock()
 	shown := found.summary()
-	if shown["messages"] = workflow.HidePasswords(found.messages.String()); shown["state"] != history.Running && found.output != nil {
+	if shown["messages"] = secret.Hide(found.messages.String()); shown["state"] != history.Running && found.output != nil {
 		shown["results"], shown["droppedResults"], shown["graph"] = found.output.results, found.output.dropped, found.graph
 	} else if shown["state"] != history.Running {
 		shown["forgotten"] = true
 	}
 	if r.URL.Query().Has("script") {
-		shown["script"] = workflow.HidePasswords(found.Script)
+		shown["script"] = secret.Hide(found.Script)
 	}
 	return shown, nil
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/sengi-project/sengi/internal/format/cells"
 	"github.com/sengi-project/sengi/internal/history"
 	"github.com/sengi-project/sengi/internal/moreslices"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/store/hbase"
 	"github.com/sengi-project/sengi/internal/tool/flume"
-	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
 )
 
 // listJobs gives the console's own runs and a page of the home's MapReduce jobs, each newest first.
@@ -23,7 +23,7 @@ func (s *server) listJobs(r *http.Request) (any, error) {
 	slices.Reverse(past)
 	listed := moreslices.Map(pageOf(r, past), func(job history.Job) object {
 		return object{
-			"id": job.Job(), "name": job.Name, "state": job.State, "started": job.Started, "finished": job.Finished, "failure": job.Failure, "counters": job.Counters,
+			"id": job.Job(), "name": job.Name, "state": job.State, "started": job.Started, "finished": job.Finished, "failure": secret.Hide(job.Failure), "counters": job.Counters,
 		}
 	})
 	return object{"runs": s.runs.list(), "jobs": listed, "total": len(past)}, err
@@ -36,7 +36,7 @@ func (rs *runs) list() (listed []object) {
 	for _, r := range slices.Backward(rs.all) {
 		if !r.Unlisted {
 			start := strings.TrimSpace(r.Script)
-			words := strings.Fields(workflow.HidePasswords(start[:min(len(start), 10*shownBytes)]))
+			words := strings.Fields(secret.Hide(start[:min(len(start), 10*shownBytes)]))
 			listed = append(listed, r.summary())
 			listed[len(listed)-1]["start"] = cells.Shorten([]byte(strings.Join(words, " ")), shownBytes)
 		}

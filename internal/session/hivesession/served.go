@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/drivers"
 )
@@ -127,4 +128,6 @@ func isHarmless(key string) bool {
 		!starts("hive.metastore. hive.aux. hive.reloadable. hive.zookeeper. hive.server2.authentication")
 }
 
-func (v *variables) hides(key string) bool { return v.isGuarded && (isSecret(key) || !isHarmless(key)) }
+func (v *variables) hides(key string) bool {
+	return v.isGuarded && (secret.IsName(key) || !isHarmless(key))
+}

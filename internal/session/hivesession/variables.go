@@ -13,6 +13,7 @@ import (
 	"github.com/sengi-project/sengi/internal/lang/hive/serde"
 	"github.com/sengi-project/sengi/internal/lang/hive/syntax"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -157,12 +158,6 @@ func (s *Session) set(text string) error {
 	return nil
 }
 
-// isSecret tells the names whose values SET does not print.
-func isSecret(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"password", "paswd", "pswd", "secret", "access.key", "accesskey", "access_key", "session.token", "session_token", "encryption.key", "authorization_token"}, func(word string) bool { return strings.Contains(name, word) })
-}
-
 func (s *Session) showVariable(name string) error {
 	if name == "" || name == "-v" {
 		return s.printCommandLines("set", s.listing(name == "-v"))
@@ -179,7 +174,7 @@ func (s *Session) showVariable(name string) error {
 		return diag.Errorf("%s is undefined", name)
 	case !ok:
 		line = name + " is undefined"
-	case isSecret(name) && (strings.HasPrefix(name, "env:") || strings.HasPrefix(name, "system:") || strings.Contains(name, ".")):
+	case secret.IsName(name) && (strings.HasPrefix(name, "env:") || strings.HasPrefix(name, "system:") || strings.Contains(name, ".")):
 		line = name + " is a hidden config"
 	}
 	return s.printCommandLines("set", []string{line})
@@ -202,8 +197,8 @@ func (s *Session) listing(withDefaults bool) (lines []string) {
 	}
 	for i, space := range []map[string]string{properties, environment, s.system} {
 		for _, key := range slices.Sorted(maps.Keys(space)) {
-			if !isSecret(key) {
-				lines = append(lines, []string{"", "env:", "system:"}[i]+key+"="+space[key])
+			if !secret.IsName(key) {
+				lines = append(lines, []string{"", "env:", "system:"}[i]+key+"="+secret.Hide(space[key]))
 			}
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/catalog"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 )
@@ -68,7 +69,7 @@ const (
 func Repository(ctx context.Context, folder string, options Options) (_ *Report, err error) {
 	c := &checker{Options: options, ctx: ctx, defined: definitions{}, known: definitions{}, secrets: map[string]bool{}, steps: maxSteps}
 	for name, value := range options.Parameters {
-		if isSecretName(name) {
+		if secret.IsName(name) {
 			c.noteSecret(value)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/settings"
 )
 
@@ -140,7 +141,7 @@ func TestPasswordsAreMaskedFarFromTheirNames(t *testing.T) {
 		txtar.File{Name: "c.sh", Data: []byte("pig -x local $token.pig; pig -password hunter6 -f $secret/c.pig")},
 	), map[string]string{"secret": "hunter7"})
 	var text strings.Builder
-	if err := report.WriteJSON(&text); err != nil || strings.Contains(text.String(), "hunter") || strings.Count(text.String(), hidden) < 5 {
+	if err := report.WriteJSON(&text); err != nil || strings.Contains(text.String(), "hunter") || strings.Count(text.String(), secret.Mask) < 5 {
 		t.Error(err, &text)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 )
@@ -59,7 +60,7 @@ func (p place) start(command *Command) {
 	defer func() { p.line = line }()
 	p.line, p.listed, command.v = p.number, true, p.visit
 	for i, arg := range command.Args {
-		if p.noteSecretsIn(arg); i > 0 && isSecretName(command.Args[i-1]) {
+		if p.noteSecretsIn(arg); i > 0 && secret.IsName(command.Args[i-1]) {
 			p.noteSecret(arg)
 		}
 		if !strings.Contains(arg, "\n") {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 type hostPatterns struct{ address, host *regexp.Regexp }
@@ -40,7 +42,7 @@ func (v *visit) hostsInFile(text string) {
 			case name == "name":
 				property = value
 			case name == "value":
-				if v.hostsInSetting(property, value); isSecretName(property) {
+				if v.hostsInSetting(property, value); secret.IsName(property) {
 					v.noteSecret(value)
 				}
 			default:

@@ -2,24 +2,18 @@ package check
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 // This file keeps passwords out of the report. A parser's message may quote any word, and a variable carries one far from its name.
 
-const hidden = "*****"
-
-type secretMarks struct{ near, assigned, login, cutLogin, query, literal, word *regexp.Regexp }
+type secretMarks struct{ cutLogin, query, literal, word *regexp.Regexp }
 
 var secretPatterns = sync.OnceValue(func() secretMarks {
 	return secretMarks{
-		near:     regexp.MustCompile(`(?i)(?:passw(?:or)?d|pwd|secret|access\.?key|identified by)[\w.]*['"]?[\s=:,]+['"]?([^\s'";]+)|://[^/:@\s]*:(\S+)@`),
-		assigned: regexp.MustCompile(`(?:([\w.]+)\s*=\s*|%de(?:fault|clare)\s+(\w+)\s+)['"]?([^\s'";&]+)`),
-		login:    regexp.MustCompile(`(://[^/:@\s]*:)\d*[^\d/\s]\S*@`),
 		// A slash in a password, as in many of Amazon's keys, ends a URL's host early.
 		cutLogin: regexp.MustCompile(`://[^/:@\s]*:\d*[^\d/@\s][^/@\s]*/\S*@`),
 		query:    regexp.MustCompile(`(://[^\s?]*)\?\w+=\S*`),
@@ -27,11 +21,6 @@ var secretPatterns = sync.OnceValue(func() secretMarks {
 		word:     regexp.MustCompile(`[^\s'"=/,()]+`),
 	}
 })
-
-func isSecretName(name string) bool {
-	lower := strings.ToLower(name)
-	return (workflow.IsSecret(name) || strings.HasSuffix(lower, "pw")) && name != "PWD" && !strings.ContainsAny(name, "=/ ") && !strings.HasSuffix(lower, "file")
-}
 
 // noteSecret passes over a value that is too short to tell from a message's own words.
 func (c *checker) noteSecret(value string) {
@@ -42,27 +31,21 @@ func (c *checker) noteSecret(value string) {
 
 // noteSecretsIn finds the values that a line gives to names such as DB_PASS.
 func (c *checker) noteSecretsIn(line string) {
-	lower := strings.ToLower(line)
-	if !slices.ContainsFunc([]string{"pass", "pw", "secret", "token"}, func(word string) bool { return strings.Contains(lower, word) }) {
-		return
-	}
-	for _, match := range secretPatterns().assigned.FindAllStringSubmatch(line, -1) {
-		if isSecretName(match[1] + match[2]) {
-			c.noteSecret(match[3])
-		}
+	for _, value := range secret.Values(line) {
+		c.noteSecret(value)
 	}
 }
 
 // hideSecrets masks those that were noted in any file, where they are whole words.
 func (c *checker) hideSecrets(message string) string {
-	for secret := range c.secrets {
-		if strings.Contains(message, secret) && secretPatterns().word.FindString(secret) != secret {
-			message = strings.ReplaceAll(message, secret, hidden)
+	for value := range c.secrets {
+		if strings.Contains(message, value) && secretPatterns().word.FindString(value) != value {
+			message = strings.ReplaceAll(message, value, secret.Mask)
 		}
 	}
 	return secretPatterns().word.ReplaceAllStringFunc(message, func(word string) string {
 		if bare := strings.TrimRight(word, ":.;"); c.secrets[word] || c.secrets[bare] {
-			return hidden
+			return secret.Mask
 		}
 		return word
 	})
@@ -70,12 +53,10 @@ func (c *checker) hideSecrets(message string) string {
 
 // hideSecretsOf masks, in a message about a line, the passwords which that line holds. Beside a JDBC URL, any string may be one.
 func hideSecretsOf(line, message string) string {
-	for _, match := range secretPatterns().near.FindAllStringSubmatch(line, -1) {
-		message = strings.ReplaceAll(message, match[1]+match[2], hidden)
-	}
+	message = secret.HideFrom(line, message)
 	if strings.Contains(line, "jdbc:") {
 		for _, literal := range secretPatterns().literal.FindAllString(line, -1) {
-			message = strings.ReplaceAll(message, literal, "'"+hidden+"'")
+			message = strings.ReplaceAll(message, literal, "'"+secret.Mask+"'")
 		}
 	}
 	return message
@@ -88,8 +69,8 @@ func (c *checker) clean(message string) string {
 		return ""
 	}
 	message = strings.NewReplacer("file://"+c.folder+"/", "", c.folder+"/", "", unknownText, "?", installFolder, "$HADOOP_HOME").Replace(message)
-	message = secretPatterns().query.ReplaceAllString(secretPatterns().login.ReplaceAllString(message, "$1"+hidden+"@"), "$1?"+hidden)
-	if message = strings.Join(strings.Fields(workflow.HidePasswords(message)), " "); len(message) > longest {
+	message = secretPatterns().query.ReplaceAllString(message, "$1?"+secret.Mask)
+	if message = strings.Join(strings.Fields(secret.Hide(message)), " "); len(message) > longest {
 		return strings.ToValidUTF8(message[:longest], "") + "..."
 	}
 	return message

@@ -11,7 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sengi-project/sengi/internal/diag"
-	"github.com/sengi-project/sengi/internal/tool/oozie/workflow"
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 // otherTools are the ecosystem's programs that sengi does not replace.
@@ -242,7 +242,7 @@ func (s *shell) tool(name string, c *call) {
 		// The rest of a path, or a password, does not change what runs.
 		start, _, _ := strings.Cut(word, unknownText)
 		if isPath := strings.Contains(start, "/") && !strings.ContainsAny(word, " \n") && !strings.HasSuffix(start, "://"); isUnknown(word) &&
-			(!isPath || !isOperand(c.words[i])) && !workflow.IsSecret(c.words[i]) {
+			(!isPath || !isOperand(c.words[i])) && !secret.IsName(c.words[i]) {
 			origins = append(origins, c.origins[word]...)
 			if c.origins[word] == nil {
 				origins = append(origins, "an argument of the script")

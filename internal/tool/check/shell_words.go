@@ -10,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sengi-project/sengi/internal/secret"
 )
 
 // installFolder stands for the one that `sengi run` gives as HADOOP_HOME and the like.
@@ -36,7 +38,7 @@ func unknownVariable(origin string) variable {
 
 func (s *shell) set(name, value string, origins []string) {
 	set := textVariable(value)
-	if isSecretName(name) {
+	if secret.IsName(name) {
 		s.noteSecret(value)
 	}
 	if given, ok := s.Parameters[name]; ok && isUnknown(value) {

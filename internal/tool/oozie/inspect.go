@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
 	"github.com/sengi-project/sengi/internal/tool/oozie/coordinator"
 	"github.com/sengi-project/sengi/internal/tool/oozie/jobs"
@@ -75,7 +76,7 @@ func (m *Manager) Info(id string, page Page) (*Info, error) {
 		if err != nil {
 			return err
 		}
-		info.Definition, info.Conf = app.Text, workflow.HideConf(app.Conf)
+		info.Definition, info.Conf = secret.Hide(app.Text), workflow.HideConf(app.Conf)
 		if isPart {
 			return info.readPart(tx, part)
 		}
@@ -220,5 +221,5 @@ func (m *Manager) Log(id string, scope jobs.Scope) ([]byte, error) {
 		}
 		return err
 	})
-	return text.Bytes(), err
+	return []byte(secret.Hide(text.String())), err
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/tool/oozie/appfile"
@@ -104,7 +105,7 @@ func onJob(id string, do func(*change, *jobs.Job) error) func(*change) error {
 }
 
 func (c *change) log(id, format string, args ...any) {
-	line := c.now.Format(time.DateTime) + " " + workflow.HidePasswords(fmt.Sprintf(format, args...)) + "\n"
+	line := c.now.Format(time.DateTime) + " " + secret.Hide(fmt.Sprintf(format, args...)) + "\n"
 	c.AppendLog(id, []byte(line))
 	c.said = append(c.said, line)
 }
@@ -275,5 +276,5 @@ func Explain(err error, otherwise appfile.Code) (code, message string) {
 	if cause.Position.File != "" {
 		message += " (" + cause.Position.String() + ")"
 	}
-	return code, workflow.HidePasswords(strings.Join(strings.Fields(message+". "+cause.NextSteps()), " "))
+	return code, secret.Hide(strings.Join(strings.Fields(message+". "+cause.NextSteps()), " "))
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -62,9 +62,6 @@ func (r *run) createJob(name string) error {
 	}
 	if err != nil {
 		return err
-	}
-	if saved.Tool == "job" || saved.Tool == "help" {
-		return diag.Errorf("sqoop %s cannot be saved as a job", saved.Tool)
 	}
 	saved.Properties = overlaid(r.ownProperties, saved.Properties)
 	if r.isOn(recordPassword) || saved.isOn(recordPassword) {
@@ -174,7 +171,7 @@ func (r *run) showJob(job *savedJob) error {
 		case option == "password":
 			continue
 		case option == "connect":
-			value = jdbc.Redact(value)
+			value = secret.Hide(value)
 		case option == "incremental":
 			value = map[string]string{"append": "AppendRows", "lastmodified": "DateLastModified"}[value]
 		case slices.Contains(strings.Fields(chosen.options), option):

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/process"
+	"github.com/sengi-project/sengi/internal/secret"
 	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 	"github.com/sengi-project/sengi/internal/storage/drivers"
@@ -82,7 +83,7 @@ func (r *Runner) Run(ctx context.Context, call *workflow.Call) workflow.Outcome 
 	}
 	return workflow.Outcome{
 		ExternalID: a.outcome.ExternalID, ExternalStatus: cmp.Or(a.outcome.ExternalStatus, string(workflow.Error)), Fatal: code == codeInvalid || code == codeExpression,
-		ErrorCode: string(code), ErrorMessage: workflow.HidePasswords(strings.TrimPrefix(failure.Message, string(code)+": ")),
+		ErrorCode: string(code), ErrorMessage: secret.Hide(strings.TrimPrefix(failure.Message, string(code)+": ")),
 	}
 }
 

@@ -57,7 +57,7 @@ func unescaped(value string) string {
 // explain adds the next step to a failed evaluation. It drops a line of source that holds a password.
 func explain(err error) error {
 	failure := *diag.From(err)
-	if IsSecret(failure.Position.Text) {
+	if namesSecret(failure.Position.Text) {
 		failure.Position = diag.Position{File: failure.Position.File, Line: failure.Position.Line}
 	}
 	if unresolved, ok := errors.AsType[*el.UnresolvedError](err); ok {
