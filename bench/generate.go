@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sengi-project/sengi/bench/synthetic"
 )
 
 // table is one generated input. Line writes line i of it.
@@ -20,26 +22,11 @@ type table struct {
 	line  func(w *bufio.Writer, r *rand.Rand, i int)
 }
 
-// word is the same for the same number: letters, of a length in [shortest, longest].
-func word(number uint64, shortest, longest int) string {
-	r := rand.New(rand.NewPCG(number, uint64(longest)))
-	letters := make([]byte, shortest+r.IntN(longest-shortest+1))
-	for i := range letters {
-		letters[i] = byte('a' + r.IntN(26))
-	}
-	return string(letters)
-}
-
-// skewed draws numbers below count by Zipf's law, as words and pages are used.
-func skewed(r *rand.Rand, exponent float64, count uint64) uint64 {
-	return rand.NewZipf(r, exponent, 2, count-1).Uint64()
-}
-
 func tables(scale float64) []table {
 	scaled := func(count float64) int { return max(int(count*scale), 1) }
 	const vocabulary = 200_000
 	users, customers := scaled(1e6), scaled(500_000)
-	common := func(r *rand.Rand) string { return word(skewed(r, 1.1, vocabulary), 2, 10) }
+	common := func(r *rand.Rand) string { return synthetic.Word(synthetic.Skewed(r, 1.1, vocabulary), 2, 10) }
 	sentence := func(words int, draw func(*rand.Rand) string) func(*bufio.Writer, *rand.Rand, int) {
 		return func(w *bufio.Writer, r *rand.Rand, _ int) {
 			drawn := make([]string, words)
@@ -52,15 +39,15 @@ func tables(scale float64) []table {
 	return append(visitTables(scaled), []table{
 		{"words", scaled(5.8e6), sentence(12, common)},
 		{"clicks", scaled(10e6), func(w *bufio.Writer, r *rand.Rand, _ int) {
-			fmt.Fprintf(w, "%d,www.%s.com,%d,%d,ref-%s\n", r.IntN(users), common(r), 1_500_000_000+r.IntN(100_000_000), r.IntN(100_000), word(r.Uint64N(vocabulary), 2, 10))
+			fmt.Fprintf(w, "%d,www.%s.com,%d,%d,ref-%s\n", r.IntN(users), common(r), 1_500_000_000+r.IntN(100_000_000), r.IntN(100_000), synthetic.Word(r.Uint64N(vocabulary), 2, 10))
 		}},
 		{"users", users, func(w *bufio.Writer, r *rand.Rand, i int) {
-			fmt.Fprintf(w, "%d,%s,%d,%s,%c\n", i, word(r.Uint64(), 2, 10), 5+r.IntN(70), word(r.Uint64N(200), 2, 10), "FM"[r.IntN(2)])
+			fmt.Fprintf(w, "%d,%s,%d,%s,%c\n", i, synthetic.Word(r.Uint64(), 2, 10), 5+r.IntN(70), synthetic.Word(r.Uint64N(200), 2, 10), "FM"[r.IntN(2)])
 		}},
-		{"terms", scaled(2.5e6), sentence(5, func(r *rand.Rand) string { return word(skewed(r, 1.01, 10e6), 20, 60) })},
+		{"terms", scaled(2.5e6), sentence(5, func(r *rand.Rand) string { return synthetic.Word(synthetic.Skewed(r, 1.01, 10e6), 20, 60) })},
 		{"orders", scaled(2.4e6), func(w *bufio.Writer, r *rand.Rand, i int) { writeOrder(w, r, i, customers) }},
 		{"customers", customers, func(w *bufio.Writer, r *rand.Rand, i int) {
-			fmt.Fprintf(w, "%s\t%s\t%.2f\n", word(uint64(i), 36, 36), word(r.Uint64N(50), 5, 12), 1e4*r.Float64())
+			fmt.Fprintf(w, "%s\t%s\t%.2f\n", synthetic.Word(uint64(i), 36, 36), synthetic.Word(r.Uint64N(50), 5, 12), 1e4*r.Float64())
 		}},
 		{"sales", scaled(5e6), func(w *bufio.Writer, r *rand.Rand, i int) { writeSale(w, r, i, customers, common) }},
 		{"quoted", scaled(5e6), func(w *bufio.Writer, r *rand.Rand, _ int) {
@@ -68,7 +55,7 @@ func tables(scale float64) []table {
 		}},
 		{"events", scaled(3e6), func(w *bufio.Writer, r *rand.Rand, _ int) {
 			fmt.Fprintf(w, `{"user_id":%d,"url":"www.%s.com","moment":%d,"bytes":%d,"remark":"%s","device":{"system":"%s","width":%d}}`+"\n",
-				r.IntN(users), common(r), 1_500_000_000+r.IntN(100_000_000), r.IntN(100_000), remark(r, `\"`), word(r.Uint64N(8), 3, 8), 300+r.IntN(2000))
+				r.IntN(users), common(r), 1_500_000_000+r.IntN(100_000_000), r.IntN(100_000), remark(r, `\"`), synthetic.Word(r.Uint64N(8), 3, 8), 300+r.IntN(2000))
 		}},
 		{"small", 100, func(w *bufio.Writer, r *rand.Rand, _ int) { fmt.Fprintf(w, "%s,%d\n", common(r), 5+r.IntN(70)) }},
 	}...)
@@ -76,7 +63,7 @@ func tables(scale float64) []table {
 
 // remark is text that sometimes has a comma, and now and then quotes, spelled as given.
 func remark(r *rand.Rand, quote string) string {
-	first, second := word(r.Uint64N(1000), 2, 10), word(r.Uint64N(1000), 2, 10)
+	first, second := synthetic.Word(r.Uint64N(1000), 2, 10), synthetic.Word(r.Uint64N(1000), 2, 10)
 	switch chance := r.IntN(20); {
 	case chance == 0:
 		return first + " " + quote + second + quote
@@ -89,12 +76,12 @@ func remark(r *rand.Rand, quote string) string {
 
 // writeOrder writes 30 fields, among them a long key that is nearly unique and a double with all its digits.
 func writeOrder(w *bufio.Writer, r *rand.Rand, id, customers int) {
-	fmt.Fprintf(w, "%d\t%s\thttps://shop.example/%s\t%s\t%.2f\t%.3f\t%d", id, word(r.Uint64N(uint64(customers)), 36, 36),
-		word(r.Uint64N(uint64(20*customers)), 20, 50), word(r.Uint64N(40), 2, 2), 1000*r.Float64(), r.Float64(), 1+r.IntN(9))
+	fmt.Fprintf(w, "%d\t%s\thttps://shop.example/%s\t%s\t%.2f\t%.3f\t%d", id, synthetic.Word(r.Uint64N(uint64(customers)), 36, 36),
+		synthetic.Word(r.Uint64N(uint64(20*customers)), 20, 50), synthetic.Word(r.Uint64N(40), 2, 2), 1000*r.Float64(), r.Float64(), 1+r.IntN(9))
 	for column := 7; column < 29; column++ {
 		switch column % 4 {
 		case 1:
-			fmt.Fprintf(w, "\t%s", word(r.Uint64N(100), 1, 4))
+			fmt.Fprintf(w, "\t%s", synthetic.Word(r.Uint64N(100), 1, 4))
 		case 3:
 			fmt.Fprintf(w, "\t%.1f", 10*r.Float64())
 		default:
@@ -110,8 +97,8 @@ func writeSale(w *bufio.Writer, r *rand.Rand, id, customers int, common func(*ra
 	if r.IntN(10) > 0 {
 		discount = fmt.Sprintf("%.4f", r.Float64()/2)
 	}
-	fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%d\t%.2f\t%s\t%s, %s %s %s\n", id, day.Format(time.DateOnly), word(r.Uint64N(uint64(customers)), 12, 20),
-		word(skewed(r, 1.1, 40), 5, 12), 1+r.IntN(9), 1000*r.Float64(), discount, common(r), common(r), common(r), common(r))
+	fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%d\t%.2f\t%s\t%s, %s %s %s\n", id, day.Format(time.DateOnly), synthetic.Word(r.Uint64N(uint64(customers)), 12, 20),
+		synthetic.Word(synthetic.Skewed(r, 1.1, 40), 5, 12), 1+r.IntN(9), 1000*r.Float64(), discount, common(r), common(r), common(r), common(r))
 }
 
 // generate writes DATA/TABLE/data.txt for each table that is missing, and then the other formats.

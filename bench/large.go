@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/sengi-project/sengi/bench/synthetic"
 )
 
 // largeSet is the set of jobs whose rows do not fit in the memory that they are given.
@@ -20,7 +22,7 @@ func largeTables(scale float64) []table {
 	rows := max(int(50e6*scale), 1)
 	words := make([]string, 100_000)
 	for i := range words {
-		words[i] = word(uint64(i), 4, 12)
+		words[i] = synthetic.Word(uint64(i), 4, 12)
 	}
 	// A prime multiplier scatters the ids, and keeps them distinct.
 	id := func(row int) int64 { return int64(row) * 2_654_435_761 % (1 << 40) }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+
+	"github.com/sengi-project/sengi/bench/synthetic"
 )
 
 // mapReduceSet is the set of jobs that `hadoop jar` runs.
@@ -28,7 +30,7 @@ func mapReduceTables(scale float64) []table {
 	}
 	return []table{
 		{"hits", int(20e6 * scale), func(w *bufio.Writer, r *rand.Rand, _ int) {
-			fmt.Fprintf(w, "%d\twww.%s.com\t%d\t%d\tref-", r.IntN(1e6), word(skewed(r, 1.1, 200_000), 2, 10), 1_500_000_000+r.IntN(100_000_000), r.IntN(100_000))
+			fmt.Fprintf(w, "%d\twww.%s.com\t%d\t%d\tref-", r.IntN(1e6), synthetic.Word(synthetic.Skewed(r, 1.1, 200_000), 2, 10), 1_500_000_000+r.IntN(100_000_000), r.IntN(100_000))
 			letters(w, r, 8)
 			fmt.Fprintln(w)
 		}},

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"time"
+
+	"github.com/sengi-project/sengi/bench/synthetic"
 )
 
 // nestedSet reads tweets, which take 1 GB at scale 1.
@@ -17,7 +19,7 @@ func nestedTables(scale float64) []table {
 
 // writeTweet writes JSON that varies as a feed's does: in its arrays' lengths, its nulls, a field that may be absent, escapes and accents.
 func writeTweet(w *bufio.Writer, r *rand.Rand, i int) {
-	common := func() string { return word(r.Uint64N(1+r.Uint64N(50_000)), 2, 9) }
+	common := func() string { return synthetic.Word(r.Uint64N(1+r.Uint64N(50_000)), 2, 9) }
 	words := make([]string, 5+r.IntN(14))
 	for i := range words {
 		words[i] = common()
@@ -33,7 +35,7 @@ func writeTweet(w *bufio.Writer, r *rand.Rand, i int) {
 	}
 	user := r.Uint64N(1e6)
 	fmt.Fprintf(w, `"author":{"id":%d,"screen_name":"%s","followers_count":%d,"verified":%t,"place":{"country":"%s","city":"%s"}},"geo":`,
-		user, word(user, 5, 14), user*7919%(1+user%5000), user%20 == 0, word(user%200, 4, 12), word(user%5000, 4, 13))
+		user, synthetic.Word(user, 5, 14), user*7919%(1+user%5000), user%20 == 0, synthetic.Word(user%200, 4, 12), synthetic.Word(user%5000, 4, 13))
 	if r.IntN(10) == 0 {
 		fmt.Fprintf(w, `{"lat":%.5f,"lon":%.5f}`, 180*r.Float64()-90, 360*r.Float64()-180)
 	} else {

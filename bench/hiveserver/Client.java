@@ -1,7 +1,10 @@
 import java.sql.*;
 import java.util.*;
 
-/** Takes a URL and pairs of a count and a query. For each it prints the median seconds of that many runs, after half as many to warm up, and a digest of the rows. */
+/**
+ * Takes a URL and pairs of a count and a query. For each it prints the median seconds of that many runs, after half as many to warm up, and a digest of the rows.
+ * With -Drows=true, one more run then prints the rows, and an empty line.
+ */
 public class Client {
   static String fetch(Connection connection, String query) throws SQLException {
     try (Statement statement = connection.createStatement()) {
@@ -14,6 +17,17 @@ public class Client {
         digest += row * row;
       }
       return count + ":" + digest;
+    }
+  }
+
+  static void print(Connection connection, String query) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      ResultSet rows = statement.executeQuery(query);
+      StringBuilder text = new StringBuilder();
+      for (int columns = rows.getMetaData().getColumnCount(); rows.next(); ) {
+        for (int i = 1; i <= columns; i++) text.append(Objects.toString(rows.getString(i), "NULL")).append(i < columns ? '\t' : '\n');
+      }
+      System.out.print(text.append('\n'));
     }
   }
 
@@ -30,6 +44,7 @@ public class Client {
         }
         Arrays.sort(seconds);
         System.out.println(seconds[seconds.length / 2] + " " + answer);
+        if (Boolean.getBoolean("rows")) print(connection, args[i + 1]);
       }
     }
   }
