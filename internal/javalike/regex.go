@@ -3,11 +3,13 @@ package javalike
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/simd"
 )
 
 // Regex is a java.util.regex pattern with its matcher, over UTF-8 text. It
@@ -18,11 +20,15 @@ type Regex struct {
 	// anywhere finds a match, and whole is anchored at both ends.
 	anywhere, whole *regexp2.Regexp
 	wildcards       wildcards
-	ascii           *asciiMatcher
+	// ascii and wide run the common patterns, over ASCII and over any other text. Each may give nil.
+	ascii     *stepMatcher
+	wide      func() *stepMatcher
+	hasDollar bool
 	// separators is set for a pattern that is just an ASCIISet or an ASCIIRun, as most that split or replace are.
 	separators *byteSet
 
-	runes []rune
+	narrowed narrowText
+	runes    []rune
 	// offsets maps an index in runes to one in the text. It is empty for ASCII.
 	offsets []int
 	// groups holds the start and end of each group in the last match, or -1.
@@ -37,7 +43,9 @@ func CompileRegex(pattern string) (*Regex, error) {
 		return nil, err
 	}
 	r := &Regex{pattern: pattern, translated: translated, wildcards: parseWildcards(pattern), groups: make([]int, 2*(translated.groups+1))}
-	r.ascii = compileASCII(translated.source)
+	tree, hasDollar := parseSteps(translated.source)
+	r.ascii, r.hasDollar = compileSteps(tree, asciiAlphabet()), hasDollar
+	r.wide = sync.OnceValue(func() *stepMatcher { return compileSteps(tree, wideAlphabet(tree)) })
 	if translated.asciiSet != "" && translated.groups == 0 {
 		r.separators = new(byteSet)
 		for _, member := range []byte(translated.asciiSet) {
@@ -105,16 +113,54 @@ func (r *Regex) Group(n int) (start, end int, ok bool) {
 }
 
 func (r *Regex) first(engine *regexp2.Regexp, text []byte) (found bool, err error) {
-	if found, decided := r.ascii.match(text, r.groups, engine == r.whole); decided {
-		return found, nil
-	}
 	err = r.each(engine, text, func() bool { found = true; return false })
 	return found, err
 }
 
+// eachByStep is each for a stepMatcher. If that gives up, it has visited some of the matches.
+func (r *Regex) eachByStep(text []byte, whole bool, visit func() bool) (visited int, finished bool) {
+	m := r.ascii
+	if m == nil || r.hasDollar && endsLine(text) {
+		return 0, false
+	}
+	if !simd.IsASCII(text) {
+		if m = r.wide(); m == nil || !r.narrowed.set(text, m.alphabet) {
+			return 0, false
+		}
+		text = r.narrowed.text
+	}
+	if !m.begin(text) {
+		return 0, true
+	}
+	for start := 0; ; visited++ {
+		if found, decided := m.search(text, start, r.groups, whole); !found {
+			return visited, decided
+		}
+		// The search after an empty match starts a character later.
+		if start = max(r.groups[1], r.groups[0]+1); m != r.ascii {
+			r.narrowed.widen(r.groups)
+		}
+		if !visit() || start > len(text) {
+			return visited, true
+		}
+	}
+}
+
+func endsLine(text []byte) bool {
+	last, _ := utf8.DecodeLastRune(text)
+	return last == '\n' || last == '\r' || last == '\u0085' || last == '\u2028' || last == '\u2029'
+}
+
 func (r *Regex) each(engine *regexp2.Regexp, text []byte, visit func() bool) error {
+	visited, finished := r.eachByStep(text, engine == r.whole, visit)
+	if finished {
+		return nil
+	}
 	r.decode(text)
 	err := engine.FindRunesMatches(r.runes, 0, func(match regexp2.MatchView) bool {
+		if visited--; visited >= 0 {
+			return true
+		}
 		for n := range r.translated.groups + 1 {
 			start, length, ok := match.GroupRange(n)
 			end := start + length

@@ -58,6 +58,11 @@ func (s runeSet) union(other runeSet) runeSet {
 	return merged
 }
 
+func (s runeSet) has(c rune) bool {
+	at, _ := slices.BinarySearchFunc(s, c, func(r [2]rune, c rune) int { return cmp.Compare(r[1], c) })
+	return at < len(s) && s[at][0] <= c
+}
+
 func (s runeSet) complement() runeSet {
 	var gaps runeSet
 	next := rune(0)

@@ -324,6 +324,9 @@ func (t *regexTranslator) readFlags() {
 const (
 	wordBehind = `(?<=_|[\p{L}\p{Nd}]\p{Mn}*)`
 	wordAhead  = `(?=[\p{L}\p{Nd}_]|(?<=[\p{L}\p{Nd}]\p{Mn}*)\p{Mn})`
+
+	wordBoundary    = `(?:` + wordBehind + `(?!` + wordAhead + `)|(?!` + wordBehind + `)` + wordAhead + `)`
+	notWordBoundary = `(?:` + wordBehind + wordAhead + `|(?!` + wordBehind + `)(?!` + wordAhead + `))`
 )
 
 // escape reads what follows a backslash outside a class.
@@ -334,9 +337,9 @@ func (t *regexTranslator) escape() string {
 	case 'Z':
 		return t.dollar(false)
 	case 'b':
-		return `(?:` + wordBehind + `(?!` + wordAhead + `)|(?!` + wordBehind + `)` + wordAhead + `)`
+		return wordBoundary
 	case 'B':
-		return `(?:` + wordBehind + wordAhead + `|(?!` + wordBehind + `)(?!` + wordAhead + `))`
+		return notWordBoundary
 	case 'R':
 		vertical, _ := shorthandClass('v')
 		return `(?>\r\n|` + vertical.String() + `)`
