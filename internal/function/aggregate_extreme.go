@@ -2,6 +2,8 @@ package function
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -87,11 +89,13 @@ type bestRow struct {
 	// kept holds the winners' arguments, then their keys, and those since beaten.
 	kept *vector.Batch
 	// best is 1 + a row of kept, 0 for none, and during Update -1 - a row of the arguments.
-	best          []int32
-	encoder       vector.KeyEncoder
-	keys          vector.Vector
-	rows, scratch vector.Selection
-	partial       []*vector.Vector
+	best []int32
+	// A lead is a key's first 8 bytes, or all of a number, as a word. Those of the best are inverted if the largest wins.
+	bestLeads, leads []uint64
+	encoder          vector.KeyEncoder
+	keys             vector.Vector
+	rows, scratch    vector.Selection
+	partial          []*vector.Vector
 }
 
 func newBestRow(largest bool, types ...*vector.Type) *bestRow {
@@ -99,29 +103,44 @@ func newBestRow(largest bool, types ...*vector.Type) *bestRow {
 }
 
 func (b *bestRow) Resize(groups int) {
-	if b.best = ResizeStates(b.best, groups); groups == 0 {
+	if b.best, b.bestLeads = ResizeStates(b.best, groups), ResizeStates(b.bestLeads, groups); groups == 0 {
 		b.kept.Clear()
 	}
 }
 
-func (b *bestRow) Footprint() int { return 4*cap(b.best) + b.kept.Footprint() }
+func (b *bestRow) Footprint() int { return 12*cap(b.best) + b.kept.Footprint() }
+
+// setKeys sets keys and leads. A number's key is empty, since its lead says all.
+func (b *bestRow) setKeys(v *vector.Vector) {
+	switch {
+	case v.Type.Kind.IsWord():
+		b.keys.Reset(vector.Of(vector.Bytes), v.Len())
+		b.leads = vector.Words(v, b.leads)
+		return
+	case v.Type.Kind.IsText():
+		b.keys.View(vector.Of(vector.Bytes), v)
+	default:
+		b.encoder.Encode([]*vector.Vector{v}, []vector.KeyOrder{{}}, &b.keys)
+	}
+	b.leads = b.leads[:0]
+	padded := b.keys.PaddedData()
+	for _, span := range b.keys.Spans() {
+		b.leads = append(b.leads, binary.BigEndian.Uint64(padded[span.Offset:])&^(math.MaxUint64>>(8*min(span.Length, 8))))
+	}
+}
 
 func (b *bestRow) Update(groups vector.Selection, args []*vector.Vector) {
-	last := len(args) - 1
-	if args[last].Type.Kind.IsText() {
-		b.keys.View(vector.Of(vector.Bytes), args[last])
-	} else {
-		b.encoder.Encode(args[last:], []vector.KeyOrder{{}}, &b.keys)
-	}
-	keptKeys, better := b.kept.Columns[len(args)], 2*bit(b.largest)-1
+	last := args[len(args)-1]
+	b.setKeys(last)
+	keptKeys, better, invert := b.kept.Columns[len(args)], 2*bit(b.largest)-1, -uint64(bit(b.largest))
 	for row, group := range groups {
-		best := int(b.best[group])
+		best, lead := int(b.best[group]), b.leads[row]^invert
 		switch {
-		case args[last].IsNull(row):
-		case best == 0,
+		case best != 0 && lead > b.bestLeads[group], last.IsNull(row):
+		case best == 0, lead < b.bestLeads[group],
 			best > 0 && bytes.Compare(b.keys.Bytes(row), keptKeys.Bytes(best-1)) == better,
 			best < 0 && bytes.Compare(b.keys.Bytes(row), b.keys.Bytes(-1-best)) == better:
-			b.best[group] = int32(-1 - row)
+			b.best[group], b.bestLeads[group] = int32(-1-row), lead
 		}
 	}
 	b.rows = b.rows[:0]

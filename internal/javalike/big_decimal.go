@@ -47,8 +47,31 @@ func ParseBigInteger(text []byte) (BigDecimal, bool) {
 	return BigDecimal{Unscaled: unscaled}, ok
 }
 
+// ParseSmallDecimal is ParseBigDecimal for text of at most 18 digits, with no exponent and no plus sign.
+func ParseSmallDecimal(text []byte) (unscaled int64, scale int32, ok bool) {
+	digits, negative := bytes.CutPrefix(text, []byte("-"))
+	count, hasPoint := len(digits), false
+	for at, c := range digits {
+		switch {
+		case c-'0' <= 9:
+			unscaled = 10*unscaled + int64(c-'0')
+		case c == '.' && !hasPoint:
+			count, hasPoint, scale = count-1, true, int32(len(digits)-1-at)
+		default:
+			return 0, 0, false
+		}
+	}
+	if negative {
+		unscaled = -unscaled
+	}
+	return unscaled, scale, count > 0 && count <= 18
+}
+
 // ParseBigDecimal is new BigDecimal(String).
 func ParseBigDecimal(text []byte) (BigDecimal, bool) {
+	if unscaled, scale, ok := ParseSmallDecimal(text); ok {
+		return BigDecimal{big.NewInt(unscaled), scale}, true
+	}
 	var exponent int64
 	if at := bytes.IndexAny(text, "eE"); at >= 0 {
 		var err error
@@ -70,6 +93,10 @@ func bigPowerOfTen(exponent int32) *big.Int {
 
 // Append is toString, which uses an exponent for a negative scale and below 1E-6.
 func (d BigDecimal) Append(dst []byte) []byte {
+	if d.Scale >= 0 && d.Scale <= 6 && d.Unscaled.IsInt64() {
+		unscaled := d.Unscaled.Int64()
+		return AppendPaddedDecimal(dst, vector.Int128{High: unscaled >> 63, Low: uint64(unscaled)}, int(d.Scale))
+	}
 	digits := new(big.Int).Abs(d.Unscaled).Append(nil, 10)
 	exponent := len(digits) - 1 - int(d.Scale)
 	if d.Scale >= 0 && exponent >= -6 {

@@ -105,8 +105,13 @@ func (f *Formatter) Append(dst []byte, args []any, text func(value any) string) 
 	return dst, err
 }
 
-// AppendRow is Append for one row of columns. It boxes nothing for the usual forms of %s, %d and %f.
-func (f *Formatter) AppendRow(dst []byte, args []*vector.Vector, row int) (_ []byte, err error) {
+// AppendRow is Append for one row of columns of scalars.
+func (f *Formatter) AppendRow(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+	return f.AppendBoxing(dst, args, row, (*vector.Vector).Value, func(arg *vector.Vector, _ any) string { return string(AppendScalar(nil, arg.Type, arg, row)) })
+}
+
+// AppendBoxing is Append for one row of columns. It calls neither function for the usual forms of %s, %d and %f.
+func (f *Formatter) AppendBoxing(dst []byte, args []*vector.Vector, row int, box func(*vector.Vector, int) any, text func(*vector.Vector, any) string) (_ []byte, err error) {
 	for i := 0; i < len(f.parts) && err == nil; i++ {
 		part := &f.parts[i]
 		if dst = append(dst, part.literal...); !part.isWithin(len(args)) {
@@ -115,7 +120,7 @@ func (f *Formatter) AppendRow(dst []byte, args []*vector.Vector, row int) (_ []b
 			dst = quick
 		} else {
 			arg := args[part.argument]
-			dst, err = part.append(dst, arg.Value(row), len(args), func(any) string { return string(AppendScalar(nil, arg.Type, arg, row)) })
+			dst, err = part.append(dst, box(arg, row), len(args), func(value any) string { return text(arg, value) })
 		}
 	}
 	return dst, err

@@ -53,9 +53,28 @@ func (o *optimizer) simplifyOverList(e, list *expr.Expr) *expr.Expr {
 		!o.dependsOnOrder(AggregateCall{Column: expr.Column{Type: e.Type}, Function: e.Function, Args: e.Args[1:]}):
 		keyed := o.ids.New(list.Args[0].Type.Element)
 		return o.simplify(withList(e, o.simplify(expr.Each(list.Args[0], keyed, expr.Field(keyed.Ref(), 0)))))
+	case list.IsCall(function.SortList) && list.Args[1].Value.Value(0) == int64(math.MaxInt64) && e.Op == expr.OpEach &&
+		readsOnly(e.Args[1], []expr.ColumnID{e.Column}) && o.movable(e.Args[1]):
+		return o.sortAfter(e, list)
 	default:
 		return e
 	}
+}
+
+// sortAfter moves the sort of a list above a mapping of it, so that only what that reads is kept and sorted.
+func (o *optimizer) sortAfter(each, sort *expr.Expr) *expr.Expr {
+	keyed := o.ids.New(sort.Args[0].Type.Element)
+	fields := fieldsOf(keyed.Ref())
+	value, ok := o.inline(map[expr.ColumnID]*expr.Expr{each.Column: fields[0]}, each.Args[1])
+	if !ok {
+		return each
+	}
+	element := *keyed.Type
+	element.Fields = slices.Clone(element.Fields)
+	fields[0], element.Fields[0].Type = value[0], value[0].Type
+	moved := withList(sort, o.simplify(expr.Each(sort.Args[0], keyed, expr.Call(function.MakeStruct, &element, fields...))))
+	moved.Type = each.Type
+	return moved
 }
 
 // withList returns e with another first argument.

@@ -133,20 +133,35 @@ func (v *Vector) adoptElements(spans []Span, source *Vector) {
 }
 
 func (v *Vector) adoptTagged(first int, src *Vector) {
-	var rows [Tagged]Selection
-	tags := Cells[Tag](v)
-	for row := first; row < v.rows; row++ {
-		tag := &tags[row]
-		if v.IsNull(row) || Kind(tag.Kind) == Null {
-			*tag = Tag{}
-			continue
+	tags := Cells[Tag](v)[first:]
+	var counts [Tagged]uint32
+	for i := range tags {
+		if v.IsNull(first+i) || Kind(tags[i].Kind) == Null {
+			tags[i] = Tag{}
 		}
-		rows[tag.Kind] = append(rows[tag.Kind], int32(tag.Row))
-		tag.Row = uint32(v.WritableTaggedValues(Kind(tag.Kind)).rows + len(rows[tag.Kind]) - 1)
+		counts[tags[i].Kind]++
 	}
-	for kind, selected := range rows {
-		if len(selected) > 0 {
-			v.children[kind].AppendRows(src.children[kind], selected)
+	// The rows of src's children are listed a kind after another. Next is each kind's place in that list, and
+	// shift takes it to the row that the copy will have.
+	var next, shift [Tagged]uint32
+	var listed uint32
+	for kind, count := range counts {
+		if next[kind] = listed; count > 0 && Kind(kind) != Null {
+			shift[kind] = uint32(v.WritableTaggedValues(Kind(kind)).rows) - listed
+		}
+		listed += count
+	}
+	var buffer [1024]int32
+	rows := Selection(buffer[:]).Resize(len(tags))
+	for i, tag := range tags {
+		place := next[tag.Kind]
+		if next[tag.Kind]++; Kind(tag.Kind) != Null {
+			rows[place], tags[i].Row = int32(tag.Row), place+shift[tag.Kind]
+		}
+	}
+	for kind, count := range counts {
+		if count > 0 && Kind(kind) != Null {
+			v.children[kind].AppendRows(src.children[kind], rows[next[kind]-count:next[kind]])
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package vector
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/big"
+	"math/bits"
 	"unsafe"
 )
 
@@ -71,6 +73,28 @@ func unpackBigNumber(packed []byte) BigNumber {
 		number.Unscaled.Neg(number.Unscaled)
 	}
 	return number
+}
+
+// SmallNumber reads a row of BigDecimal without a big.Int. It fails for an unscaled value of more than 56 bits.
+func (v *Vector) SmallNumber(row int) (unscaled int64, scale int32, ok bool) {
+	packed := v.Bytes(row)
+	if len(packed) < bigNumberHeader || len(packed) > bigNumberHeader+7 {
+		return 0, 0, false
+	}
+	for _, b := range packed[bigNumberHeader:] {
+		unscaled = unscaled<<8 | int64(b)
+	}
+	return unscaled * int64(int8(packed[4])), int32(binary.LittleEndian.Uint32(packed)), true
+}
+
+// SetSmallNumber fills a row of BigDecimal without a big.Int.
+func (v *Vector) SetSmallNumber(row int, unscaled int64, scale int32) {
+	packed := append(binary.LittleEndian.AppendUint32(v.data, uint32(scale)), byte(cmp.Compare(unscaled, 0)))
+	magnitude := uint64(max(unscaled, -unscaled))
+	for shift := (bits.Len64(magnitude)+7)&^7 - 8; shift >= 0; shift -= 8 {
+		packed = append(packed, byte(magnitude>>shift))
+	}
+	v.SetAppended(row, packed)
 }
 
 // Cells returns v's cells, one for each row, as a writable view. T is the

@@ -2,10 +2,10 @@ package vector
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"math/big"
 	"slices"
-	"strings"
+	"strconv"
 )
 
 // encodeNested makes out the key bytes of a column that holds neither words
@@ -98,7 +98,12 @@ func appendScalarKey(key []byte, column *Vector, row int) []byte {
 		key = appendSigned(appendSigned(key, int64(value.Months)), value.Seconds)
 		return binary.BigEndian.AppendUint32(key, uint32(value.Nanos))
 	default:
-		return appendBigNumberKey(key, unpackBigNumber(column.Bytes(row)))
+		var digits [20]byte
+		if unscaled, scale, ok := column.SmallNumber(row); ok {
+			return appendBigNumberKey(key, cmp.Compare(unscaled, 0), strconv.AppendInt(digits[:0], unscaled, 10), scale)
+		}
+		number := unpackBigNumber(column.Bytes(row))
+		return appendBigNumberKey(key, number.Unscaled.Sign(), number.Unscaled.Append(nil, 10), number.Scale)
 	}
 }
 
@@ -108,14 +113,13 @@ func appendSigned(key []byte, value int64) []byte {
 
 // appendBigNumberKey writes the sign, the place of the first digit, and the
 // digits without trailing zeros. A negative number's magnitude is inverted.
-func appendBigNumberKey(key []byte, number BigNumber) []byte {
-	sign := number.Unscaled.Sign()
+func appendBigNumberKey(key []byte, sign int, unscaled []byte, scale int32) []byte {
 	if key = append(key, byte(sign+1)); sign == 0 {
 		return key
 	}
-	magnitude, digits := len(key), new(big.Int).Abs(number.Unscaled).Text(10)
-	key = appendSigned(key, int64(len(digits))-int64(number.Scale))
-	if key = append(append(key, strings.TrimRight(digits, "0")...), 0); sign < 0 {
+	magnitude, digits := len(key), bytes.TrimPrefix(unscaled, []byte("-"))
+	key = appendSigned(key, int64(len(digits))-int64(scale))
+	if key = append(append(key, bytes.TrimRight(digits, "0")...), 0); sign < 0 {
 		invertBytes(key[magnitude:])
 	}
 	return key

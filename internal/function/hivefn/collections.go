@@ -57,11 +57,11 @@ func (d *delimiter) split(text []byte, limit int) (_ []javalike.Piece, err error
 }
 
 func newSplitPairs(call function.Call) (function.Kernel, error) {
-	between, err := remember(call.Literals[1], compileDelimiter)
-	within, otherErr := remember(call.Literals[2], compileDelimiter)
+	between, err := function.NewCompiler(call.Literals[1], compileDelimiter)
+	within, otherErr := function.NewCompiler(call.Literals[2], compileDelimiter)
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
-		outer, err := between.of(args[1].Bytes(row))
-		inner, otherErr := within.of(args[2].Bytes(row))
+		outer, err := between.Of(args[1].Bytes(row))
+		inner, otherErr := within.Of(args[2].Bytes(row))
 		if err = cmp.Or(err, otherErr); err != nil {
 			return err
 		}

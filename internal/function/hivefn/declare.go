@@ -35,32 +35,6 @@ func volatile(scalar function.Scalar) function.Scalar {
 
 func intAt(v *vector.Vector, row int) int { return int(vector.Cells[int32](v)[row]) }
 
-// remembered compiles an argument, such as a pattern, again only when its value changes.
-type remembered[P any] struct {
-	compile  func(string) (P, error)
-	source   string
-	compiled P
-	known    bool
-}
-
-// remember compiles a literal at once, so that a bad one stops the job before it starts.
-func remember[P any](literal any, compile func(string) (P, error)) (r *remembered[P], err error) {
-	r = &remembered[P]{compile: compile}
-	if source, ok := literal.(string); ok {
-		_, err = r.of([]byte(source))
-	}
-	return r, err
-}
-
-func (r *remembered[P]) of(source []byte) (_ P, err error) {
-	if !r.known || r.source != string(source) {
-		r.source = string(source)
-		r.compiled, err = r.compile(r.source)
-		r.known = err == nil
-	}
-	return r.compiled, err
-}
-
 // listBuilder fills a result of lists, one row after another.
 type listBuilder struct{ *vector.Vector }
 

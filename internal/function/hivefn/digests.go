@@ -46,10 +46,10 @@ func newSHA2(call function.Call) (function.Kernel, error) {
 // withKey makes a kernel of Java's cipher "AES", which is ECB with PKCS #5 padding. A key of the wrong length gives null.
 func withKey(body func(key cipher.Block, dst, data []byte) ([]byte, bool)) maker {
 	return func(function.Call) (function.Kernel, error) {
-		keys := remembered[cipher.Block]{compile: func(key string) (cipher.Block, error) { return aes.NewCipher([]byte(key)) }}
+		keys := function.Compiler[cipher.Block]{Compile: func(key string) (cipher.Block, error) { return aes.NewCipher([]byte(key)) }}
 		var result []byte
 		return function.Map2(func(data, secret []byte) (_ []byte, ok bool) {
-			if key, err := keys.of(secret); err == nil {
+			if key, err := keys.Of(secret); err == nil {
 				result, ok = body(key, result[:0], data)
 			}
 			return result, ok

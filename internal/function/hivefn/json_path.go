@@ -228,13 +228,24 @@ func compileJSONPath(source string) (jsonPath, error) {
 	return path, nil
 }
 
+// leadingKeys gives the keys before the first index, if the document must be an object.
+func (p jsonPath) leadingKeys() (keys []string) {
+	for _, step := range p.steps {
+		if step.key == nil || p.roots != 1<<json.Object {
+			break
+		}
+		keys = append(keys, string(step.key))
+	}
+	return keys
+}
+
 // endOfIndexes is the step after which a single element stands for itself, and several make a list.
 const endOfIndexes = -2
 
-// follow leaves in values what the path selects, and reports whether those are the elements of a new list.
-func (d *jsonDocument) follow(path jsonPath) (isList bool) {
+// follow leaves in values what the steps select, and reports whether those are the elements of a new list.
+func (d *jsonDocument) follow(steps []jsonStep) (isList bool) {
 	d.values = append(d.values[:0], 0)
-	for _, step := range path.steps {
+	for _, step := range steps {
 		d.next = d.next[:0]
 		switch {
 		case len(d.values) == 0:
@@ -278,12 +289,26 @@ func pickIndex(values []int32, first, index int) []int32 {
 
 func newGetJSONObject(call function.Call) (function.Kernel, error) {
 	d := new(jsonDocument)
+	var finder *jsonFinder
+	var keys []string
+	if source, isLiteral := call.Literals[1].(string); isLiteral {
+		path, _ := compileJSONPath(source)
+		if keys = path.leadingKeys(); len(keys) > 0 {
+			finder = newJSONFinder([][]string{keys}, call.Portable)
+		}
+	}
 	return withPattern(call, compileJSONPath, func(path jsonPath, args []*vector.Vector, row int, out *vector.Vector) error {
-		if !d.read(args[0], row) || path.roots>>d.Tokens[0].Kind&1 == 0 {
+		var ok bool
+		if finder.find(args[0].Bytes(row)) {
+			ok, path.steps = finder.take(0, d), path.steps[len(keys):]
+		} else {
+			ok = d.read(args[0], row) && path.roots>>d.Tokens[0].Kind&1 != 0
+		}
+		if !ok {
 			out.SetNull(row)
 			return nil
 		}
-		switch isList := d.follow(path); {
+		switch isList := d.follow(path.steps); {
 		case len(d.values) == 0:
 			out.SetNull(row)
 		case isList:
@@ -299,9 +324,29 @@ func newGetJSONObject(call function.Call) (function.Kernel, error) {
 	})
 }
 
-func newJSONTuple(function.Call) (function.Kernel, error) {
+func newJSONTuple(call function.Call) (function.Kernel, error) {
 	d := new(jsonDocument)
+	var finder *jsonFinder
+	var paths [][]string
+	for _, literal := range call.Literals[1:] {
+		if key, ok := literal.(string); ok {
+			paths = append(paths, []string{key})
+		}
+	}
+	if len(paths) == len(call.Args)-1 {
+		finder = newJSONFinder(paths, call.Portable)
+	}
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
+		if !args[0].IsNull(row) && finder.find(args[0].Bytes(row)) {
+			for i := range paths {
+				if finder.take(i, d) {
+					d.set(0, out.Child(i), row)
+				} else {
+					out.Child(i).SetNull(row)
+				}
+			}
+			return nil
+		}
 		ok := !args[0].IsNull(row) && d.read(args[0], row)
 		for i, key := range args[1:] {
 			if ok && !key.IsNull(row) {

@@ -28,20 +28,20 @@ func patternFunctions() []function.Scalar {
 	}
 }
 
-// withPattern makes a kernel whose second argument is a pattern. A literal is
-// compiled at once, so that a bad one stops the job before it starts; a column
-// is compiled again whenever its value changes.
+// withPattern makes a kernel whose second argument is a pattern. A bad literal stops the job before it starts.
 func withPattern[P any](call function.Call, compile func(string) (P, error), body func(P, []*vector.Vector, int, *vector.Vector) error) (function.Kernel, error) {
-	patterns, err := remember(call.Literals[1], compile)
-	isLiteral := patterns.known
+	patterns, err := function.NewCompiler(call.Literals[1], compile)
+	if source, isLiteral := call.Literals[1].(string); isLiteral {
+		pattern, _ := patterns.Of([]byte(source))
+		return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error { return body(pattern, args, row, out) }), err
+	}
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
-		if !isLiteral {
-			if _, err := patterns.of(args[1].Bytes(row)); err != nil {
-				return err
-			}
+		pattern, err := patterns.Of(args[1].Bytes(row))
+		if err != nil {
+			return err
 		}
-		return body(patterns.compiled, args, row, out)
-	}), err
+		return body(pattern, args, row, out)
+	}), nil
 }
 
 func newSplit(call function.Call) (function.Kernel, error) {

@@ -19,13 +19,13 @@ func printingFunctions() []function.Scalar {
 }
 
 func newPrintf(call function.Call) (function.Kernel, error) {
-	formats, err := remember(call.Literals[0], javalike.CompileFormatter)
+	formats, err := function.NewCompiler(call.Literals[0], javalike.CompileFormatter)
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
 		if args[0].IsNull(row) {
 			out.SetNull(row)
 			return nil
 		}
-		format, err := formats.of(args[0].Bytes(row))
+		format, err := formats.Of(args[0].Bytes(row))
 		if err != nil {
 			return err
 		}

@@ -66,13 +66,13 @@ func ofNull(name string) any {
 }
 
 func newReflect(call function.Call) (function.Kernel, error) {
-	methods := remembered[jdk.Method]{compile: func(name string) (jdk.Method, error) { return FindReflected(name, call.Args[2:]) }}
+	methods := function.Compiler[jdk.Method]{Compile: func(name string) (jdk.Method, error) { return FindReflected(name, call.Args[2:]) }}
 	var name []byte
 	var values []any
 	var result vector.Vector
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
 		name = append(append(append(name[:0], args[0].Bytes(row)...), '.'), args[1].Bytes(row)...)
-		method, err := methods.of(name)
+		method, err := methods.Of(name)
 		if err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func newReflect(call function.Call) (function.Kernel, error) {
 		if values = boxRow(values[:0], args[2:], row); !slices.Contains(values, nil) {
 			boxed, err = method.Body(values)
 		} else if call.Args[2].Kind == vector.String {
-			boxed = ofNull(methods.source)
+			boxed = ofNull(string(name))
 		}
 		switch text, isText := boxed.(string); {
 		case err != nil && diag.From(err).Kind == diag.Unsupported:

@@ -71,8 +71,8 @@ func compileQueryKey(key string) (_ queryKey, err error) {
 	return queryKey{regex: regex}, err
 }
 
-func setURLParameter(u *javalike.URL, keys *remembered[queryKey], name []byte, out *vector.Vector, row int) error {
-	key, err := keys.of(name)
+func setURLParameter(u *javalike.URL, keys *function.Compiler[queryKey], name []byte, out *vector.Vector, row int) error {
+	key, err := keys.Of(name)
 	if err == nil && key.regex != nil {
 		var found bool
 		if found, err = key.regex.Find([]byte(u.Query)); found {
@@ -94,7 +94,7 @@ func setURLParameter(u *javalike.URL, keys *remembered[queryKey], name []byte, o
 }
 
 func newParseURL(function.Call) (function.Kernel, error) {
-	keys := remembered[queryKey]{compile: compileQueryKey}
+	keys := function.Compiler[queryKey]{Compile: compileQueryKey}
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
 		u, ok := javalike.ParseURL(vector.AsString(args[0].Bytes(row)))
 		switch part := vector.AsString(args[1].Bytes(row)); {
@@ -110,7 +110,7 @@ func newParseURL(function.Call) (function.Kernel, error) {
 }
 
 func newURLTuple(call function.Call) (function.Kernel, error) {
-	keys := slices.Repeat([]remembered[queryKey]{{compile: compileQueryKey}}, len(call.Args))
+	keys := slices.Repeat([]function.Compiler[queryKey]{{Compile: compileQueryKey}}, len(call.Args))
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) error {
 		u, ok := javalike.ParseURL(vector.AsString(args[0].Bytes(row)))
 		for i, part := range args[1:] {
@@ -129,14 +129,14 @@ func newURLTuple(call function.Call) (function.Kernel, error) {
 // newXPath serves every result type. As in UDFXPathUtil, an empty text or an invalid path selects nothing, and malformed XML stops the job.
 func newXPath(function.Call) (function.Kernel, error) {
 	var reader xpath.Reader
-	paths := remembered[*xpath.Path]{compile: xpath.Compile}
+	paths := function.Compiler[*xpath.Path]{Compile: xpath.Compile}
 	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
 		for row := range out.Len() {
 			if out.IsNull(row) {
 				continue
 			}
 			text, source := args[0].Bytes(row), args[1].Bytes(row)
-			path, err := paths.of(source)
+			path, err := paths.Of(source)
 			if err != nil && len(source) > 0 {
 				ctx.Dirty("invalid XPaths selected nothing", args[1], row)
 			}

@@ -68,21 +68,29 @@ func AsPrinted(record Record, schema *Schema) Record {
 }
 
 func appendRecord(dst []byte, record Record, shape *Schema, indent int) []byte {
-	valueIndent := inside(indent)
-	if shape != nil {
-		// Jaql's RecordSerializer for a schema forgets the indent.
-		valueIndent = min(indent, 0)
-	}
 	dst = append(dst, '{')
 	for i, field := range record {
 		var own *Schema
-		if shape != nil {
-			own = shape.Element(field.Name)
-		}
-		dst = append(AppendQuoted(appendMemberStart(dst, i, indent), field.Name), ": "...)
-		dst = AppendPretty(dst, field.Value, own, valueIndent)
+		dst, own = appendFieldStart(dst, i, field.Name, shape, indent)
+		dst = AppendPretty(dst, field.Value, own, fieldIndent(shape, indent))
 	}
 	return appendClose(dst, '}', len(record), indent)
+}
+
+// appendFieldStart appends all that comes before a field's value, and gives that value's schema.
+func appendFieldStart(dst []byte, index int, name string, shape *Schema, indent int) (_ []byte, own *Schema) {
+	if shape != nil {
+		own = shape.Element(name)
+	}
+	return append(AppendQuoted(appendMemberStart(dst, index, indent), name), ": "...), own
+}
+
+func fieldIndent(shape *Schema, indent int) int {
+	if shape != nil {
+		// Jaql's RecordSerializer for a schema forgets the indent.
+		return min(indent, 0)
+	}
+	return inside(indent)
 }
 
 // inside is the indent of a container's members.

@@ -107,6 +107,17 @@ func TestPrintedValuesAreReadBack(t *testing.T) {
 	})
 }
 
+func TestRowsPrintAsTheirValuesDo(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value, indent := someValue(3).Draw(t, "value"), rapid.IntRange(oneLine, 2).Draw(t, "indent")
+		for _, schema := range []*Schema{nil, SchemaOf(value), SchemaOf(someValue(3).Draw(t, "other"))} {
+			if got, want := AppendPrettyRow(nil, vectorOf(nil, value), 1, schema, indent), AppendPretty(nil, value, schema, indent); !bytes.Equal(got, want) {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	})
+}
+
 func TestSchemasMatchTheirValuesAndSurviveVectors(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(someValue(2), 1, 4).Draw(t, "values")

@@ -20,7 +20,9 @@ func parseBig(to *vector.Type) function.Kernel {
 		parse = javalike.ParseBigInteger
 	}
 	return EachRow(func(ctx function.Context, args []*vector.Vector, row int, out *vector.Vector) error {
-		if number, ok := parse(args[0].Bytes(row)); ok {
+		if unscaled, scale, ok := javalike.ParseSmallDecimal(args[0].Bytes(row)); ok && to.Form != vector.Integral {
+			out.SetSmallNumber(row, unscaled, scale)
+		} else if number, ok := parse(args[0].Bytes(row)); ok {
 			out.SetValue(row, vector.BigNumber(number))
 		} else {
 			out.SetNull(row)
@@ -134,10 +136,45 @@ func newBigArithmetic(call function.Call) (function.Kernel, error) {
 	}), nil
 }
 
-// bigSummer adds big numbers. A total with no digits has seen none.
+// bigSummer adds big numbers.
 type bigSummer struct {
-	totals  []javalike.BigDecimal
+	totals  []bigTotal
 	partial vector.Vector
+}
+
+// bigTotal is small × 10^-scale, plus large if that has digits. It takes no allocation while the numbers fit in small.
+type bigTotal struct {
+	small int64
+	scale int32
+	seen  bool
+	large javalike.BigDecimal
+}
+
+// addSmall changes nothing if it fails.
+func (t *bigTotal) addSmall(unscaled int64, scale int32) (ok bool) {
+	const limit, mostScale = 1 << 59, 18
+	total, common := t.small, t.scale
+	if scale < 0 || scale > mostScale {
+		return false
+	}
+	for ; common < scale && max(total, -total) < limit; common++ {
+		total *= 10
+	}
+	for ; scale < common && max(unscaled, -unscaled) < limit; scale++ {
+		unscaled *= 10
+	}
+	if ok = scale == common && max(total, -total, unscaled, -unscaled) < limit; ok {
+		t.small, t.scale = total+unscaled, common
+	}
+	return ok
+}
+
+func (t *bigTotal) value() javalike.BigDecimal {
+	small := javalike.BigDecimal{Unscaled: big.NewInt(t.small), Scale: t.scale}
+	if t.large.Unscaled == nil {
+		return small
+	}
+	return small.Add(t.large)
 }
 
 func (s *bigSummer) Resize(groups int) {
@@ -146,15 +183,15 @@ func (s *bigSummer) Resize(groups int) {
 	clear(s.totals[kept:])
 }
 
-func (s *bigSummer) Footprint() int { return 64 * cap(s.totals) }
+func (s *bigSummer) Footprint() int { return 80 * cap(s.totals) }
 
 func (s *bigSummer) Update(groups vector.Selection, args []*vector.Vector) {
 	for row, group := range groups {
 		if total := &s.totals[group]; !args[0].IsNull(row) {
-			if total.Unscaled == nil {
-				*total = javalike.BigFromLong(0)
+			if unscaled, scale, ok := args[0].SmallNumber(row); !ok || !total.addSmall(unscaled, scale) {
+				*total = bigTotal{large: total.value().Add(bigAt(args[0], row))}
 			}
-			*total = total.Add(bigAt(args[0], row))
+			total.seen = true
 		}
 	}
 }
@@ -171,10 +208,10 @@ func (s *bigSummer) Merge(groups vector.Selection, partial []*vector.Vector) {
 
 func (s *bigSummer) Final(from, to int, out *vector.Vector) {
 	for row, total := range s.totals[from:to] {
-		if total.Unscaled == nil {
+		if !total.seen {
 			out.SetNull(row)
 		} else {
-			out.SetValue(row, vector.BigNumber(total))
+			out.SetValue(row, vector.BigNumber(total.value()))
 		}
 	}
 }

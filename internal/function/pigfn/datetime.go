@@ -75,22 +75,10 @@ func dateBuiltins() []*Builtin {
 // Now is the present instant in the zone of pig.datetime.default.tz, which may be empty.
 func Now(zone string) vector.Zoned { return defaultZone(zone).At(time.Now().UnixMilli()) }
 
-// Compiled returns a function that gives what compile makes of text argument i, and compiles it again only
-// when it changes. A constant is compiled at once, so that a bad one stops the script before it runs.
+// Compiled returns a function that gives what compile makes of text argument i. A bad constant stops the script before it runs.
 func Compiled[T any](s *Site, i int, compile func(string) (T, error)) (func(text []byte) (T, error), error) {
-	var last T
-	var err error
-	source, known := s.Literals[i].(string)
-	if known {
-		last, err = compile(source)
-	}
-	return func(text []byte) (T, error) {
-		if !known || source != string(text) {
-			source, known = string(text), true
-			last, err = compile(source)
-		}
-		return last, err
-	}, err
+	compiler, err := function.NewCompiler(s.Literals[i], compile)
+	return compiler.Of, err
 }
 
 // NotISO is the error for text that is no datetime.

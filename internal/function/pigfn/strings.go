@@ -54,16 +54,12 @@ func stringBuiltins() []*Builtin {
 
 func newSprintf(s *Site) (function.Kernel, error) {
 	formatterOf, err := Compiled(s, 0, javalike.CompileFormatter)
-	values := make([]any, len(s.Args)-1)
 	return EachRow(func(_ function.Context, args []*vector.Vector, row int, out *vector.Vector) error {
 		formatter, err := formatterOf(args[0].Bytes(row))
 		if err != nil {
 			return err
 		}
-		for i := range values {
-			values[i] = Box(args[i+1], row)
-		}
-		text, err := formatter.Append(out.Data(), values, Print)
+		text, err := formatter.AppendBoxing(out.Data(), args[1:], row, Box, func(_ *vector.Vector, value any) string { return Print(value) })
 		if err == nil {
 			out.SetAppended(row, text)
 		}

@@ -10,18 +10,18 @@ import (
 
 // newPrinter takes an element and its schema or null. Each row's text ends in a comma.
 func newPrinter(function.Call) (function.Kernel, error) {
-	return printing(func(dst []byte, element jaqlfn.Value, schema *jaqlfn.Schema) []byte {
-		return append(jaqlfn.AppendPretty(append(dst, "  "...), element, schema, 2), ',')
+	return printing(func(dst []byte, elements *vector.Vector, row int, schema *jaqlfn.Schema) []byte {
+		return append(jaqlfn.AppendPrettyRow(append(dst, "  "...), elements, row, schema, 2), ',')
 	}), nil
 }
 
-func printing(appendRow func(dst []byte, element jaqlfn.Value, schema *jaqlfn.Schema) []byte) function.Kernel {
+func printing(appendRow func(dst []byte, elements *vector.Vector, row int, schema *jaqlfn.Schema) []byte) function.Kernel {
 	var schema *jaqlfn.Schema
 	return func(_ function.Context, args []*vector.Vector, out *vector.Vector) error {
 		if schema == nil && out.Len() > 0 {
 			schema, _ = jaqlfn.Get(args[1], 0).(*jaqlfn.Schema)
 		}
-		out.AppendEach(nil, func(dst []byte, row int) []byte { return appendRow(dst, jaqlfn.Get(args[0], row), schema) })
+		out.AppendEach(nil, func(dst []byte, row int) []byte { return appendRow(dst, args[0], row, schema) })
 		return nil
 	}
 }

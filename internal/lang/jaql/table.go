@@ -17,7 +17,11 @@ func (b *binder) asCells(row *expr.Expr, schema *jaqlfn.Schema) *expr.Expr {
 	return expr.Call(cellsRow, vector.Of(vector.Bytes), b.printed(row, schema).Args...)
 }
 
-func newCellPrinter(function.Call) (function.Kernel, error) { return printing(appendCells), nil }
+func newCellPrinter(function.Call) (function.Kernel, error) {
+	return printing(func(line []byte, values *vector.Vector, row int, schema *jaqlfn.Schema) []byte {
+		return appendCells(line, jaqlfn.Get(values, row), schema)
+	}), nil
+}
 
 // appendCells gives a record's fields as named cells, and any other value as one.
 func appendCells(line []byte, v jaqlfn.Value, schema *jaqlfn.Schema) []byte {

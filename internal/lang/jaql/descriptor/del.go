@@ -175,9 +175,9 @@ func renderLine(dst []byte, row value) ([]byte, error) {
 }
 
 // renderJSONLine follows ToJsonTextConverter, which drops the line breaks of the usual text and keeps its indents.
-func renderJSONLine(dst []byte, row value) ([]byte, error) {
+func renderJSONLine(dst []byte, v *vector.Vector, row int) ([]byte, error) {
 	end := len(dst)
-	dst = jaqlfn.AppendPretty(dst, row, nil, 0)
+	dst = jaqlfn.AppendPrettyRow(dst, v, row, nil, 0)
 	for piece := range bytes.SplitSeq(dst[end:], []byte{'\n'}) {
 		end += copy(dst[end:], piece)
 	}

@@ -92,7 +92,7 @@ func (u *use) renderer(inSequence bool) rowRenderer {
 	case converter == toDel:
 		return renderer(u.delOptions().render).ofRows()
 	case converter == toJSON || !inSequence:
-		return renderer(renderJSONLine).ofRows()
+		return renderJSONLine
 	}
 	if c := u.coder(); c.shape != nil {
 		return renderer(c.shape.encode).ofRows()
