@@ -41,7 +41,7 @@ func (j *job) pipe(n *plan.Pipe, want layout, p pipeline) error {
 	defer os.RemoveAll(scratch)
 	ctx, cancel := context.WithCancel(j.ctx)
 	defer cancel()
-	programs := &programs{execution: j.execution, Program: n.Program, scratch: scratch, firstTask: j.firstTask}
+	programs := &programs{execution: j.execution, Program: n.Program, scratch: scratch, firstTask: j.firstTask, spareFolders: make(chan *taskFolder, j.Workers)}
 	programs.group, programs.ctx = errgroup.WithContext(ctx)
 	programs.group.SetLimit(j.Workers)
 	if err = j.write(&plan.Write{Source: n.Source, Input: n.Input, Fields: n.Fields, Format: n.Feed}, programs); err != nil {
@@ -83,6 +83,8 @@ type programs struct {
 	ctx     context.Context
 	// firstTask is the job's.
 	firstTask int
+	// spareFolders has room for those of all tasks that can run at once.
+	spareFolders chan *taskFolder
 	// The first task finds the command's args for all.
 	resolving  sync.Once
 	args       []string

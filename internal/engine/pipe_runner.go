@@ -23,7 +23,7 @@ type Task struct {
 	Input func() *Feed
 	// Output is an empty file.
 	Output *os.File
-	// Furnish makes the task's working directory afresh, with the program's files.
+	// Furnish gives a working directory that holds just the program's files.
 	Furnish func() (dir string, err error)
 }
 
@@ -33,11 +33,17 @@ func (p *programs) startRunner(task int, file *os.File) io.WriteCloser {
 	p.group.Go(func() error {
 		output, err := os.Create(p.path(task, "out"))
 		if err == nil {
-			dir := p.path(task, "dir")
+			var folder *taskFolder
+			select {
+			case folder = <-p.spareFolders:
+			default:
+				folder = &taskFolder{path: p.path(task, "dir")}
+			}
 			err = p.Runners[p.Runner](p.ctx, Task{p.firstTask + task, input.reader, output, func() (string, error) {
-				return dir, errors.Join(os.RemoveAll(dir), p.furnish(dir, ""))
+				return folder.path, folder.prepare(func(dir string) error { return p.furnish(dir, "") })
 			}})
-			err = errors.Join(err, output.Close(), os.RemoveAll(dir))
+			p.spareFolders <- folder
+			err = errors.Join(err, output.Close())
 		}
 		return errors.Join(err, input.discard())
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/lang/hive/types"
 	"github.com/sengi-project/sengi/internal/session/hivesession"
+	"github.com/sengi-project/sengi/internal/simd"
 )
 
 func formatNames() []string {
@@ -30,7 +31,10 @@ type printer struct {
 	names   []string
 	rows    int
 	values  []string
-	table   table
+	// text and ends are scratch space.
+	text  []byte
+	ends  []int
+	table table
 }
 
 func (p *printer) Columns(columns []hivesession.Column) error {
@@ -45,19 +49,24 @@ func (p *printer) Row(fields [][]byte) error {
 	if p.rows++; p.rows == 1 {
 		p.start()
 	}
-	p.values = p.values[:0]
+	p.values, p.text, p.ends = p.values[:0], p.text[:0], p.ends[:0]
 	for i, field := range fields {
-		p.values = append(p.values, p.text(field, p.columns[i].Type))
+		p.text = p.appendText(p.text, field, &p.columns[i].Type)
+		p.ends = append(p.ends, len(p.text))
+	}
+	all, start := string(p.text), 0
+	for _, end := range p.ends {
+		p.values, start = append(p.values, all[start:end]), end
 	}
 	switch p.outputFormat {
 	case "table":
-		if p.table.held = append(p.table.held, slices.Clone(p.values)); p.incremental && len(p.table.held) >= p.incrementalBufferRows {
+		if p.table.held = append(p.table.held, p.values...); p.incremental && p.rows-p.table.printed >= p.incrementalBufferRows {
 			p.printHeld()
 		}
 	case "vertical":
 		width := 2 + length(slices.MaxFunc(p.names, func(a, b string) int { return length(a) - length(b) }))
 		for i, name := range p.names {
-			p.line(padded(name, width), p.values[i])
+			p.line(string(appendPadded(nil, name, width)), p.values[i])
 		}
 		p.line()
 	case "xmlattr", "xmlelements":
@@ -72,31 +81,34 @@ func (p *printer) Row(fields [][]byte) error {
 	return err
 }
 
-// text is what JDBC's getString gives.
-func (p *printer) text(field []byte, t types.Type) string {
+// appendText appends what JDBC's getString gives.
+func (p *printer) appendText(dst, field []byte, t *types.Type) []byte {
 	switch {
 	case field == nil && p.nullEmptyString:
-		return ""
 	case field == nil:
-		return "NULL"
+		return append(dst, "NULL"...)
 	case t.Kind == types.Timestamp && !bytes.Contains(field, []byte(".")):
-		return string(field) + ".0"
+		return append(append(dst, field...), ".0"...)
 	case t.Kind == types.Decimal:
+		// Only a number below a millionth gets an exponent.
+		if !bytes.Contains(field, []byte("0.000000")) {
+			break
+		}
 		if number, ok := javalike.ParseBigDecimal(field); ok {
-			return string(number.Append(nil))
+			return number.Append(dst)
 		}
 	case t.Kind == types.Binary && !p.convertBinaryArrayToString:
 		signed := make([]string, len(field))
 		for i, c := range field {
 			signed[i] = fmt.Sprint(int8(c))
 		}
-		return "[" + strings.Join(signed, ", ") + "]"
+		return fmt.Appendf(dst, "[%s]", strings.Join(signed, ", "))
 	case t.Kind == types.Binary:
-		return string([]rune(string(field)))
+		return append(dst, string([]rune(string(field)))...)
 	case p.escapeCRLF:
-		return strings.ReplaceAll(strings.ReplaceAll(string(field), "\r", `\r`), "\n", `\n`)
+		field = bytes.ReplaceAll(bytes.ReplaceAll(field, []byte("\r"), []byte(`\r`)), []byte("\n"), []byte(`\n`))
 	}
-	return string(field)
+	return append(dst, field...)
 }
 
 func (p *printer) write(parts ...string) {
@@ -213,7 +225,8 @@ func (p *printer) printJSON(fields [][]byte) {
 
 // table follows TableOutputFormat. Each batch of held rows has its own widths, while the header keeps the first's.
 type table struct {
-	held         [][]string
+	// held has the values of one row after another.
+	held         []string
 	rule, header string
 	printed      int
 }
@@ -221,21 +234,21 @@ type table struct {
 func (p *printer) printHeld() {
 	t := &p.table
 	widths := make([]int, len(p.names))
-	for _, row := range append(t.held, p.names) {
+	for row := range slices.Chunk(append(t.held, p.names...), max(len(widths), 1)) {
 		for i, value := range row {
 			widths[i] = min(max(widths[i], length(value)+1), p.maxColumnWidth)
 		}
 	}
-	joined := func(values []string, between string, cell func(string, int) string) string {
-		cells := make([]string, len(values))
+	// joined is good until its next call.
+	joined := func(values []string, between string, appendCell func([]byte, string, int) []byte) []byte {
+		p.text = p.text[:0]
 		for i, value := range values {
-			cells[i] = cell(value, widths[i])
+			p.text = appendCell(append(p.text, between[:min(i, 1)*len(between)]...), value, widths[i])
 		}
-		line := strings.Join(cells, between)
-		if most := p.maxWidth - len("|  |"); p.truncateTable && most > 0 && length(line) > most {
-			return string(utf16.Decode(utf16.Encode([]rune(line))[:most]))
+		if most := p.maxWidth - len("|  |"); p.truncateTable && most > 0 && length(string(p.text)) > most {
+			return []byte(string(utf16.Decode(utf16.Encode(bytes.Runes(p.text))[:most])))
 		}
-		return line
+		return p.text
 	}
 	printHeader := func() {
 		if p.line("+-", t.rule, "-+"); p.showHeader {
@@ -244,15 +257,15 @@ func (p *printer) printHeld() {
 		}
 	}
 	if t.header == "" {
-		t.header = joined(p.names, " | ", centred)
-		t.rule = joined(p.names, "-+-", func(_ string, width int) string { return strings.Repeat("-", width) })
+		t.header = string(joined(p.names, " | ", appendCentred))
+		t.rule = string(joined(p.names, "-+-", func(dst []byte, _ string, width int) []byte { return append(dst, strings.Repeat("-", width)...) }))
 		printHeader()
 	}
-	for _, row := range t.held {
+	for row := range slices.Chunk(t.held, max(len(widths), 1)) {
 		if p.showHeader && t.printed > 0 && p.headerInterval > 0 && t.printed%p.headerInterval == 0 {
 			printHeader()
 		}
-		p.line("| ", joined(row, " | ", padded), " |")
+		_, _ = p.out.Write(append(append(append(p.out.AvailableBuffer(), "| "...), joined(row, " | ", appendPadded)...), " |\n"...))
 		t.printed++
 	}
 	t.held = t.held[:0]
@@ -260,16 +273,19 @@ func (p *printer) printHeld() {
 
 // length is Java's.
 func length(text string) (units int) {
+	if simd.IsASCII([]byte(text)) {
+		return len(text)
+	}
 	for _, c := range text {
 		units += utf16.RuneLen(c)
 	}
 	return units
 }
 
-func padded(text string, width int) string {
-	return text + strings.Repeat(" ", max(0, width-length(text)))
+func appendPadded(dst []byte, text string, width int) []byte {
+	return append(append(dst, text...), strings.Repeat(" ", max(0, width-length(text)))...)
 }
 
-func centred(text string, width int) string {
-	return padded(strings.Repeat(" ", max(0, width-length(text))/2)+text, width)
+func appendCentred(dst []byte, text string, width int) []byte {
+	return appendPadded(dst, strings.Repeat(" ", max(0, width-length(text))/2)+text, width)
 }

@@ -21,19 +21,20 @@ func Append(line []byte, index int, field []byte) []byte {
 	if field == nil {
 		return append(line, `\N`...)
 	}
-	for _, c := range field {
+	done := 0
+	for at, c := range field {
 		switch c {
 		case '\\', Delimiter:
-			line = append(line, '\\', c)
 		case '\n':
-			line = append(line, `\n`...)
+			c = 'n'
 		case '\r':
-			line = append(line, `\r`...)
+			c = 'r'
 		default:
-			line = append(line, c)
+			continue
 		}
+		line, done = append(append(line, field[done:at]...), '\\', c), at+1
 	}
-	return line
+	return append(line, field[done:]...)
 }
 
 // Splitter takes lines apart. The zero value is ready.
@@ -60,27 +61,37 @@ func (s *Splitter) Feed(data []byte, visit func(fields [][]byte) error) error {
 	return nil
 }
 
-// Split returns the fields of a line, with or without its end. They are good until the next call.
+// Split returns the fields of a line, with or without its end. They may lie in the line, and are good until the next call.
 func (s *Splitter) Split(line []byte) [][]byte {
 	// Fields point into plain, which must not move.
 	if s.fields, s.plain = s.fields[:0], s.plain[:0]; cap(s.plain) <= len(line) {
 		s.plain = make([]byte, 0, 2*len(line)+1)
 	}
 	line = bytes.TrimSuffix(line, []byte("\n"))
-	start, null := 0, false
-	for at := 0; at <= len(line); at++ {
-		if at == len(line) || line[at] == Delimiter {
-			field := s.plain[start:]
-			if null {
-				field = nil
-			}
-			s.fields, start, null = append(s.fields, field), len(s.plain), false
-			continue
+	for rest, hasEscapes := line, bytes.IndexByte(line, '\\') >= 0; ; {
+		field, after, more := bytes.Cut(rest, []byte{Delimiter})
+		switch {
+		case string(field) == `\N`:
+			field = nil
+		case len(field) == 0:
+			field = s.plain[:0]
+		case hasEscapes && bytes.IndexByte(field, '\\') >= 0:
+			field, after, more = s.cutEscaped(rest)
 		}
-		c := line[at]
-		if c == '\\' && at+1 < len(line) {
+		if s.fields, rest = append(s.fields, field), after; !more {
+			return s.fields
+		}
+	}
+}
+
+// cutEscaped is bytes.Cut for a field that has to be copied to plain.
+func (s *Splitter) cutEscaped(text []byte) (field, after []byte, found bool) {
+	start, null, at := len(s.plain), false, 0
+	for ; at < len(text) && text[at] != Delimiter; at++ {
+		c := text[at]
+		if c == '\\' && at+1 < len(text) {
 			at++
-			switch c = line[at]; c {
+			switch c = text[at]; c {
 			case 'N':
 				null = true
 			case 'n':
@@ -91,7 +102,10 @@ func (s *Splitter) Split(line []byte) [][]byte {
 		}
 		s.plain = append(s.plain, c)
 	}
-	return s.fields
+	if !null {
+		field = s.plain[start:]
+	}
+	return field, text[min(at+1, len(text)):], at < len(text)
 }
 
 // Column has a type as its language spells it, or "" if that is unknown or varies.

@@ -60,7 +60,7 @@ func (r *result) names() [][]byte {
 // writeCSV starts with a byte-order mark, without which Excel does not read UTF-8. A value that a spreadsheet
 // would take for a formula gets an apostrophe before it.
 func (r *result) writeCSV(to io.Writer) (err error) {
-	buffer := bufio.NewWriter(to)
+	buffer := bufio.NewWriterSize(to, 64<<10)
 	_, _ = buffer.WriteString("\ufeff")
 	lines, record := csv.NewWriter(buffer), make([]string, len(r.Columns))
 	write := func(fields [][]byte) bool {
@@ -86,7 +86,7 @@ func (r *result) writeCSV(to io.Writer) (err error) {
 
 // writeJSON gives an object for each row. Of columns with one name, the later get their place after it.
 func (r *result) writeJSON(to io.Writer) error {
-	buffer, isNumber := bufio.NewWriter(to), numeric(r.Columns)
+	buffer, isNumber := bufio.NewWriterSize(to, 64<<10), numeric(r.Columns)
 	keys, taken := make([][]byte, len(r.Columns)), map[string]bool{}
 	for i, column := range r.Columns {
 		for taken[column.Name] {
