@@ -3,6 +3,7 @@ package function
 import (
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
@@ -69,6 +70,13 @@ func (c *Caser) mend(text []byte) bool {
 		if text = text[bits.TrailingZeros64(others)/8:]; others == 0 {
 			continue
 		}
+		if text[0] >= 0xe0 {
+			other, size := utf8.DecodeRune(text)
+			if text = text[size:]; !hasNoCase(other) {
+				return false
+			}
+			continue
+		}
 		if text[0]&0xe0 != 0xc0 || text[1]&0xc0 != 0x80 {
 			return false
 		}
@@ -88,4 +96,10 @@ func (c *Caser) mend(text []byte) bool {
 		text = text[2:]
 	}
 	return true
+}
+
+// hasNoCase is true of the commonest longer characters: the scripts of South and East Asia, punctuation and emoji.
+func hasNoCase(c rune) bool {
+	return c >= 0x800 && c < 0x10a0 || c >= 0x2000 && c < 0x2100 || c >= 0x2500 && c < 0x2c00 || c >= 0x3000 && c < 0xa000 ||
+		c >= 0xac00 && c < 0xd800 || c >= 0xfe00 && c <= 0xff20 || c >= 0x1f000 && c < 0x20000
 }

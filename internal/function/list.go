@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/sengi-project/sengi/internal/vector"
@@ -114,7 +115,7 @@ type listSorter struct {
 	encoder        vector.KeyEncoder
 	elements, keys vector.Vector
 	rows           vector.Selection
-	entries        []keyedRow
+	entries, spare []keyedRow
 }
 
 // keyedRow holds the first 16 bytes of its key, which settle most comparisons.
@@ -171,7 +172,7 @@ func (s *listSorter) sort(lists *vector.Vector, keys []*vector.Vector, values, o
 				entries = keepSmallest(entries, s.limit, compare)
 			}
 		}
-		if sortStably(entries, compare); s.unique {
+		if s.sortStably(entries, compare); s.unique {
 			entries = slices.CompactFunc(entries, func(a, b keyedRow) bool { return a.high == b.high && a.low == b.low && compare(a, b) == 0 })
 		}
 		results[row], s.entries = vector.Span{Offset: uint32(len(s.rows)), Length: uint32(len(entries))}, entries
@@ -182,14 +183,53 @@ func (s *listSorter) sort(lists *vector.Vector, keys []*vector.Vector, values, o
 	out.Child(0).Take(values, s.rows)
 }
 
-// sortStably inserts the entries of a short list one by one, and calls compare only where their prefixes tie.
-func sortStably(entries []keyedRow, compare func(a, b keyedRow) int) {
-	const short = 16
-	if len(entries) > short {
+// sortByPrefix deals entries by the first eight bits in which their prefixes differ, and sorts each share.
+func (s *listSorter) sortByPrefix(entries []keyedRow, compare func(a, b keyedRow) int) {
+	var high, low uint64
+	for _, entry := range entries {
+		high, low = high|(entry.high^entries[0].high), low|(entry.low^entries[0].low)
+	}
+	if high|low == 0 {
 		for place := range entries {
 			entries[place].place = int32(place)
 		}
 		slices.SortFunc(entries, func(a, b keyedRow) int { return cmp.Or(compare(a, b), int(a.place-b.place)) })
+		return
+	}
+	shift := max(bits.Len64(cmp.Or(high, low))-8, 0)
+	digit := func(entry keyedRow) byte {
+		if high == 0 {
+			return byte(entry.low >> shift)
+		}
+		return byte(entry.high >> shift)
+	}
+	var next [256]int32
+	for _, entry := range entries {
+		next[digit(entry)]++
+	}
+	var start int32
+	for share, count := range next {
+		next[share], start = start, start+count
+	}
+	s.spare = append(s.spare[:0], entries...)
+	for _, entry := range s.spare {
+		entries[next[digit(entry)]] = entry
+		next[digit(entry)]++
+	}
+	start = 0
+	for _, end := range next {
+		if end > start+1 {
+			s.sortStably(entries[start:end], compare)
+		}
+		start = end
+	}
+}
+
+// sortStably inserts the entries of a short list one by one. It calls compare only where prefixes tie.
+func (s *listSorter) sortStably(entries []keyedRow, compare func(a, b keyedRow) int) {
+	const short = 24
+	if len(entries) > short {
+		s.sortByPrefix(entries, compare)
 		return
 	}
 	for at, next := range entries {

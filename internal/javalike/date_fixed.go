@@ -88,8 +88,9 @@ func layoutOf(tokens []dateToken) *fixedLayout {
 	return layout
 }
 
-// parse gives wall-clock milliseconds in SimpleDateFormat's lenient calendar. A failure only means that the slow path must decide.
-func (l *fixedLayout) parse(text []byte) (wall int64, ok bool) {
+// parse gives wall-clock milliseconds in SimpleDateFormat's lenient calendar, or in Joda's strict one.
+// A failure only means that the slow path must decide.
+func (l *fixedLayout) parse(text []byte, joda bool) (wall int64, ok bool) {
 	if len(text) < len(l.form) || len(text) > len(l.form) && text[len(l.form)]-'0' < 10 {
 		return 0, false
 	}
@@ -106,6 +107,11 @@ func (l *fixedLayout) parse(text []byte) (wall int64, ok bool) {
 	}
 	if at := l.starts[0]; at >= 0 {
 		fields[0] = 100*fields[0] + int(10*(text[at+2]-'0')+text[at+3]-'0')
+	}
+	// The two calendars agree on the valid dates since the Gregorian reform.
+	if year, month, day := fields[0], fields[1], fields[2]; joda && (len(text) > len(l.form) || l.starts[0] < 0 || year <= 1582 ||
+		month < 1 || month > 12 || day < 1 || day > DaysInMonth(year, month) || fields[3] > 23 || fields[4] > 59 || fields[5] > 59) {
+		return 0, false
 	}
 	return 1000 * (DaysFromHybrid(fields[0], fields[1], fields[2])*SecondsPerDay + int64(3600*fields[3]+60*fields[4]+fields[5])), true
 }

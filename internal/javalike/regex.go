@@ -92,8 +92,8 @@ func (r *Regex) FindAll(text []byte, visit func() bool) error {
 	if r.separators == nil {
 		return r.each(r.anywhere, text, visit)
 	}
-	for at := 0; at < len(text); at++ {
-		if !r.separators[text[at]] {
+	for at, separators := 0, r.separators; at < len(text); at++ {
+		if !separators[text[at]] {
 			continue
 		}
 		for r.groups[0] = at; r.translated.repeated && at+1 < len(text) && r.separators[text[at+1]]; {

@@ -96,6 +96,7 @@ func (o *optimizer) rewrite(p *Plan) {
 	Walk(p, narrowCounts)
 	if large {
 		Walk(p, o.foldEarly)
+		Walk(p, o.printBeforeSort)
 		prune(p)
 	}
 	Walk(p, limitSort)

@@ -127,3 +127,24 @@ func (o *optimizer) dependsOnOrder(call AggregateCall) bool {
 		slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return arg.Type.Kind.IsFloat() })
 	return o.Functions.Aggregate(call.Function).Ordered || o.KeepSumOrder && sumsFloats
 }
+
+// printBeforeSort has a sort carry the text that will be written of tagged values, which is much cheaper to move than they are.
+func (o *optimizer) printBeforeSort(n Node) {
+	write, ok := n.(*Write)
+	if !ok || write.Pieces || slices.ContainsFunc(write.Fields, o.volatile) {
+		return
+	}
+	sort, ok := write.Input.(*Sort)
+	if !ok || sort.Shuffled {
+		return
+	}
+	isTagged := func(e *expr.Expr) bool { return e.Op == expr.OpColumn && e.Type.Kind == vector.Tagged }
+	printed := &Project{Input: sort.Input, Outputs: keepAll(sort.Input)}
+	write.Fields = slices.Clone(write.Fields)
+	for i, field := range write.Fields {
+		if field.Type.Kind.IsText() && field.Contains(isTagged) {
+			text := o.ids.Define(field)
+			printed.Outputs, write.Fields[i], sort.Input = append(printed.Outputs, text), text.Column().Ref(), printed
+		}
+	}
+}
