@@ -230,8 +230,8 @@ func (f *dateFields) get(letter byte, otherwise int) int {
 // Parse reads a date. Joda's patterns must match all of the text, with every field in range. SimpleDateFormat's
 // may leave text over, and carry a field that is out of range into the next.
 func (p *DatePattern) Parse(text []byte) (ParsedDate, bool) {
-	if p.fixed != nil && !p.joda {
-		if wall, ok := p.fixed.parse(text); ok {
+	if p.fixed != nil {
+		if wall, ok := p.fixed.parse(text, p.joda); ok {
 			return ParsedDate{Wall: wall}, true
 		}
 	}
