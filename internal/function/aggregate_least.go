@@ -79,10 +79,13 @@ func (l *leastRows) trim() {
 	for group := range l.count {
 		l.entries = l.entries[:0]
 		for _, row := range l.grouping.Members(group) {
-			l.entries = append(l.entries, keyed(keys, row))
+			// The first of the heap is its largest.
+			if entry := keyed(keys, row); int64(len(l.entries)) < l.limit || l.limit > 0 && compare(entry, l.entries[0]) < 0 {
+				l.entries = keepSmallest(append(l.entries, entry), l.limit, compare)
+			}
 		}
 		slices.SortFunc(l.entries, compare)
-		for _, entry := range l.entries[:min(l.limit, int64(len(l.entries)))] {
+		for _, entry := range l.entries {
 			l.chosen, l.groups = append(l.chosen, entry.row), append(l.groups, int32(group))
 		}
 		if l.limit > 0 && int64(len(l.entries)) >= l.limit {

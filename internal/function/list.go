@@ -14,6 +14,7 @@ import (
 func listFunctions() []Scalar {
 	return []Scalar{
 		{Declaration: Declaration{Name: JoinLists}, New: newJoinLists},
+		{Declaration: Declaration{Name: InSet}, New: newInSet},
 		{Declaration: Declaration{Name: Head}, New: Always(head)},
 		{Declaration: Declaration{Name: Shortlist}, New: Always(retype)},
 		{Declaration: Declaration{Name: NullAsElement}, SeesNulls: true, New: newNullAsElement},

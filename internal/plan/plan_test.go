@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -104,4 +105,36 @@ func TestUnmarshalRefusesAMalformedGraph(t *testing.T) {
 			t.Errorf("%s was accepted", text)
 		}
 	}
+}
+
+func TestAMappingOfASortedListComesBeforeTheSort(t *testing.T) {
+	ids := new(IDs)
+	scan, fields := scanOf(ids, format.AllFields)
+	structOf := func(members ...*expr.Expr) *expr.Expr {
+		var all []vector.Field
+		for _, member := range members {
+			all = append(all, vector.Field{Type: member.Type})
+		}
+		return expr.Call(function.MakeStruct, vector.StructOf(all...), members...)
+	}
+	element := ids.New(bytesType)
+	wide := structOf(element.Ref(), equal(element.Ref(), element.Ref()))
+	sorted := expr.Call(function.SortList, vector.ListOf(wide.Type), expr.Each(fields[0], element, structOf(wide, element.Ref())), expr.Literal(int64Type, int64(math.MaxInt64)), boolean(false))
+	row := ids.New(wide.Type)
+	expectPlan(t, `
+Write sort_list(each(#2 in #1, make_struct(#2, #2)), 9223372036854775807, false)
+  Scan #1=$*
+`, &Write{Input: scan, Fields: []*expr.Expr{expr.Each(sorted, row, expr.Field(row.Ref(), 0))}})
+}
+
+func TestTiesTurnRoundInPlaceOfAllRows(t *testing.T) {
+	ids := new(IDs)
+	scan, fields := scanOf(ids, 0)
+	least := AggregateCall{Column: ids.New(vector.ListOf(bytesType)), Function: function.Least, Args: []*expr.Expr{fields[0], expr.Literal(int64Type, int64(1)), boolean(false)}}
+	reversed := &Sort{Input: scan, Keys: []SortKey{{Expr: boolean(true)}}, ReverseTies: true, Incidental: true}
+	expectPlan(t, `
+Write #2
+  Aggregate #2=least[#1 1 true]
+    Scan #1=$0
+`, &Write{Input: &Aggregate{Input: reversed, Calls: []AggregateCall{least}}, Fields: []*expr.Expr{least.Column.Ref()}})
 }

@@ -29,6 +29,8 @@ func (o *optimizer) dropHiddenSorts(n Node, shows bool) Node {
 		if !shows {
 			n.Order = AnyOrder
 		}
+	case *Aggregate:
+		o.absorbReversal(n)
 	case *Window:
 		if join := o.windowAsJoin(n, shows); join != nil {
 			return join
@@ -79,6 +81,29 @@ func (o *optimizer) absorbSort(upper *Sort) bool {
 			return n.Incidental
 		default:
 			return false
+		}
+	}
+}
+
+// absorbReversal removes from below an aggregate a shuffle by a constant, which only turns its rows round, if the calls can turn their ties round instead.
+func (o *optimizer) absorbReversal(aggregate *Aggregate) {
+	link := &aggregate.Input
+	for ; ; link = (*link).inputs()[0] {
+		_, projects := (*link).(*Project)
+		if _, filters := (*link).(*Filter); !projects && !filters || slices.ContainsFunc(Expressions(*link), o.volatile) {
+			break
+		}
+	}
+	sort, ok := (*link).(*Sort)
+	if !ok || !sort.Incidental || !sort.ReverseTies || sort.Shuffled || slices.ContainsFunc(Expressions(aggregate), o.volatile) ||
+		slices.ContainsFunc(sort.Keys, func(key SortKey) bool { return key.Expr.Op != expr.OpLiteral }) ||
+		slices.ContainsFunc(aggregate.Calls, func(call AggregateCall) bool { return call.Function != function.Least && o.dependsOnOrder(call) }) {
+		return
+	}
+	*link = sort.Input
+	for i, call := range aggregate.Calls {
+		if ties := len(call.Args) - 1; call.Function == function.Least {
+			aggregate.Calls[i].Args = append(call.Args[:ties:ties], boolean(call.Args[ties].Value.Value(0) == false))
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (p *printer) Row(fields [][]byte) error {
 	case "json", "jsonfile":
 		p.printJSON(fields)
 	default:
-		p.printSeparated(p.values)
+		p.printSeparated(p.values, all)
 	}
 	// A writer keeps its first failure, such as a closed pipe.
 	_, err := p.out.Write(nil)
@@ -131,7 +131,7 @@ func (p *printer) start() {
 		p.write(`{"resultset":[`)
 	default:
 		if p.showHeader {
-			p.printSeparated(p.names)
+			p.printSeparated(p.names, strings.Join(p.names, ""))
 		}
 	}
 }
@@ -152,8 +152,8 @@ func (p *printer) finish() {
 	}
 }
 
-// printSeparated follows Super CSV, which Beeline tells that a line end is "". So it drops those in a value.
-func (p *printer) printSeparated(values []string) {
+// printSeparated follows Super CSV, which Beeline tells that a line end is "". So it drops those in a value. All is the values, joined.
+func (p *printer) printSeparated(values []string, all string) {
 	separator := p.delimiterForDSV
 	switch p.outputFormat[0] {
 	case 'c':
@@ -161,20 +161,27 @@ func (p *printer) printSeparated(values []string) {
 	case 't':
 		separator = "\t"
 	}
+	// What the whole row lacks need not be sought in each value.
+	line := p.out.AvailableBuffer()
+	needsQuotes := func(text string) bool {
+		return strings.Contains(text, separator) || strings.Contains(text, p.quote) || strings.Contains(text, "\r") || strings.Contains(text, "\n")
+	}
+	mayQuote := p.quote != "" && needsQuotes(all)
 	for i, value := range values {
 		if i > 0 {
-			p.write(separator)
+			line = append(line, separator...)
 		}
 		switch {
 		case p.outputFormat == "csv" || p.outputFormat == "tsv":
-			p.write("'", value, "'")
-		case p.quote != "" && (strings.Contains(value, separator) || strings.Contains(value, p.quote) || strings.ContainsAny(value, "\r\n")):
-			p.write(p.quote, strings.NewReplacer("\r", "", "\n", "", p.quote, p.quote+p.quote).Replace(value), p.quote)
+			line = append(append(append(line, '\''), value...), '\'')
+		case mayQuote && needsQuotes(value):
+			value = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(value, "\r", ""), "\n", ""), p.quote, p.quote+p.quote)
+			line = append(append(append(line, p.quote...), value...), p.quote...)
 		default:
-			p.write(value)
+			line = append(line, value...)
 		}
 	}
-	p.line()
+	_, _ = p.out.Write(append(line, '\n'))
 }
 
 // printXML escapes only " and <, as BeeLine.xmlattrencode does.

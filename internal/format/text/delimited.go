@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 
 	"github.com/sengi-project/sengi/internal/format"
@@ -138,6 +139,8 @@ func AppendUnescaped(dst, text []byte, escape byte) []byte {
 type Escaper struct {
 	escape byte
 	needed [256]bool
+	// below is above all that is needed, but for the escape.
+	below int
 }
 
 // NewEscaper follows a table's options.
@@ -147,7 +150,30 @@ func NewEscaper(options format.Escape) *Escaper {
 	for _, b := range append([]byte{options.Byte}, options.Separators...) {
 		e.needed[b] = true
 	}
+	for b, needed := range e.needed {
+		if needed && byte(b) != e.escape {
+			e.below = b + 1
+		}
+	}
 	return e
+}
+
+// changesAny is false only if no value of a column needs an escape. It reads a word at a time.
+func (e *Escaper) changesAny(v *vector.Vector) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if e.below > ' ' {
+		return true
+	}
+	padded, escapes, belows := v.PaddedData(), ones*uint64(e.escape), ones*uint64(e.below)
+	var found uint64
+	for _, span := range v.Spans() {
+		for at := span.Offset; at < span.End(); at += 8 {
+			word := binary.LittleEndian.Uint64(padded[at:])
+			// A high bit is set in the first byte that is either, and in none before it.
+			found |= (((word^escapes)-ones)&^(word^escapes) | (word-belows)&^word) & (highs >> (64 - 8*min(span.End()-at, 8)))
+		}
+	}
+	return found != 0
 }
 
 // Append appends text with escapes.

@@ -102,7 +102,7 @@ func (e *delimitedEncoder) Append(dst []byte, batch *vector.Batch, ends []int) [
 	}
 	for i, v := range batch.Columns {
 		nulls := v.Nulls()
-		if e.escaper != nil && v.Type.Kind == vector.String {
+		if e.escaper != nil && v.Type.Kind == vector.String && e.escaper.changesAny(v) {
 			e.escaped[i].Reset(v.Type, batch.Rows)
 			for row := range batch.Rows {
 				e.escaped[i].SetAppended(row, e.escaper.Append(e.escaped[i].Data(), v.Bytes(row)))

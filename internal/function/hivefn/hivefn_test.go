@@ -146,7 +146,7 @@ func TestSetsFindTheirMembers(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			members, sought := rapid.SliceOfN(value, 1, 40).Draw(t, "members"), rapid.SliceOfN(value, 1, 20).Draw(t, "sought")
 			set := repeated(vector.ListOf(vector.Of(kind)), len(sought), members)
-			found := prepare(t, InSet, vector.Of(vector.Bool), vector.FromValues(vector.Of(kind), sought...), set)()
+			found := prepare(t, function.InSet, vector.Of(vector.Bool), vector.FromValues(vector.Of(kind), sought...), set)()
 			for row, one := range sought {
 				if found.Value(row) != slices.Contains(members, one) {
 					t.Fatalf("%v in %v gave %v", one, members, found.Value(row))

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sengi-project/sengi/internal/expr"
 	"github.com/sengi-project/sengi/internal/function"
-	"github.com/sengi-project/sengi/internal/function/hivefn"
 	"github.com/sengi-project/sengi/internal/lang/hive/release"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -22,7 +21,7 @@ func comparesKeys(e *expr.Expr) bool {
 		// The planner turns a comparison round, but not IN or BETWEEN.
 		return isPlainComparison(e.Args[0])
 	default:
-		return e.Op == expr.OpLiteral || isPlainComparison(e) || e.IsCall(hivefn.InSet) && isPlainOperand(e.Args[0])
+		return e.Op == expr.OpLiteral || isPlainComparison(e) || e.IsCall(function.InSet) && isPlainOperand(e.Args[0])
 	}
 }
 

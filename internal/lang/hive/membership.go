@@ -79,7 +79,7 @@ func (b *binder) anyOf(tests []*expr.Expr) value {
 			for _, place := range s.places {
 				tests[place] = nil
 			}
-			tests[s.places[0]] = expr.Call(hivefn.InSet, vector.Of(vector.Bool), s.sought, expr.Literal(vector.ListOf(s.sought.Type), s.members))
+			tests[s.places[0]] = expr.Call(function.InSet, vector.Of(vector.Bool), s.sought, expr.Literal(vector.ListOf(s.sought.Type), s.members))
 		}
 	}
 	return condition(expr.Or(slices.DeleteFunc(tests, func(e *expr.Expr) bool { return e == nil })...))

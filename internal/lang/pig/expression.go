@@ -70,7 +70,7 @@ func (b *binder) operation(s scope, e *syntax.Operation) value {
 	case "is null":
 		return scalar(isNull(operands[0].expr))
 	case "in":
-		return scalar(expr.Or(moreslices.Map(operands[1:], func(v value) *expr.Expr { return b.compare(e, "==", operands[0], v) })...))
+		return scalar(anyEqual(moreslices.Map(operands[1:], func(v value) *expr.Expr { return b.compare(e, "==", operands[0], v) })))
 	case "matches":
 		for i, operand := range operands {
 			if operand.kind != chararray && operand.kind != bytearray {
@@ -92,6 +92,23 @@ func (b *binder) operation(s scope, e *syntax.Operation) value {
 		}
 	}
 	return scalar(b.compare(e, e.Operator, operands[0], operands[1]))
+}
+
+// anyEqual is the OR of some equalities, as a lookup if they compare one text or whole number with many literals.
+// Shorter lists stay as they are, which lets a scan skip parts of its input.
+func anyEqual(tests []*expr.Expr) *expr.Expr {
+	const smallestSet = 12
+	sought := tests[0].Args[0]
+	var members []any
+	for _, test := range tests {
+		if member := test.Args[1]; member.Op == expr.OpLiteral && !member.Value.IsNull(0) && test.Args[0].Equal(sought) {
+			members = append(members, member.Value.Value(0))
+		}
+	}
+	if kind := sought.Type.Kind; len(members) < max(len(tests), smallestSet) || !kind.IsText() && !kind.IsInteger() {
+		return expr.Or(tests...)
+	}
+	return call(function.InSet, vector.Bool, sought, expr.Literal(vector.ListOf(sought.Type), members))
 }
 
 // perRowHint is for a bag that is used as one of its values, as in SUM(a.x * a.y).
