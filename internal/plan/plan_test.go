@@ -123,7 +123,7 @@ func TestAMappingOfASortedListComesBeforeTheSort(t *testing.T) {
 	row := ids.New(wide.Type)
 	expectPlan(t, `
 Write sort_list(each(#2 in #1, make_struct(#2, #2)), 9223372036854775807, false)
-  Scan #1=$*
+  Scan #1=$-1
 `, &Write{Input: scan, Fields: []*expr.Expr{expr.Each(sorted, row, expr.Field(row.Ref(), 0))}})
 }
 
