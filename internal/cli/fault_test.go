@@ -42,6 +42,11 @@ type outcome struct {
 	err        error
 }
 
+// note tells a server's scripts something.
+func (h faultyHome) note(name, text string) {
+	h.must(os.WriteFile(h.path("notes", name), []byte(text), 0o666))
+}
+
 // run starts afresh, with the fault at the operation numbered moment.
 func (h faultyHome) run(f fault, moment int) (o outcome) {
 	h.copy("start", "live")
@@ -71,7 +76,8 @@ func (h faultyHome) run(f fault, moment int) (o outcome) {
 			_ = syscall.Kill(-job.Process.Pid, f.signal)
 		}
 		if begins {
-			h.must(os.WriteFile(h.path("notes", "faulted"), nil, 0o666))
+			h.note("fault", f.name)
+			h.note("stop", "")
 		}
 		if begins || len(o.operations) > moment && f.errno == syscall.ENOSPC {
 			return f.errno
@@ -79,7 +85,7 @@ func (h faultyHome) run(f fault, moment int) (o outcome) {
 		return 0
 	})
 	if o.said = output.String(); client != nil {
-		h.must(os.WriteFile(h.path("notes", "faulted"), nil, 0o666))
+		h.note("stop", "")
 		o.said += <-client
 	}
 	return o

@@ -113,11 +113,14 @@ func openFile(ctx context.Context, home settings.Home, file, options string, fil
 const troubleHint = "Check that its disk works and has free space.\nIf it does, and the file is damaged, restore it from a backup, or start afresh with `sengi reset`."
 
 // Explain names the file in an error of SQLite's that is about the file or its disk. It returns any other as it is.
-func Explain(home settings.Home, err error) error {
+func Explain(home settings.Home, err error) error { return ExplainFile(Path(home), err) }
+
+// ExplainFile is Explain for the ledger.
+func ExplainFile(path string, err error) error {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		switch failure.Code() & 0xff {
 		case codes.SQLITE_FULL, codes.SQLITE_IOERR, codes.SQLITE_CANTOPEN, codes.SQLITE_CORRUPT:
-			return diag.Errorf("cannot use %s: %w", Path(home), err).WithHint(troubleHint)
+			return diag.Errorf("cannot use %s: %w", path, err).WithHint(troubleHint)
 		}
 	}
 	return err

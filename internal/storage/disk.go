@@ -249,8 +249,8 @@ func (d *disk) mkdirAll(dir string, made func(dir string) error) error {
 	return made(dir)
 }
 
-func (d *disk) Rename(from, to string) (err error) {
-	recorded := d.records.has(from)
+func (d *disk) Rename(from, to string) error {
+	recorded, err := d.records.has(from)
 	if recorded {
 		err = d.run.note(journalEntry{Moving: &move{[]byte(from), []byte(to)}})
 	}
@@ -260,11 +260,14 @@ func (d *disk) Rename(from, to string) (err error) {
 	if err != nil {
 		return d.failed("rename "+d.root+from+" to", to, err)
 	}
-	if err = d.records.renamed(from, to); err != nil && recorded {
+	if !recorded {
+		// Only what a kill has left can be there, and the files have moved whatever becomes of it.
+		_ = d.records.removed(to)
+	} else if err := d.records.renamed(from, to); err != nil {
 		return diag.Errorf("cannot move the owners and modes of %s: %w", d.root+to, err).
 			WithHint("The new data is safe. Once the cause is gone, the next command moves them.")
 	}
-	return err
+	return nil
 }
 
 // move is a rename in the sandbox that records must follow.
@@ -273,8 +276,8 @@ type move struct{ From, To []byte }
 // follow moves the records if only the files have moved.
 func (d *disk) follow(m *move) error {
 	from, to := string(m.From), string(m.To)
-	if !d.lacks(from) || !d.records.has(from) || !d.exists(to) {
-		return nil
+	if recorded, err := d.records.has(from); !recorded || !d.lacks(from) || d.lacks(to) {
+		return err
 	}
 	return d.records.renamed(from, to)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -20,7 +21,7 @@ type records interface {
 	// inherits reports whether what is created in a folder, at any depth, needs records of its own.
 	inherits(dir string) bool
 	// has reports whether a path, or anything below it, has records that a rename must move.
-	has(path string) bool
+	has(path string) (bool, error)
 	renamed(from, to string) error
 	removed(path string) error
 }
@@ -123,17 +124,20 @@ func (r sandboxRecords) inherits(dir string) bool {
 	return err != nil || r.handsOn(parent)
 }
 
-func (r sandboxRecords) has(path string) bool {
+func (r sandboxRecords) has(path string) (bool, error) {
 	_, err := os.Stat(r.mirror(path))
-	return !errors.Is(err, fs.ErrNotExist)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (r sandboxRecords) renamed(from, to string) error {
 	if err := r.removed(to); err != nil {
 		return err
 	}
-	if !r.has(from) {
-		return nil
+	if recorded, err := r.has(from); !recorded {
+		return err
 	}
 	if err := os.MkdirAll(r.mirror(path.Dir(to)), 0o700); err != nil {
 		return err
@@ -173,7 +177,7 @@ func (r hostRecords) set(path string, info fs.FileInfo, to Attributes) error {
 }
 
 func (hostRecords) inherits(string) bool         { return false }
-func (hostRecords) has(string) bool              { return false }
+func (hostRecords) has(string) (bool, error)     { return false, nil }
 func (hostRecords) created(string) error         { return nil }
 func (hostRecords) renamed(string, string) error { return nil }
 func (hostRecords) removed(string) error         { return nil }

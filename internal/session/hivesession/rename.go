@@ -57,8 +57,10 @@ func (s *statement) exists(uri string) bool {
 func (s *statement) move(at syntax.Node, moves []catalog.Move, changes ...catalog.Change) error {
 	table := changes[0].Table
 	for _, move := range moves {
-		if s.exists(move.To) {
+		if _, err := s.Storage.Stat(move.To); err == nil {
 			return s.failed(hive.TaskFailed, at, diag.Errorf("the data would move to %s, which already exists", move.To).WithHint("Move that away, or delete it."))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return s.failed(hive.TaskFailed, at, err)
 		}
 		if other, err := s.sharer(table, move.From); other != "" || err != nil {
 			return s.failed(hive.TaskFailed, at, cmp.Or[error](err, diag.Errorf("will not move %s, which holds the data of the table %s", move.From, other)))

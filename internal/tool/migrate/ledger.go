@@ -23,14 +23,17 @@ type record struct {
 }
 
 // ledger is safe for concurrent use. Without a file, it is empty.
-type ledger struct{ db *sql.DB }
+type ledger struct {
+	db   *sql.DB
+	path string
+}
 
 func openLedger(ctx context.Context, home settings.Home, onlyToRead bool) (*ledger, error) {
 	if _, err := os.Stat(state.LedgerPath(home)); onlyToRead && errors.Is(err, fs.ErrNotExist) {
 		return new(ledger), nil
 	}
 	db, err := state.OpenLedger(ctx, home)
-	return &ledger{db}, err
+	return &ledger{db, state.LedgerPath(home)}, err
 }
 
 func (l *ledger) close() error {
@@ -50,15 +53,15 @@ func (l *ledger) find(ctx context.Context, target string) (r record, _ error) {
 	if errors.Is(err, sql.ErrNoRows) {
 		return r, nil
 	}
-	return r, err
+	return r, state.ExplainFile(l.path, err)
 }
 
 func (l *ledger) save(ctx context.Context, target string, r record) error {
 	_, err := l.db.ExecContext(ctx, "REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", target, r.Origin, r.Made, r.Source, r.Copy, r.Checksum, r.Earlier)
-	return err
+	return state.ExplainFile(l.path, err)
 }
 
 func (l *ledger) forget(ctx context.Context, target string) error {
 	_, err := l.db.ExecContext(ctx, "DELETE FROM copies WHERE target = ?", target)
-	return err
+	return state.ExplainFile(l.path, err)
 }
