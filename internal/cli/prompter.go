@@ -50,7 +50,13 @@ func (p prompter) loop(inv *Invocation, run func(context.Context, *diag.Source) 
 		if p.echoPrompt {
 			fmt.Fprint(inv.Stdout, prompt)
 		}
-		return readLine(input)
+		line, err := readLine(input)
+		if errors.Is(err, io.EOF) && strings.Contains(line, "\r") {
+			// The lines end in CR alone.
+			input = bufio.NewReader(strings.NewReader(strings.ReplaceAll(line, "\r", "\n")))
+			return readLine(input)
+		}
+		return line, err
 	}
 	var editor *lineedit.Editor
 	if isTerminal(inv.Stdin) {

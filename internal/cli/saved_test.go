@@ -41,6 +41,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"Beeline's input", "s.hql", "!set outputformat csv2\nselect 'José' a;\n",
 			"sengi beeline -u jdbc:hive2:// --silent=true < s.hql", "a\nJosé\n", "UTF-16 Latin-1",
 		},
+		{"Hive's input, which goes on after an error", "s", "select x;\nselect 7;\n", "sengi hive -S < s", "7\n", "UTF-16"},
+		{"a checked file", "a.conf", "a.channels = c\na.channels.c.type = memory\n", "sengi check . > found || cat found >&2; grep -o '(Flume)' found", "(Flume)\n", "UTF-16"},
 		{"a Jaql script", "s.jaql", "// notes\n'José';\n", "sengi jaql -b s.jaql", "\"José\"\n", "UTF-16 Latin-1"},
 		{"a shell script", "job.sh", "#!/bin/sh\nx=a\necho \"$x b\"\n", "sengi run job.sh", "a b\n", "UTF-16"},
 		{"a mapper", "m", "#!/bin/sh\nx=$(cat)\necho \"$x b\"\n", streaming + "-mapper ./m -file m; cat out/part*", "a b\t\n", "UTF-16"},

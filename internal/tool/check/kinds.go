@@ -6,6 +6,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sengi-project/sengi/internal/textfile"
 )
 
 // kind is what a file holds. Those that start others come first, since files are visited in this order.
@@ -83,7 +88,11 @@ var kindMarks = sync.OnceValue(func() marks {
 
 // classify takes the start of the file.
 func (f *file) classify(head string) {
-	head = strings.TrimPrefix(head, "\ufeff")
+	// A file in UTF-16 is known for what it is, so that it gets its error.
+	head, _, _ = transform.String(unicode.BOMOverride(transform.Nop), head)
+	if text, err := textfile.Decode(f.path, []byte(head)); err == nil {
+		head = text
+	}
 	suffix, m := suffixOf(f.path), kindMarks()
 	// Most files are none of these, and a search for a word is far quicker than a pattern.
 	has := func(word string, pattern *regexp.Regexp) bool {

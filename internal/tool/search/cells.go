@@ -117,13 +117,17 @@ func (s source) readDelimited(firstLine string) error {
 
 func (s source) readCSV(firstLine string) error {
 	commonest := slices.MaxFunc([]string{",", ";", "\t", "|"}, func(a, b string) int { return strings.Count(firstLine, a) - strings.Count(firstLine, b) })
-	t, rows := table{source: s, names: s.Columns}, csv.NewReader(s.Reader)
+	limited := &io.LimitedReader{R: s.Reader}
+	t, rows := table{source: s, names: s.Columns}, csv.NewReader(limited)
 	rows.Comma, _ = utf8.DecodeRuneInString(cmp.Or(s.Delimiter, commonest))
 	rows.FieldsPerRecord, rows.ReuseRecord = -1, true
 	var cells [][]byte
-	for {
+	for line := 0; ; {
+		limited.N = index.MaxDocumentBytes
 		row, err := rows.Read()
-		if bad, isBad := errors.AsType[*csv.ParseError](err); isBad {
+		if limited.N == 0 {
+			return tooLarge().At(s.at(line + 1))
+		} else if bad, isBad := errors.AsType[*csv.ParseError](err); isBad {
 			return diag.New(diag.BadData, "this row is not CSV: %w", bad.Err).At(s.at(bad.StartLine)).
 				WithHint(`A cell that has a quote must be in quotes, with its own doubled. For cells that are never quoted, use --format tsv --delimiter '%c'.`, rows.Comma)
 		} else if errors.Is(err, io.EOF) {
@@ -135,7 +139,7 @@ func (s source) readCSV(firstLine string) error {
 		for i, cell := range row {
 			cells[i] = append(cells[i][:0], cell...)
 		}
-		line, _ := rows.FieldPos(0)
+		line, _ = rows.FieldPos(0)
 		if err := t.add(line, cells); err != nil {
 			return err
 		}
