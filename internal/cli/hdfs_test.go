@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -25,6 +26,7 @@ func TestHDFS(t *testing.T) {
 			env.Setenv("SENGI_FS", cluster.URI)
 			env.Setenv("SENGI_HADOOP_CONF", cluster.ConfDir)
 			env.Setenv("HADOOP_USER_NAME", minicluster.User)
+			env.Setenv("SENGI_JARS", os.Getenv("APACHE_JARS"))
 			env.Setenv("D", "/tmp/"+rand.Text())
 			return variant{}.setUp(env)
 		},

@@ -42,7 +42,7 @@ func (s fileService) calls() map[string]Call {
 	calls := map[string]Call{"read": s.remote.read, "release": s.remote.release, "send": s.remote.send, "configure": s.configure}
 	for name, call := range map[string]func(name string, args []string) ([]string, error){
 		"stat": s.stat, "list": s.list, "open": s.open, "create": s.create, "mkdirs": s.mkdirs, "rename": s.rename, "delete": s.delete, "change": s.change,
-		"append": s.append, "truncate": s.truncate,
+		"append": s.append, "truncate": s.truncate, "trash": s.trashMinutes,
 	} {
 		calls[name] = func(args []string) ([]string, error) { return call(Typed(s.Namespace, args[0]), args[1:]) }
 	}
@@ -53,6 +53,16 @@ func (s fileService) calls() map[string]Call {
 func (s fileService) configure(args []string) ([]string, error) {
 	s.Configure(args[0], args[1])
 	return nil, nil
+}
+
+// trashMinutes is the namenode's own interval, or 0.
+func (s fileService) trashMinutes(name string, _ []string) ([]string, error) {
+	uri, err := s.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	minutes, err := s.TrashMinutes(uri, "0", "")
+	return []string{strconv.FormatInt(int64(minutes), 10)}, err
 }
 
 const stickyBit = 0o1000

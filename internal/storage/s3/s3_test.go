@@ -413,3 +413,21 @@ func TestDivert(t *testing.T) {
 	s.expectKeys("", "out/0")
 	s.ExpectTidy()
 }
+
+func TestTheTrashKeepsWhatIsReplacedOrDropped(t *testing.T) {
+	s := newSite(t)
+	table := storage.Join(s.Dir, "t")
+	for _, text := range []string{"old", "new"} {
+		commit, err := s.Begin(table, storage.Overwrite)
+		s.Must(err)
+		file, err := commit.Create(text)
+		s.Must(err)
+		s.Must(errors.Join(file.Close(), commit.TrashOld("60"), commit.Commit()))
+	}
+	s.Must(s.RemoveByTrash(table, "60", false))
+	trash, err := s.TrashFor(table)
+	s.Must(err)
+	if kept, err := s.Glob(trash + "/Current" + storage.PathOf(table) + "*/{old,new}"); len(kept) != 2 {
+		t.Errorf("the trash has %v: %v", kept, err)
+	}
+}

@@ -24,6 +24,7 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsServerDefaults;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -141,6 +142,14 @@ public class Files extends FileSystem {
 
   @Override public Path getHomeDirectory() {
     return new Path(uri.getScheme(), uri.getAuthority(), home);
+  }
+
+  /** Hadoop's Trash asks this whether the namenode keeps what is deleted. */
+  @Override public FsServerDefaults getServerDefaults(Path path) throws IOException {
+    FsServerDefaults usual = super.getServerDefaults(path);
+    long minutes = Long.parseLong(Bridge.call("trash", makeQualified(path))[0]);
+    return new FsServerDefaults(usual.getBlockSize(), usual.getBytesPerChecksum(), usual.getWritePacketSize(), usual.getReplication(),
+        usual.getFileBufferSize(), usual.getEncryptDataTransfer(), minutes, usual.getChecksumType());
   }
 
   /** Any host will do: a job may name the cluster that was its default. */
