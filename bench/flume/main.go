@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -26,6 +25,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sengi-project/sengi/bench/timing"
+	"github.com/sengi-project/sengi/internal/daemon/daemontest"
 )
 
 var (
@@ -149,12 +149,12 @@ func digest(pattern string) (sum uint64, err error) {
 // run starts an agent on an empty folder, gives it the logs once it is up, and checks what it wrote.
 func (j job) run(dir, logs string, isSengi bool) (cost timing.Cost, private float64, err error) {
 	conf := filepath.Join(dir, "a.conf")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := daemontest.FreePort()
 	if err != nil {
 		return cost, private, err
 	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	if err := cmp.Or(listener.Close(), os.RemoveAll(dir), os.MkdirAll(filepath.Join(dir, "in"), 0o777),
+	port := strconv.Itoa(free)
+	if err := cmp.Or(os.RemoveAll(dir), os.MkdirAll(filepath.Join(dir, "in"), 0o777),
 		os.WriteFile(conf, fmt.Appendf(nil, properties, dir, j.source, j.batch), 0o666)); err != nil {
 		return cost, private, err
 	}

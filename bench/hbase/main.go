@@ -10,7 +10,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -21,6 +20,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/daemon"
+	"github.com/sengi-project/sengi/internal/daemon/daemontest"
 	"github.com/sengi-project/sengi/internal/jvm"
 	"github.com/sengi-project/sengi/internal/settings"
 )
@@ -114,14 +114,6 @@ func (o options) startHBase(ctx context.Context, dir, port string) (server, erro
 	}}, err
 }
 
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
-}
-
 func (o options) measure(ctx context.Context, start func(ctx context.Context, dir, port string) (server, error)) (figures, error) {
 	result := figures{rate: map[string]float64{}, cpu: map[string]float64{}}
 	dir, err := os.MkdirTemp("", "bench-hbase")
@@ -131,7 +123,8 @@ func (o options) measure(ctx context.Context, start func(ctx context.Context, di
 	defer os.RemoveAll(dir)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	port, portErr := freePort()
+	free, portErr := daemontest.FreePort()
+	port := strconv.Itoa(free)
 	s, startErr := start(ctx, dir, port)
 	output, err := os.Create(filepath.Join(dir, "log"))
 	if err := cmp.Or(portErr, startErr, err, os.WriteFile(filepath.Join(dir, "Mix.java"), clientSource, 0o666)); err != nil {

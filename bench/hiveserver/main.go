@@ -8,15 +8,16 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/sengi-project/sengi/internal/daemon/daemontest"
 	"github.com/sengi-project/sengi/internal/service/hiveserver/client"
 )
 
@@ -158,13 +159,12 @@ func (c *comparison) sengiURL(ctx context.Context) (string, error) {
 
 // startSpark has Spark read the files with its own Parquet reader, which is its fastest.
 func (c *comparison) startSpark(ctx context.Context) (*exec.Cmd, func() (string, error), error) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	free, err := daemontest.FreePort()
 	if err != nil {
 		return nil, nil, err
 	}
-	address := free.Addr().String()
-	_, port, _ := net.SplitHostPort(address)
-	free.Close()
+	port := strconv.Itoa(free)
+	address := "127.0.0.1:" + port
 	server := c.command(ctx, filepath.Join(c.spark, "bin", "spark-submit"), "--master", "local[*]", "--driver-memory", "4g", "--conf", "spark.ui.enabled=false",
 		"--conf", "spark.log.level=WARN", "--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2", "spark-internal",
 		"--hiveconf", "hive.server2.thrift.bind.host=127.0.0.1", "--hiveconf", "hive.server2.thrift.port="+port, "--hiveconf", "hive.exec.scratchdir="+filepath.Join(c.dir, "scratch"))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/sengi-project/sengi/bench/timing"
 	"github.com/sengi-project/sengi/internal/connector/zookeeper"
+	"github.com/sengi-project/sengi/internal/daemon/daemontest"
 	"github.com/sengi-project/sengi/internal/service/zookeeper/apache"
 	"github.com/sengi-project/sengi/internal/store/zookeeper/wire"
 )
@@ -121,23 +121,23 @@ func compare(ctx context.Context, sengi, jars, data string, span time.Duration) 
 }
 
 func startSengi(ctx context.Context, sengi, home string) (string, *exec.Cmd, error) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := daemontest.FreePort()
 	if err != nil {
 		return "", nil, err
 	}
-	free.Close()
+	address := fmt.Sprint("127.0.0.1:", port)
 	server := exec.CommandContext(ctx, sengi, "--home", home, "zkServer.sh", "start-foreground")
-	server.Env = append(os.Environ(), "SENGI_PORTS=zookeeper="+strconv.Itoa(free.Addr().(*net.TCPAddr).Port))
+	server.Env = append(os.Environ(), "SENGI_PORTS=zookeeper="+strconv.Itoa(port))
 	if err := server.Start(); err != nil {
 		return "", nil, err
 	}
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(apache.Ask(free.Addr().String(), "srvr"), "Mode:"); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(apache.Ask(address, "srvr"), "Mode:"); time.Sleep(time.Millisecond) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			apache.Stop(server)
 			return "", nil, fmt.Errorf("%s did not start", server)
 		}
 	}
-	return free.Addr().String(), server, nil
+	return address, server, nil
 }
 
 // run returns the calls a second.

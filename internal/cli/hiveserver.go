@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -170,17 +168,6 @@ func addHiveServerUser(inv *Invocation, name string, readOnly bool) error {
 		return err
 	}
 	return hiveserver.AddUser(inv.Settings.Home, name, password, readOnly)
-}
-
-// readPassword takes a line of standard input, unseen if that is a terminal.
-func (inv *Invocation) readPassword(prompt string) (string, error) {
-	if !isTerminal(inv.Stdin) {
-		return firstLine(inv.Stdin)
-	}
-	fmt.Fprint(inv.Stderr, prompt)
-	defer fmt.Fprintln(inv.Stderr)
-	password, err := term.ReadPassword(int(os.Stdin.Fd()))
-	return string(password), err
 }
 
 func firstLine(from io.Reader) (string, error) {

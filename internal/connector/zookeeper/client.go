@@ -99,6 +99,18 @@ func ParseServers(list string) (servers []string, root string) {
 	return servers, root
 }
 
+// WithSession holds a session for the length of a call. The timeout is for both.
+func WithSession(ctx context.Context, servers string, timeout time.Duration, use func(context.Context, *Client) error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	session, err := Dial(ctx, servers, Options{})
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return use(ctx, session)
+}
+
 // Dial opens a session with the first of the servers (see ParseServers) that answers. ctx bounds only that.
 func Dial(ctx context.Context, servers string, options Options) (*Client, error) {
 	c := &Client{options: options, ended: make(chan struct{}), queued: make(chan struct{}, 1), password: make([]byte, 16)}

@@ -4,6 +4,7 @@ package daemontest
 import (
 	"context"
 	"log"
+	"net"
 	"os"
 	"sync"
 	"testing"
@@ -12,6 +13,15 @@ import (
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/settings"
 )
+
+// FreePort finds a loopback port for a program that cannot choose its own. Another may take it first.
+func FreePort() (int, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+}
 
 // Settings has the given home, and free ports for all services.
 func Settings(t testing.TB, home string) *settings.Settings {

@@ -1,6 +1,10 @@
 package container
 
-import "github.com/sengi-project/sengi/internal/vector"
+import (
+	"github.com/sengi-project/sengi/internal/diag"
+	"github.com/sengi-project/sengi/internal/format"
+	"github.com/sengi-project/sengi/internal/vector"
+)
 
 // ReadAll passes on a file's records in order, on the calling goroutine: with all their columns, or with none, to count them.
 func ReadAll(file File, table Table, withColumns bool, visit func(*vector.Batch) error) error {
@@ -28,4 +32,14 @@ func WriteGroup(writer Writer, group *vector.Batch) error {
 		return err
 	}
 	return write()
+}
+
+// WithInput opens a file that has been listed for the length of a call, and names it in that call's error.
+func WithInput[F format.File](open func(uri string) (F, error), input format.Input, use func(File) error) error {
+	opened, err := open(input.URI)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	return diag.Locate(use(File{Input: input, ReaderAt: opened}), diag.Position{File: input.URI})
 }

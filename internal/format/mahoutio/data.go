@@ -4,7 +4,6 @@ package mahoutio
 import (
 	"encoding/binary"
 	"math"
-	"unicode/utf16"
 
 	"github.com/sengi-project/sengi/internal/format/writable"
 )
@@ -85,26 +84,6 @@ func (in *Input) Unsigned() uint64 {
 func (in *Input) Signed() int64 {
 	value := in.Unsigned()
 	return int64(value>>1) ^ -int64(value&1)
-}
-
-// UTF is readUTF.
-func (in *Input) UTF() string {
-	data := in.Bytes(in.Fixed(2))
-	units := make([]uint16, 0, len(data))
-	for len(data) > 0 {
-		switch first := uint16(data[0]); {
-		case first < 0x80:
-			units, data = append(units, first), data[1:]
-		case first>>5 == 6 && len(data) >= 2:
-			units, data = append(units, first&0x1f<<6|uint16(data[1]&0x3f)), data[2:]
-		case first>>4 == 14 && len(data) >= 3:
-			units, data = append(units, first<<12|uint16(data[1]&0x3f)<<6|uint16(data[2]&0x3f)), data[3:]
-		default:
-			in.Failed = true
-			return ""
-		}
-	}
-	return string(utf16.Decode(units))
 }
 
 // AppendBool is writeBoolean.

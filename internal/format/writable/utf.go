@@ -3,6 +3,7 @@ package writable
 import (
 	"encoding/binary"
 	"math"
+	"unicode/utf16"
 
 	"github.com/sengi-project/sengi/internal/javalike"
 )
@@ -27,4 +28,24 @@ func AppendUTF(dst []byte, text string) []byte {
 	}
 	binary.BigEndian.PutUint16(dst[start:], uint16(len(dst)-start-2))
 	return dst
+}
+
+// UTF is DataInput.readUTF.
+func (c *Cursor) UTF() string {
+	data := c.Bytes(c.Fixed(2))
+	units := make([]uint16, 0, len(data))
+	for len(data) > 0 {
+		switch first := uint16(data[0]); {
+		case first < 0x80:
+			units, data = append(units, first), data[1:]
+		case first>>5 == 6 && len(data) >= 2:
+			units, data = append(units, first&0x1f<<6|uint16(data[1]&0x3f)), data[2:]
+		case first>>4 == 14 && len(data) >= 3:
+			units, data = append(units, first<<12|uint16(data[1]&0x3f)<<6|uint16(data[2]&0x3f)), data[3:]
+		default:
+			c.Failed = true
+			return ""
+		}
+	}
+	return string(utf16.Decode(units))
 }

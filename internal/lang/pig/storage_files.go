@@ -94,10 +94,7 @@ func (u using) dataFiles(paths syntax.Word) []storage.Entry {
 
 // withFile opens a file that has been listed.
 func (u using) withFile(entry storage.Entry, use func(container.File) error) {
-	open, err := u.files.Open(entry.URI)
-	u.must(err)
-	defer open.Close()
-	u.must(diag.Locate(use(container.File{Input: format.Input{URI: entry.URI, Size: open.Size()}, ReaderAt: open}), diag.Position{File: entry.URI}))
+	u.must(container.WithInput(u.files.Open, format.Input{URI: entry.URI, Size: entry.Size}, use))
 }
 
 func (u using) openTable(f container.Format, entry storage.Entry) (table container.Table) {

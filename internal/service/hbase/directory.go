@@ -31,14 +31,7 @@ type directory struct {
 }
 
 func (d *directory) with(ctx context.Context, work func(context.Context, *zookeeper.Client) error) error {
-	ctx, cancel := context.WithTimeout(ctx, zooKeeperTimeout)
-	defer cancel()
-	client, err := zookeeper.Dial(ctx, d.address, zookeeper.Options{})
-	if err == nil {
-		defer client.Close()
-		err = work(ctx, client)
-	}
-	if err != nil {
+	if err := zookeeper.WithSession(ctx, d.address, zooKeeperTimeout, work); err != nil {
 		return fmt.Errorf("HBase's nodes in ZooKeeper: %w", err)
 	}
 	return nil

@@ -173,17 +173,15 @@ func (s *statement) concatenate(node *syntax.Concatenate) error {
 }
 
 // verbatim returns the options that read and write a file with its own columns. One of no bytes has no Schema.
-func (s *statement) verbatim(table *serde.Table, input format.Input) (serde.Verbatim, error) {
+func (s *statement) verbatim(table *serde.Table, input format.Input) (spec serde.Verbatim, err error) {
 	if input.Size == 0 {
-		return serde.Verbatim{}, nil
+		return spec, nil
 	}
-	file, err := s.Storage.Open(input.URI)
-	if err != nil {
-		return serde.Verbatim{}, err
-	}
-	defer file.Close()
-	spec, err := table.Verbatim(container.File{Input: input, ReaderAt: file})
-	return spec, diag.Locate(err, diag.Position{File: input.URI})
+	err = container.WithInput(s.Storage.Open, input, func(file container.File) (err error) {
+		spec, err = table.Verbatim(file)
+		return err
+	})
+	return spec, err
 }
 
 func (s *statement) copyRows(commit *storage.Commit, name string, spec serde.Verbatim, files []format.Input, blank []int) error {

@@ -218,12 +218,7 @@ func (c *comparison) addFile(byShape map[string]*group, side int, entry storage.
 
 func (c *comparison) withFile(input format.Input, use func(container.File) error) (err error) {
 	defer diag.Recover(&err)
-	open, err := c.Storage.Open(input.URI)
-	if err != nil {
-		return err
-	}
-	defer open.Close()
-	return diag.Locate(use(container.File{Input: input, ReaderAt: open}), diag.Position{File: input.URI})
+	return container.WithInput(c.Storage.Open, input, use)
 }
 
 // chooseDelimiters guesses at most once, so that two texts that differ in their delimiters never pass for equal.

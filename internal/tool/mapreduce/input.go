@@ -3,7 +3,6 @@ package mapreduce
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -174,11 +173,7 @@ func (j *Job) splitLines(files []format.Input) {
 
 // WithFile opens a file for one call, and puts its name on any error.
 func (j *Job) WithFile(file format.Input, use func(container.File) error) error {
-	opened, err := j.Storage.Open(file.URI)
-	if err != nil {
-		return err
-	}
-	return diag.Locate(errors.Join(use(container.File{Input: file, ReaderAt: opened}), opened.Close()), diag.Position{File: file.URI})
+	return container.WithInput(j.Storage.Open, file, use)
 }
 
 func (j *Job) readLines(delimiter string) Records {

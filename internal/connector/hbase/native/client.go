@@ -78,14 +78,7 @@ func (c *client) Close() error {
 
 // withZooKeeper holds a session only while it is needed, which is seldom.
 func (c *client) withZooKeeper(ctx context.Context, read func(context.Context, *zookeeper.Client) error) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	session, err := zookeeper.Dial(ctx, c.quorum, zookeeper.Options{})
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	return read(ctx, session)
+	return zookeeper.WithSession(ctx, c.quorum, connectTimeout, read)
 }
 
 func (c *client) node(ctx context.Context, name string) (data []byte, err error) {

@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/sengi-project/sengi/internal/connector/jdbc"
+	"github.com/sengi-project/sengi/internal/daemon/daemontest"
 )
 
 // Server is a running one, with its data in a temporary folder.
@@ -150,13 +150,10 @@ func (s *Server) postgreSQL() *exec.Cmd {
 	return unprivileged(s.Command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "-k", "", "-F", "-c", "jit=off"))
 }
 
-func (s *Server) serve(command func() *exec.Cmd, options []string) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
+func (s *Server) serve(command func() *exec.Cmd, options []string) (err error) {
+	if s.Port, err = daemontest.FreePort(); err != nil {
 		return err
 	}
-	s.Port = listener.Addr().(*net.TCPAddr).Port
-	listener.Close()
 	log, err := os.Create(filepath.Join(s.dir, "log"))
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/jaqltext"
@@ -78,21 +77,6 @@ func (d *decoder) members(code uint64, depth int) int {
 	return int(count)
 }
 
-func (d *decoder) utf() string {
-	var units []uint16
-	for _, b := range d.Bytes(int(d.word(2))) {
-		switch last := len(units) - 1; {
-		case b&0xc0 == 0x80 && last >= 0:
-			units[last] = units[last]<<6 | uint16(b&0x3f)
-		case b < 0x80:
-			units = append(units, uint16(b))
-		default:
-			units = append(units, uint16(b&0x1f))
-		}
-	}
-	return string(utf16.Decode(units))
-}
-
 func (d *decoder) parsed(text string, parse func(string) (value, error)) value {
 	if d.Failed {
 		return nil
@@ -138,17 +122,17 @@ func (d *decoder) content(code uint64, depth int) value {
 	case doubleCode:
 		return math.Float64frombits(d.word(8))
 	case decfloatCode:
-		return d.parsed(d.utf(), jaqlfn.ParseDecimal)
+		return d.parsed(d.UTF(), jaqlfn.ParseDecimal)
 	case dateCode:
 		return jaqlfn.Date(int64(d.word(8)))
 	case functionCode:
-		text := d.utf()
+		text := d.UTF()
 		if name, isBuiltin := strings.CutPrefix(text, "system::"); isBuiltin {
 			return &jaqlfn.Function{Builtin: name}
 		}
 		return &jaqlfn.Function{Text: text}
 	case schemaCode:
-		return d.parsed("schema "+d.utf(), parseSchema)
+		return d.parsed("schema "+d.UTF(), parseSchema)
 	case regexCode:
 		regex, flags := jaqlfn.Regex{Pattern: string(d.sized())}, d.word(1)
 		for bit, flag := range regexFlags {
@@ -161,7 +145,7 @@ func (d *decoder) content(code uint64, depth int) value {
 		begin := int64(d.count(shortLong))
 		return jaqlfn.Span{Begin: begin, End: begin + int64(d.count(shortLong))}
 	case javaObjectCode, javaRecordCode, javaArrayCode:
-		if class := d.utf(); !d.Failed {
+		if class := d.UTF(); !d.Failed {
 			d.fail(diag.New(diag.Unsupported, "a stored Java object, of the class %.80q", class))
 		}
 	default:

@@ -112,7 +112,7 @@ func decodeSplit(given value) (format.Split, error) {
 	r, _ := given.(record)
 	encoded, _ := get(r, "split").([]byte)
 	d := decoder{Cursor: writable.Cursor{Data: encoded}}
-	split := format.Split{File: d.utf(), Offset: int64(d.word(8)), Length: int64(d.word(8))}
+	split := format.Split{File: d.UTF(), Offset: int64(d.word(8)), Length: int64(d.word(8))}
 	if d.Failed || get(r, "class") != fileSplitClass || split.Offset < 0 || split.Length < 0 {
 		return split, diag.Errorf("%s is not a split of a file", brief(given)).WithHint("inputSplits and makeFileSplit give those.")
 	}

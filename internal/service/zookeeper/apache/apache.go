@@ -11,18 +11,19 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/sengi-project/sengi/internal/daemon/daemontest"
 )
 
 // Start runs a standalone server on loopback, from a folder of jars and with its data in dir. It returns once the server answers.
 func Start(ctx context.Context, jars, dir string, javaOptions ...string) (address string, server *exec.Cmd, err error) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := daemontest.FreePort()
 	if err != nil {
 		return "", nil, err
 	}
-	free.Close()
 	config := filepath.Join(dir, "zoo.cfg")
 	text := fmt.Sprintf("clientPortAddress=127.0.0.1\nclientPort=%d\ndataDir=%s\ntickTime=2000\nmaxClientCnxns=0\nadmin.enableServer=false\n",
-		free.Addr().(*net.TCPAddr).Port, filepath.ToSlash(dir))
+		port, filepath.ToSlash(dir))
 	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
 		return "", nil, err
 	}
@@ -32,7 +33,7 @@ func Start(ctx context.Context, jars, dir string, javaOptions ...string) (addres
 	if err := server.Start(); err != nil {
 		return "", nil, err
 	}
-	address = free.Addr().String()
+	address = fmt.Sprint("127.0.0.1:", port)
 	// A server that is starting may take a connection and never answer it.
 	for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(ask(address, "srvr", 250*time.Millisecond), "Mode:"); time.Sleep(5 * time.Millisecond) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
