@@ -45,10 +45,7 @@ func inspectCommand() (*cobra.Command, func(*Invocation) int) {
 
 // findFiles returns the URIs that paths stand for, among local files or else in the default file system.
 func (inv *Invocation) findFiles(paths ...string) ([]string, error) {
-	return inv.findFilesBy(func(where *storage.Namespace, path string) ([]storage.Entry, error) {
-		_, err := where.Stat(path)
-		return where.Inputs(path, storage.InputOptions{Recursive: true, Literal: err == nil})
-	}, paths)
+	return inv.findFilesBy((*storage.Namespace).AllFiles, paths)
 }
 
 func (inv *Invocation) findFilesBy(list func(*storage.Namespace, string) ([]storage.Entry, error), paths []string) (uris []string, err error) {

@@ -68,10 +68,15 @@ func (n *Namespace) Inputs(pattern string, options InputOptions) ([]Entry, error
 	return n.expand(matches, options)
 }
 
-// PersonalFiles is Inputs, at any depth, for folders that people and cameras have filled, where a name such as _MG_0001.JPG or _posts is not hidden.
-func (n *Namespace) PersonalFiles(pattern string) ([]Entry, error) {
+// AllFiles is Inputs, at any depth, for a path that a person has typed. It is a pattern only if nothing has that very name.
+func (n *Namespace) AllFiles(pattern string) ([]Entry, error) { return n.allFiles(pattern, false) }
+
+// PersonalFiles is AllFiles for folders that people and cameras have filled, where a name such as _MG_0001.JPG or _posts is not hidden.
+func (n *Namespace) PersonalFiles(pattern string) ([]Entry, error) { return n.allFiles(pattern, true) }
+
+func (n *Namespace) allFiles(pattern string, personal bool) ([]Entry, error) {
 	_, err := n.Stat(pattern)
-	return n.Inputs(pattern, InputOptions{Recursive: true, Literal: err == nil, personal: true})
+	return n.Inputs(pattern, InputOptions{Recursive: true, Literal: err == nil, personal: personal})
 }
 
 // InputsOfEach is Inputs for many paths, which it lists side by side.

@@ -9,6 +9,7 @@ import (
 	"github.com/sengi-project/sengi/internal/function"
 	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/lang/pig/syntax"
+	"github.com/sengi-project/sengi/internal/moreslices"
 	"github.com/sengi-project/sengi/internal/plan"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -57,7 +58,7 @@ func (b *binder) place(row []value, column *syntax.Column) int {
 	}
 	places := matching(row, column.Name)
 	if len(places) > 1 {
-		names := each(places, func(i int) string { return row[i].name })
+		names := moreslices.Map(places, func(i int) string { return row[i].name })
 		b.fail(column, diag.Errorf("%s could be more than one field", column.Name).WithHint("Write %s.", strings.Join(names, " or ")))
 	}
 	if len(places) == 0 {
@@ -105,7 +106,7 @@ func (b *binder) column(s scope, column *syntax.Column) value {
 		return b.column(*s.outer, column)
 	case isLocal && s.outer == nil:
 		return local.value
-	case !isField && s.from != nil && b.relations[column.Name] != nil && diag.Nearest(column.Name, each(s.row, func(v value) string { return v.name })) == "":
+	case !isField && s.from != nil && b.relations[column.Name] != nil && diag.Nearest(column.Name, moreslices.Map(s.row, func(v value) string { return v.name })) == "":
 		b.fail(column, diag.Errorf("%s is a relation, and these rows have no field of that name", column.Name).
 			WithHint("Only GROUP or COGROUP makes it a bag. If it has one row, write %s.field.", column.Name))
 	}
@@ -160,7 +161,7 @@ func (b *binder) projection(s scope, projection *syntax.Projection) value {
 	}
 	of := b.expression(s, projection.Of)
 	pick := func(from value) []value {
-		return each(projection.Columns, func(column *syntax.Column) value { return b.member(from, column) })
+		return moreslices.Map(projection.Columns, func(column *syntax.Column) value { return b.member(from, column) })
 	}
 	switch of.kind {
 	case bag:
@@ -172,7 +173,7 @@ func (b *binder) projection(s scope, projection *syntax.Projection) value {
 		if len(picked) == 1 {
 			return picked[0]
 		}
-		name := strings.Join(append([]string{orNull(of.name)}, each(picked, func(v value) string { return v.name })...), "_")
+		name := strings.Join(append([]string{orNull(of.name)}, moreslices.Map(picked, func(v value) string { return v.name })...), "_")
 		packed := b.pack(projection, picked).named(name)
 		return packed.with(expr.Case(isNull(of.expr), expr.Literal(packed.expr.Type, nil), packed.expr))
 	case bytearray:
@@ -257,7 +258,7 @@ func isQualified(full, name string) bool {
 
 // qualify puts an alias before the names in a row.
 func qualify(alias string, row []value) []value {
-	return each(row, func(v value) value {
+	return moreslices.Map(row, func(v value) value {
 		if v.name != "" {
 			v.name = alias + "::" + v.name
 		}

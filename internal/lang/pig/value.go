@@ -158,5 +158,3 @@ func (b *binder) checkSize(at syntax.Node, row ...value) {
 		}
 	}
 }
-
-func each[T, U any](items []T, convert func(T) U) []U { return moreslices.Map(items, convert) }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/show"
 )
 
@@ -25,9 +26,9 @@ func (r *Result) Print(to io.Writer) error {
 	}
 	a, b := show.Harmless(r.Names[0]), show.Harmless(r.Names[1])
 	if r.Equal() {
-		fmt.Fprintf(&text, "Same: %s and %s each have %s", a, b, rows(r.Rows[0]))
+		fmt.Fprintf(&text, "Same: %s and %s each have %s", a, b, diag.Count(r.Rows[0], "row"))
 	} else {
-		fmt.Fprintf(&text, "Different: %d of %s only in %s, %d of %s only in %s", r.Only[0], rows(r.Rows[0]), a, r.Only[1], rows(r.Rows[1]), b)
+		fmt.Fprintf(&text, "Different: %d of %s only in %s, %d of %s only in %s", r.Only[0], diag.Count(r.Rows[0], "row"), a, r.Only[1], diag.Count(r.Rows[1], "row"), b)
 	}
 	if r.Changed > 0 {
 		fmt.Fprintf(&text, ", %d changed", r.Changed)
@@ -40,13 +41,6 @@ func (r *Result) Print(to io.Writer) error {
 	}
 	_, err := io.WriteString(to, text.String())
 	return err
-}
-
-func rows(count int64) string {
-	if count == 1 {
-		return "1 row"
-	}
-	return fmt.Sprint(count, " rows")
 }
 
 func (r *Result) describe(text *strings.Builder, difference Difference) {

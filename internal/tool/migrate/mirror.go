@@ -211,7 +211,7 @@ func inTheWay(pairs []*pair) error {
 		return nil
 	}
 	return diag.Errorf("the destination has %s that no migration put there, or that changed since: %s",
-		count(len(names), "file"), strings.Join(names[:min(len(names), mostShown)], ", ")).WithHint("Move them away, or give --to another place.")
+		diag.Count(len(names), "file"), strings.Join(names[:min(len(names), mostShown)], ", ")).WithHint("Move them away, or give --to another place.")
 }
 
 // carryOut deletes last, and then the folders that this has emptied.

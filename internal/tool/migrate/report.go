@@ -37,22 +37,15 @@ func (t *tally) changed() bool { return t.copied+t.removed+t.folders > 0 }
 
 func (t *tally) words() (words []string) {
 	if t.copied > 0 {
-		words = append(words, fmt.Sprintf("%s copied (%s)", count(t.copied, "file"), count(int(t.bytes), "byte")))
+		words = append(words, fmt.Sprintf("%s copied (%s)", diag.Count(t.copied, "file"), diag.Count(int(t.bytes), "byte")))
 	}
 	if t.kept > 0 {
-		words = append(words, count(t.kept, "file")+" in place")
+		words = append(words, diag.Count(t.kept, "file")+" in place")
 	}
 	if t.removed > 0 {
-		words = append(words, count(t.removed, "outdated file")+" deleted")
+		words = append(words, diag.Count(t.removed, "outdated file")+" deleted")
 	}
 	return words
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // outcome is what became of one table, function or folder.
@@ -93,7 +86,7 @@ func (r *report) add(name string, result outcome, err error) {
 	r.total.add(result.tally)
 	var words []string
 	if result.partitions > 0 {
-		words = append(words, count(result.partitions, "partition"))
+		words = append(words, diag.Count(result.partitions, "partition"))
 	}
 	if words = append(append(words, result.words()...), result.remarks...); len(words) > 0 {
 		name += ": "

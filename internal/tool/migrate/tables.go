@@ -119,7 +119,7 @@ func (t *tableMove) move(database, name string) (result outcome, _ error) {
 		return result, nil
 	}
 	if gone := t.gonePartitions(moved.partitions); gone > 0 {
-		result.remarks = append(result.remarks, fmt.Sprintf("dropped %s that the source no longer has, and kept the files", count(gone, "partition")))
+		result.remarks = append(result.remarks, fmt.Sprintf("dropped %s that the source no longer has, and kept the files", diag.Count(gone, "partition")))
 	}
 	return result, t.alone(func() error { return t.own.Apply(t.ctx, change) })
 }
@@ -174,7 +174,7 @@ func (t *tableMove) moveFiles(original *catalog.Table, moved *relocated) (result
 		}
 	}
 	if result.gone > 0 {
-		result.remarks = append(result.remarks, fmt.Sprintf("the source lacks the folders of %s, which are empty", count(result.gone, "partition")))
+		result.remarks = append(result.remarks, fmt.Sprintf("the source lacks the folders of %s, which are empty", diag.Count(result.gone, "partition")))
 	}
 	if len(moved.home) > 0 && !t.DryRun {
 		err = t.Storage.MkdirAll(moved.home[0].to)
@@ -218,7 +218,7 @@ func (r *run) moveFolder(name string) (result outcome, err error) {
 	}
 	result.tally, err = r.mirror([]route{way}, how)
 	if result.verb = verbFor(result.kept == 0, result.changed()); len(owners) > 0 {
-		result.remarks = []string{"left out the folders of " + count(len(owners), "table")}
+		result.remarks = []string{"left out the folders of " + diag.Count(len(owners), "table")}
 	}
 	return result, err
 }

@@ -77,20 +77,13 @@ func (f *Files) hasCells() bool { return f.Columns != nil || f.Delimiter != "" }
 // Warnings are about all the files so far.
 func (f *Files) Warnings() (all []error) {
 	if t := f.notUTF8; t.count > 0 {
-		all = append(all, diag.New(diag.Warning, "text that is not UTF-8 starts here, in %s; such bytes part words", counted(t.count, "document")).
+		all = append(all, diag.New(diag.Warning, "text that is not UTF-8 starts here, in %s; such bytes part words", diag.Count(t.count, "document")).
 			At(t.first).WithHint("Convert the file first: iconv -f LATIN1 -t UTF-8 FILE > NEW"))
 	}
 	if t := f.binary; t.count > 0 {
-		all = append(all, diag.New(diag.Warning, "this is not text; left out %s", counted(t.count, "such file")).At(t.first))
+		all = append(all, diag.New(diag.Warning, "this is not text; left out %s", diag.Count(t.count, "such file")).At(t.first))
 	}
 	return all
-}
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(count) + " " + noun + "s"
 }
 
 // source is one file of text that is being read.

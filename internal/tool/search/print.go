@@ -14,6 +14,7 @@ import (
 
 	"github.com/sengi-project/sengi/internal/connector/search"
 	"github.com/sengi-project/sengi/internal/connector/search/index"
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/format/avro"
 )
 
@@ -165,7 +166,7 @@ func (p Printer) appendJSON(dst []byte, s *search.Search, hit search.Hit, fields
 
 // Describe lists the fields of an index by their kinds.
 func Describe(summary index.Summary) string {
-	text := counted(summary.Documents, "document") + "\n"
+	text := diag.Count(summary.Documents, "document") + "\n"
 	for kind := range index.Stored + 1 {
 		var names []string
 		for _, f := range summary.Fields {

@@ -2,8 +2,6 @@ package streaming
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -43,7 +41,7 @@ func (j *job) shippedFiles() (files []plan.PlacedFile, err error) {
 				return nil, diag.Errorf("%s cannot be the name of a file in a task's directory", file.Name)
 			}
 			if (property == mapreduce.Archives || property == cacheArchives) && !j.Storage.IsRehearsal() {
-				if file.Path, err = j.unpack(entry); err != nil {
+				if file.Path, err = j.Storage.UnpackToScratch(entry.URI); err != nil {
 					return nil, diag.Locate(err, diag.Position{File: written})
 				}
 				file.Local = true
@@ -97,20 +95,6 @@ func (j *job) shippedFor(program string) string {
 		return name
 	}
 	return alike(path.Base(program), names)
-}
-
-func (j *job) unpack(archive storage.Entry) (folder string, err error) {
-	if folder, err = j.Storage.ScratchDir(); err == nil {
-		folder, err = os.MkdirTemp(folder, "archive")
-	}
-	if err != nil {
-		return "", err
-	}
-	file, err := j.Storage.Open(archive.URI)
-	if err != nil {
-		return "", err
-	}
-	return folder, errors.Join(storage.Unpack(io.NewSectionReader(file, 0, file.Size()), folder), file.Close())
 }
 
 // How many of the working directory's files a task is lent though its command does not name them, and how large.
