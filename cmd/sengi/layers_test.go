@@ -10,7 +10,8 @@ import (
 
 const internal = "github.com/sengi-project/sengi/internal/"
 
-// layers is the table in docs/architecture.md, top first. A folder imports only from those after it, so no two folders depend on each other.
+// layers is the table in docs/architecture.md, top first. A folder imports only from those after it, so no two depend on each other.
+// The calls of users' code build expressions, and so stand above the other functions.
 var layers = strings.Fields(`
 	cli
 	service
@@ -19,7 +20,7 @@ var layers = strings.Fields(`
 	lang fsshell cluster
 	engine
 	plan
-	expr function
+	function/javafn function/scriptfn expr function
 	catalog history connector format jvm ml
 	store daemon state storage
 	process progress settings textfile javalike
