@@ -160,7 +160,11 @@ func createdTime(text string, now time.Time) (calendar.Time, error) {
 			}
 		}
 	}
-	return calendar.Parse(text)
+	date, err := calendar.Parse(text)
+	if err != nil {
+		return 0, appfile.Errorf("E0420", "%q is not a date such as 2024-03-09T08:00Z, or an offset such as -3d", text)
+	}
+	return date, nil
 }
 
 // FilterActions narrows a query by Oozie's filter, which compares status and nominaltime.
