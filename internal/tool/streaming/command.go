@@ -42,6 +42,8 @@ type command struct {
 	words    []string
 	attempts int
 	timeout  time.Duration
+	// meant is the shipped file to suggest if the program is not found, or "".
+	meant string
 	// The first task finds the args for all.
 	resolving  sync.Once
 	args       []string
@@ -65,8 +67,11 @@ func (j *job) command(s stage, text string) mapreduce.Step {
 	for i, word := range c.words[:min(2, len(c.words))] {
 		c.words[i] = j.locate(word)
 	}
+	if len(c.words) > 0 && !j.isFile(c.words[0]) {
+		c.meant = j.shippedFor(c.words[0])
+	}
 	return func(r mapreduce.Records) mapreduce.Records {
-		node, line := j.Through(r.Node, j.spell(s, r), j.filesFor(c.words), c.runTask, recipe{Stage: s.name, Side: s.side, Text: text, Words: c.words, Options: j.options})
+		node, line := j.Through(r.Node, j.spell(s, r), j.filesFor(c.words), c.runTask, recipe{Stage: s.name, Side: s.side, Text: text, Words: c.words, Meant: c.meant, Options: j.options})
 		return j.understand(s, node, line)
 	}
 }
@@ -206,8 +211,8 @@ func (a *attemptAt) hintForMissing() string {
 	if hint := diag.From(a.unresolved).Hint; hint != "" {
 		return hint
 	}
-	if meant := a.shippedFor(a.words[0]); meant != "" && !a.isFile(a.words[0]) {
-		return fmt.Sprintf("Did you mean %s, which the job ships? A task finds it by that name alone.", meant)
+	if a.meant != "" {
+		return fmt.Sprintf("Did you mean %s, which the job ships? A task finds it by that name alone.", a.meant)
 	}
 	return "A task finds programs on the PATH and among the files that -files ships. No shell reads the command."
 }

@@ -12,7 +12,7 @@ type recipe struct {
 	// With no Stage, the runner is the aggregate reducer or, with SumsLongs, LongSumReducer.
 	SumsLongs   bool
 	Stage, Side string
-	Text        string
+	Text, Meant string
 	Words       []string
 	Options     options
 }
@@ -24,5 +24,7 @@ func Remake(copied *mapreduce.Job, text []byte) (session.Runner, error) {
 		return r.reducer(), err
 	}
 	j := &job{Job: copied, options: r.Options}
-	return j.newCommand(stage{name: r.Stage, side: r.Side}, r.Text, r.Words).runTask, nil
+	c := j.newCommand(stage{name: r.Stage, side: r.Side}, r.Text, r.Words)
+	c.meant = r.Meant
+	return c.runTask, nil
 }
