@@ -177,10 +177,9 @@ func (c *gramCounter) trim(g *grams, kept int) {
 	}
 	least, tied := 1.0, excess
 	if more := excess - (len(g.list) - len(c.counts)); more > 0 {
-		slices.Sort(c.counts)
+		placeRank(c.counts, more-1)
 		least = c.counts[more-1]
-		rarer, _ := slices.BinarySearch(c.counts, least)
-		tied = more - rarer
+		tied = more - gatherBelow(c.counts[:more], least)
 	}
 	// Of the n-grams with the least count, those in the first buckets go.
 	c.tiedIn = function.ResizeStates(c.tiedIn[:0], g.capacity)

@@ -45,9 +45,12 @@ func FindReflected(name string, arguments []*vector.Type) (jdk.Method, error) {
 	return method, cmp.Or[error](err, diag.Errorf("%s is a method of objects", signature).WithHint("Call it with reflect2."))
 }
 
-func boxRow(values []any, args []*vector.Vector, row int) []any {
-	for _, arg := range args {
-		values = append(values, arg.Value(row))
+// boxRow takes the literals as they are, since they are boxed already.
+func boxRow(values []any, args []*vector.Vector, literals []any, row int) []any {
+	for i, arg := range args {
+		if values = append(values, literals[i]); literals[i] == nil {
+			values[i] = arg.Value(row)
+		}
 	}
 	return values
 }
@@ -77,7 +80,7 @@ func newReflect(call function.Call) (function.Kernel, error) {
 			return err
 		}
 		var boxed any
-		if values = boxRow(values[:0], args[2:], row); !slices.Contains(values, nil) {
+		if values = boxRow(values[:0], args[2:], call.Literals[2:], row); !slices.Contains(values, nil) {
 			boxed, err = method.Body(values)
 		} else if call.Args[2].Kind == vector.String {
 			boxed = ofNull(string(name))
@@ -104,7 +107,7 @@ func newCallMethod(call function.Call) (function.Kernel, error) {
 	var values []any
 	return eachRow(func(args []*vector.Vector, row int, out *vector.Vector) (err error) {
 		var boxed any
-		switch values = boxRow(values[:0], args[1:], row); slices.Index(values, nil) {
+		switch values = boxRow(values[:0], args[1:], call.Literals[1:], row); slices.Index(values, nil) {
 		case 0:
 		case -1:
 			boxed, err = method.Body(values)
