@@ -38,7 +38,7 @@ func (s *sweep) beeline(ctx context.Context, tasks []task) ([]measurement, error
 
 func (s *sweep) runFiles(ctx context.Context, tasks []task, command []string) ([]measurement, error) {
 	command = append(command, "-f", filepath.Join(s.dir, "script"))
-	return s.repeat(tasks, func(t task) (measurement, error) {
+	return repeat(tasks, func(t task) (measurement, error) {
 		if err := s.writeFile("script", t.printing()+"\n"); err != nil {
 			return measurement{}, err
 		}
@@ -50,7 +50,7 @@ func (s *sweep) runFiles(ctx context.Context, tasks []task, command []string) ([
 // oozie runs a workflow of one action, which stores the answer.
 func (s *sweep) oozie(ctx context.Context, tasks []task) ([]measurement, error) {
 	stored := filepath.Join(s.dir, "stored")
-	return s.repeat(tasks, func(t task) (measurement, error) {
+	return repeat(tasks, func(t task) (measurement, error) {
 		action, script := "<pig><script>script</script></pig>", fmt.Sprintf("%s STORE answer INTO 'file://%s';", t.text, stored)
 		if t.language == hive {
 			action, script = "<hive xmlns='uri:oozie:hive-action:1.0'><script>script</script></hive>", fmt.Sprintf("INSERT OVERWRITE DIRECTORY 'file://%s' %s;", stored, t.text)

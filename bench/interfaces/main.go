@@ -19,6 +19,8 @@ import (
 
 const pig, hive, duckDB = "Pig", "Hive", "DuckDB"
 
+const smallRows = 1000
+
 type sweep struct {
 	sengi, duckdb, driver, client, dir string
 	only                               *regexp.Regexp
@@ -29,7 +31,7 @@ type sweep struct {
 }
 
 func main() {
-	s := sweep{only: regexp.MustCompile("")}
+	s := sweep{only: new(regexp.Regexp)}
 	flag.StringVar(&s.sengi, "sengi", "bin/sengi", "the program to measure")
 	flag.StringVar(&s.duckdb, "duckdb", "duckdb", "DuckDB's shell")
 	flag.StringVar(&s.driver, "driver", "", "the jar of Hive's JDBC driver")
@@ -37,7 +39,7 @@ func main() {
 	flag.TextVar(s.only, "only", regexp.MustCompile(""), "a `pattern` for the interfaces to time")
 	flag.Float64Var(&s.scale, "scale", 1, "the size of the large table: 1 is 2 million rows, and past 4 the console does not keep a whole answer")
 	flag.Uint64Var(&s.seed, "seed", 1, "the seed of the data")
-	flag.IntVar(&s.runs, "runs", 3, "the timed runs of each job, after one to warm up")
+	flag.IntVar(&s.runs, "runs", 3, "the timed runs of each job, after one to warm up; five times as many on the small table")
 	flag.Parse()
 	s.runs = max(s.runs, 1)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -52,6 +54,7 @@ type task struct {
 	language, text string
 	// rows is the length of the answer, once that is known.
 	rows int
+	runs int
 }
 
 // measurement is a median time, and what the last run printed.
@@ -93,7 +96,7 @@ func (s *sweep) run(ctx context.Context) (err error) {
 	}
 	defer os.RemoveAll(s.dir)
 	s.clock.Env = []string{"SENGI_HOME=" + filepath.Join(s.dir, "home"), "SENGI_PORTS=any", "TERM=xterm"}
-	readings := []table{readingTable("small", 1000), readingTable("large", max(int(2e6*s.scale), 1000))}
+	readings := []table{readingTable("small", smallRows), readingTable("large", max(int(2e6*s.scale), 2*smallRows))}
 	for i, t := range append(readings, siteTable()) {
 		if err := t.write(s.dir, rand.New(rand.NewPCG(s.seed, uint64(i)))); err != nil {
 			return err
@@ -130,10 +133,14 @@ func (s *sweep) compare(ctx context.Context, readings []table) (results []result
 	var names []string
 	tasks := map[string][]task{}
 	for _, t := range readings {
+		runs := s.runs
+		if t.rows == smallRows {
+			runs *= 5
+		}
 		for _, j := range jobs() {
 			names = append(names, fmt.Sprintf("%s | %d", j.name, t.rows))
 			for _, language := range []string{pig, hive, duckDB} {
-				tasks[language] = append(tasks[language], task{language: language, text: j.text(language, s.dir, t)})
+				tasks[language] = append(tasks[language], task{language: language, text: j.text(language, s.dir, t), runs: runs})
 			}
 		}
 	}
@@ -190,10 +197,10 @@ func report(results []result) {
 }
 
 // repeat runs each task once to warm up, and then times it.
-func (s *sweep) repeat(tasks []task, run func(task) (measurement, error)) ([]measurement, error) {
+func repeat(tasks []task, run func(task) (measurement, error)) ([]measurement, error) {
 	all := make([]measurement, len(tasks))
 	for i, t := range tasks {
-		costs := make([]timing.Cost, 1+s.runs)
+		costs := make([]timing.Cost, 1+t.runs)
 		for round := range costs {
 			m, err := run(t)
 			if err != nil {

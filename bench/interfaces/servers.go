@@ -28,7 +28,7 @@ func (s *sweep) jdbc(ctx context.Context, tasks []task) ([]measurement, error) {
 	}
 	command := []string{"java", "-Drows=true", "-cp", s.driver, s.client, url}
 	for _, t := range tasks {
-		command = append(command, strconv.Itoa(s.runs), t.text)
+		command = append(command, strconv.Itoa(t.runs), t.text)
 	}
 	printed, err := s.output(ctx, command...)
 	parts := strings.Split(strings.TrimSpace(printed), "\n\n")
@@ -54,7 +54,7 @@ func (s *sweep) console(ctx context.Context, tasks []task) ([]measurement, error
 	}
 	address, _, _ := strings.Cut(link, "/#")
 	c := consoleClient{address, strings.TrimSpace(secret)}
-	return s.repeat(tasks, func(t task) (measurement, error) {
+	return repeat(tasks, func(t task) (measurement, error) {
 		start := time.Now()
 		table, err := c.run(ctx, t)
 		_, rows, _ := strings.Cut(string(table), "\n")

@@ -35,7 +35,7 @@ func (s *sweep) overPipes(ctx context.Context, tasks []task) ([]measurement, err
 		return nil, err
 	}
 	defer func() { stop(); _ = shell.Wait() }()
-	return s.repeat(tasks, conversation{keys: keys, screen: screen}.ask)
+	return repeat(tasks, conversation{keys: keys, screen: screen}.ask)
 }
 
 // atTerminal types into sengi's line editor. DuckDB prints to the terminal too, but has its statements from a pipe.
@@ -60,7 +60,7 @@ func (s *sweep) atTerminal(ctx context.Context, tasks []task) (_ []measurement, 
 			return nil, err
 		}
 	}
-	return s.repeat(tasks, c.ask)
+	return repeat(tasks, c.ask)
 }
 
 type conversation struct {
