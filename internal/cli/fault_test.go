@@ -183,7 +183,7 @@ var (
 	faultFile     = regexp.MustCompile(`/live/|hdfs://|cannot restore /`)
 	faultNextStep = regexp.MustCompile(`(?m)^ +(Free some|Check that|The new data is safe)|-skipTrash`)
 	// Another program, or a user's database, gives its own account.
-	faultOfAnother = regexp.MustCompile("cat` failed|Maven could not|SQLite says")
+	faultOfAnother = regexp.MustCompile("cat` failed|Maven could not|SQLite says|connect to SQLite")
 )
 
 // judge names what is wrong after a fault, or returns "".

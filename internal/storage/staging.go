@@ -140,7 +140,10 @@ func (d *disk) Put(target string, content io.Reader, replace bool) (err error) {
 		return err
 	}
 	if !replace || d.lacks(target) {
-		_, err := s.Publish(false)
+		published, err := s.Publish(false)
+		if published {
+			return d.unrecorded(target, err)
+		}
 		return err
 	}
 	if err := syncPath(d.tree, s.content()); err != nil {
@@ -149,7 +152,15 @@ func (d *disk) Put(target string, content io.Reader, replace bool) (err error) {
 	if err := d.tree.Rename(s.content(), target); err != nil {
 		return err
 	}
-	return d.records.created(target)
+	return d.unrecorded(target, d.records.created(target))
+}
+
+// unrecorded explains a failure that came after a file was in place. Nil stays nil.
+func (d *disk) unrecorded(target string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return diag.From(d.failed("write", target, err)).WithHint("The new data is safe, but may not have its owner and mode.")
 }
 
 // place returns the staged path of name, with its folders made.
