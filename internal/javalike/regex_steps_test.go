@@ -11,7 +11,7 @@ import (
 func compareWithGeneralEngine(t *testing.T, pattern string, texts ...string) (hasSteps bool) {
 	t.Helper()
 	fast, err := CompileRegex(pattern)
-	if err != nil {
+	if err != nil || fast.ascii == nil {
 		return false
 	}
 	general, _ := CompileRegex(pattern)
@@ -32,7 +32,7 @@ func compareWithGeneralEngine(t *testing.T, pattern string, texts ...string) (ha
 			t.Fatalf("%q on %q: got %v, want %v", pattern, text, got, want)
 		}
 	}
-	return fast.ascii != nil
+	return true
 }
 
 func FuzzStepMatcher(f *testing.F) {
