@@ -27,6 +27,9 @@ type DirtCounts []Dirt
 func (w *worker) Dirty(problem string, input *vector.Vector, row int) {
 	found := Dirt{Problem: problem, Count: 1}
 	if offset, ok := w.origin.Locate(input, row); ok {
+		if w.counted != nil && !w.counted.mark(problem, w.origin, offset) {
+			return
+		}
 		found.File, found.Offset = w.origin.File, offset
 	}
 	w.dirt.Add(found)

@@ -130,6 +130,7 @@ type execution struct {
 	filled int
 	// awaited has the scans below Early nodes that have not begun.
 	awaited map[*plan.Scan]bool
+	counted countedBlocks
 }
 
 // job produces the rows of one sink.

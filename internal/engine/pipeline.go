@@ -88,6 +88,8 @@ type worker struct {
 	dirt  DirtCounts
 	// origin is the text being processed, during a scan.
 	origin *vector.Origin
+	// counted goes with the origin. The workers that one goroutine feeds from a pass share it.
+	counted *countedCells
 	// chunk and task are numbered across all the sources of the current sink.
 	chunk, task int
 	// sunk counts the rows of this chunk that have been given a position.

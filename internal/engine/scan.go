@@ -96,7 +96,9 @@ func (r *execution) read(taps []*tap) error {
 	readers := make([]format.Reader, r.Workers)
 	err = dealToAll(from, lanes, func(feeds feeds) (func(int) error, error) {
 		scanners, errs := make([]*scanner, len(taps)), make([]error, len(taps))
+		counted := &countedCells{earlier: &r.counted}
 		for i, t := range taps {
+			feeds[i].counted = counted
 			scanners[i], errs[i] = t.open(feeds[i])
 		}
 		reader := input.NewReader(feeds[0].reportDirt)
@@ -108,6 +110,7 @@ func (r *execution) read(taps []*tap) error {
 					metRecords.Store(true)
 				}
 				meter.addRows(block.Rows())
+				counted.beginBlock(chunk)
 				return feeds.each(func(i int) error { return scanners[i].visit(block, input.Split(chunk)) })
 			})
 		}, errors.Join(errs...)
