@@ -42,7 +42,7 @@ func (h Home) MakeSystem(names ...string) (string, error) {
 // Unusable explains a failure to create or open something under Home.
 func (h Home) Unusable(cause error) error {
 	return diag.Errorf("cannot keep sengi's data in %s: %w", h, cause).
-		WithHint("Set SENGI_HOME to a folder that you can write to.")
+		WithHint("Set SENGI_HOME to a folder that you can write to. Two accounts cannot share one.")
 }
 
 // FindHome returns the home and where that choice came from.

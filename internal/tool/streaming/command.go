@@ -59,6 +59,10 @@ func (j *job) newCommand(s stage, text string, words []string) *command {
 
 func (j *job) command(s stage, text string) mapreduce.Step {
 	c := j.newCommand(s, text, process.Words(text))
+	if len(c.words) > 1 && filepath.IsAbs(text) && j.isFile(text) && !j.isFile(c.words[0]) {
+		// Hadoop cuts "$PWD/map.py" at a space in a folder's name, and fails.
+		c.words = []string{text}
+	}
 	if len(c.words) == 0 {
 		j.Fail(diag.Errorf("-%s is empty", s.name))
 	} else if strings.ContainsAny(c.words[0], "\u2018\u201c") {
