@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 // helpPages has an example for every command, and the usage of each that does not print its own. A page is:
@@ -88,24 +90,20 @@ func (p helpPage) print(to io.Writer, command, launcher string) {
 	fmt.Fprintf(to, "\nThe manual has more, in docs/%s.\n", p.manual)
 }
 
-func isHelpOption(option string) bool {
-	return option == "--help" || option == "-help" || option == "-h"
-}
-
 // helpRequest gives the command that a tool's arguments ask about, and the word that asks. That is "" if they ask for nothing.
 // The word must end the line, since what follows a jar or a class is the user's.
 func helpRequest(name string, args []string) (words []string, word string) {
 	if len(args) == 0 {
 		return nil, ""
 	}
-	last := plainOption(args[len(args)-1], isHelpOption)
+	last := plainOption(args[len(args)-1], settings.IsHelpOption)
 	switch {
 	case args[0] == "help" && len(args) <= 2 && slices.Contains(strings.Fields(toolsWithSubcommands), name):
 		return append([]string{name}, args[1:]...), "help"
 	case strings.HasSuffix(name, ".sh") && name != "zkCli.sh" && slices.Contains(args, "--help"):
 		// No such script has an operand that could be meant, and it must not start or stop a server first.
 		return []string{name}, "--help"
-	case len(args) <= 2 && (isHelpOption(last) || name == "hive" && last == "-H"):
+	case len(args) <= 2 && (settings.IsHelpOption(last) || name == "hive" && last == "-H"):
 		return append([]string{name}, args[:len(args)-1]...), last
 	}
 	return nil, ""
@@ -120,8 +118,8 @@ func isLacked(name string) bool { return name == "hcat" || name == "flume" || na
 // helpExit is the original's exit code after its help, which is on standard output. It is 0 where the original has no help.
 func helpExit(words []string, word string) int {
 	switch name := words[0]; {
-	case name == "jaql" || name == "jaqlshell":
-		// JaqlShellArguments.printHelpAndExit.
+	case name == "jaqlshell":
+		// JaqlShellArguments.printHelpAndExit. The script jaql has no help: it passes the word to java.
 		return 1
 	case name == "sqoop" && len(words) > 1 && word != "help":
 		// BaseSqoopTool.applyCommonOptions prints it, and then throws.

@@ -118,12 +118,27 @@ func TestEveryCommandHasHelp(t *testing.T) {
 // The codes that are not 0 are those of the originals' source, which helpExit names.
 func TestHelpExitsAsTheOriginalsDoes(t *testing.T) {
 	for line, want := range map[string]int{
-		"hadoop --help": 0, "hdfs fsck -h": 0, "pig -h": 0, "hive --help": 0, "hive -H": 2, "hive -help": 2, "beeline --help": 0, "jaqlshell -h": 1,
+		"hadoop --help": 0, "hdfs fsck -h": 0, "pig -h": 0, "hive --help": 0, "hive -H": 2, "hive -help": 2, "beeline --help": 0, "jaqlshell -h": 1, "jaql --help": 0,
 		"sqoop help import": 0, "sqoop import --help": 1, "mahout kmeans --help": 0, "oozie help": 0, "flume-ng help": 0, "hcat --help": 1,
 		"sengi -help": 0, "sengi help pig": 0, "sengi --threads 1 pig -help": 0, "start-hbase.sh --config conf --help": 0, "oozied.sh start --help": 0,
 	} {
 		words := strings.Fields(line)
 		if help, code := ask(t, words[0], words[1:]...); code != want || !strings.Contains(help, "Examples:") {
+			t.Errorf("%s exits with %d, want %d, and prints:\n%s", line, code, want, help)
+		}
+	}
+}
+
+// Each original takes the word for a mistake, and gives that exit code: FsShell, ExampleDriver, and HBase's Driver and tools.
+// RowCounter alone has the option.
+func TestProgramsWithNoHelpOfTheirOwnShowTheirUsage(t *testing.T) {
+	const examples, hbase = "hadoop jar hadoop-mapreduce-examples.jar ", "hbase org.apache.hadoop.hbase.mapreduce."
+	for line, want := range map[string]int{
+		"hadoop fs -ls --help": 255, "hdfs dfs -chmod -help": 255, "hadoop fs -find --help": 1, examples + "--help": 255, examples + "wordcount –help": 2,
+		hbase + "ImportTsv --help": 255, hbase + "RowCounter -h": 0, hbase + "Driver --help": 255, "hadoop jar hbase-mapreduce.jar export --help": 255,
+	} {
+		words := strings.Fields(line)
+		if help, code := ask(t, words[0], words[1:]...); code != want || !strings.HasPrefix(help, "Usage: ") {
 			t.Errorf("%s exits with %d, want %d, and prints:\n%s", line, code, want, help)
 		}
 	}

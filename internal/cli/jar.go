@@ -53,18 +53,13 @@ func (inv *Invocation) classPath(args []string) int {
 
 type mapReduceTool func(mapreduce.Environment, []string) (int, error)
 
-// ownExit is the end of a program that has said all that there is to say.
-type ownExit struct{}
-
-func (ownExit) Error() string { return "the program failed" }
-
 // inJava passes standard input to a Java program, and its exit code back.
 func (inv *Invocation) inJava(run mapReduceTool) mapReduceTool {
 	return func(env mapreduce.Environment, args []string) (int, error) {
 		env.Host.Stdin = inv.Stdin
 		code, err := run(env, args)
 		if err == nil && code != 0 {
-			err = ownExit{}
+			err = mapreduce.ErrSaid
 		}
 		return code, err
 	}
@@ -81,7 +76,7 @@ func (inv *Invocation) orRealJar(builtIn mapReduceTool, name string) mapReduceTo
 			return code, diag.From(err).WithHint("Only Hadoop's own jar can run it. Give `hadoop jar` the path of a real one.")
 		}
 		code, failure := inv.inJava(jar.Run)(env, append([]string{name}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--show-shuffle" })...))
-		if failure != nil && !errors.Is(failure, ownExit{}) && env.Context.Err() == nil {
+		if failure != nil && !errors.Is(failure, mapreduce.ErrSaid) && env.Context.Err() == nil {
 			fmt.Fprintf(inv.Stderr, "note: the job needs Java for %s\n", diag.From(err).Message)
 		}
 		return code, failure

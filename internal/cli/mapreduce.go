@@ -38,7 +38,7 @@ func (inv *Invocation) jar(args []string) int {
 		return inv.shadoop(args[1:])
 	case isHadoops("stream"):
 		return inv.streamingWith(args[0], rest)
-	case isHadoops("example") && (len(rest) == 0 || examples.Has(rest[0])):
+	case isHadoops("example") && (len(rest) == 0 || examples.Has(rest[0]) || mapreduce.AsksForHelp(rest)):
 		return inv.mapReduce(inv.orRealJar(examples.Run, args[0]), rest)
 	case isHadoops("example"):
 		if file := inv.realJar(args[0]); file != "" {
@@ -66,7 +66,7 @@ func (inv *Invocation) streamingWith(jarName string, args []string) int {
 		return code, failure
 	}, args)
 	// The real jar says this itself.
-	if failure != nil && !errors.Is(failure, ownExit{}) && inv.Context.Err() == nil {
+	if failure != nil && !errors.Is(failure, mapreduce.ErrSaid) && inv.Context.Err() == nil {
 		fmt.Fprintln(inv.Stderr, "Streaming Command Failed!")
 	}
 	return code
@@ -74,7 +74,7 @@ func (inv *Invocation) streamingWith(jarName string, args []string) int {
 
 func (inv *Invocation) mapReduce(run mapReduceTool, args []string) int {
 	host := process.Command{Env: inv.Env, Dir: inv.Dir, Stdout: inv.Stdout, Stderr: process.Shared(inv.Stderr)}
-	if code, err := run(mapreduce.Environment{Context: inv.Context, Settings: inv.Settings, Storage: inv.Storage, Host: host}, args); errors.Is(err, ownExit{}) {
+	if code, err := run(mapreduce.Environment{Context: inv.Context, Settings: inv.Settings, Storage: inv.Storage, Host: host}, args); errors.Is(err, mapreduce.ErrSaid) {
 		return code
 	} else if err != nil {
 		return inv.Fail(err, code)

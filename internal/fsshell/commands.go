@@ -132,6 +132,10 @@ func (c *call) dispatch(args []string) (err error) {
 	if found.replacement != "" {
 		fmt.Fprintf(c.Stderr, "%s: DEPRECATED: Please use '%s' instead.\n", c.name, found.replacement)
 	}
+	if c.asksForHelp(args[1:]) {
+		c.showHelp()
+		return nil
+	}
 	if args, err = c.parseFlags(args[1:]); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package fsshell
 import (
 	"fmt"
 	"strings"
+
+	"github.com/sengi-project/sengi/internal/settings"
 )
 
 const usagePrefix = "Usage: hadoop fs [generic options]"
@@ -23,6 +25,19 @@ func (cmd command) description() string {
 		return fmt.Sprintf("%s :\n  An old name for %s.", cmd.synopsis(), cmd.replacement)
 	}
 	return fmt.Sprintf("%s :\n  %s", cmd.synopsis(), cmd.summary)
+}
+
+// asksForHelp leaves out -h, which is a flag of several commands.
+func (c *call) asksForHelp(args []string) bool {
+	return len(args) == 1 && strings.HasSuffix(args[0], "help") && settings.IsHelpOption(settings.PlainOption(args[0], settings.IsHelpOption))
+}
+
+// showHelp keeps the exit code of Hadoop, which takes the request for a wrong argument.
+func (c *call) showHelp() {
+	fmt.Fprintln(c.out, usagePrefix, c.command.description())
+	if c.exit = exitUsage; c.name == "find" {
+		c.exit = exitFailed
+	}
 }
 
 func allUsage() string {

@@ -21,3 +21,8 @@ func PlainOption(arg string, known func(option string) bool) string {
 	}
 	return arg
 }
+
+// IsHelpOption knows the three spellings of a request for help.
+func IsHelpOption(option string) bool {
+	return option == "--help" || option == "-help" || option == "-h"
+}

@@ -50,6 +50,9 @@ func Run(env mapreduce.Environment, args []string) (code int, err error) {
 		if usage = append(usage, "  "+p.name+" "+p.arguments); len(args) == 0 || args[0] != p.name {
 			continue
 		}
+		if mapreduce.AsksForHelp(args[1:]) {
+			return exitUsage, env.ShowUsage("%s [-D NAME=VALUE]... %s", p.name, p.arguments)
+		}
 		job := env.NewJob()
 		job.NewAPI = true
 		if args, err = job.Options(args[1:]); err != nil {
@@ -59,6 +62,9 @@ func Run(env mapreduce.Environment, args []string) (code int, err error) {
 		}
 		job.Set(mapreduce.JobName, p.name)
 		return exitFailed, p.run(job, args)
+	}
+	if mapreduce.AsksForHelp(args) {
+		return exitFailed, env.ShowUsage("hadoop jar hadoop-mapreduce-examples.jar EXAMPLE [arguments]\nThese are built in:\n%s", strings.Join(usage, "\n"))
 	}
 	return exitFailed, diag.Errorf("the first argument must name an example").WithHint("These are built in:\n%s", strings.Join(usage, "\n"))
 }

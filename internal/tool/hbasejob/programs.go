@@ -67,10 +67,20 @@ func Run(env mapreduce.Environment, args []string) (code int, err error) {
 		for _, p := range programs() {
 			usage = append(usage, "  "+p.name+" "+p.arguments)
 		}
+		if mapreduce.AsksForHelp(args) {
+			return exitUsage, env.ShowUsage("hadoop jar hbase-mapreduce.jar PROGRAM [arguments]\nThese are built in:\n%s", strings.Join(usage, "\n"))
+		}
 		return exitUsage, diag.New(diag.Unsupported, "sengi has no HBase program %q", strings.Join(args[:min(1, len(args))], "")).
 			WithHint("These are built in:\n%s", strings.Join(usage, "\n"))
 	}
 	p, j := programs()[find(args[0])], &job{Job: env.NewJob()}
+	if mapreduce.AsksForHelp(args[1:]) {
+		// Only RowCounter has the option. The others take it for too few arguments.
+		if p.name != "rowcounter" {
+			code = exitUsage
+		}
+		return code, env.ShowUsage("%s [-DNAME=VALUE]... %s", p.name, p.arguments)
+	}
 	if args, err = j.Options(args[1:]); err != nil {
 		return exitUsage, err
 	} else if len(args) < p.least || len(args) > p.most {
