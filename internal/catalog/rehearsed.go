@@ -3,10 +3,8 @@ package catalog
 import (
 	"context"
 	"database/sql"
-	"slices"
 	"strings"
 
-	"github.com/sengi-project/sengi/internal/settings"
 	"github.com/sengi-project/sengi/internal/storage"
 )
 
@@ -24,7 +22,7 @@ func (c *Catalog) shadowsOf(folders ...string) (mark string) {
 			mark += root
 		}
 	}
-	if !hasFiles && slices.ContainsFunc(c.settings.Remotes, func(remote settings.Remote) bool { return remote.Shadow }) {
+	if !hasFiles && c.settings.HasShadow() {
 		return anyShadow
 	}
 	return mark

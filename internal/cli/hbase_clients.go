@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	connector "github.com/sengi-project/sengi/internal/connector/hbase"
 	"github.com/sengi-project/sengi/internal/connector/hbase/native"
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
@@ -96,6 +97,9 @@ func (inv *Invocation) hbaseJars(user string) (*jvm.Runtime, []string, error) {
 
 // hbaseConfiguration writes a folder for the class path, which leads a client to the cluster in the settings or else to sengi's server.
 func (inv *Invocation) hbaseConfiguration() (string, error) {
+	if err := connector.MayWrite(inv.Settings, "lead Java programs, which could change it, to the HBase cluster"); err != nil {
+		return "", err
+	}
 	cluster, kind := inv.Settings.HBaseCluster, "cluster"
 	if cluster == "" {
 		running, _ := daemon.Find(inv.Settings.Home, "zookeeper")

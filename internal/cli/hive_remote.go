@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sengi-project/sengi/internal/connector/jdbc"
 	"github.com/sengi-project/sengi/internal/daemon"
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/lang/hive"
@@ -41,6 +42,14 @@ func (inv *Invocation) reachHiveServer(ctx context.Context, url client.URL, opti
 		target, err := url.Target(inv.Path)
 		if err != nil {
 			return nil, err
+		}
+		if refusal := inv.Settings.MayWrite("send changes to the HiveServer2", address); refusal != nil {
+			target.Guard = func(statement string) error {
+				if jdbc.OnlyReads(statement, "FROM", "USE", "SET", "RESET", "ADD", "LIST") {
+					return nil
+				}
+				return refusal
+			}
 		}
 		return client.Connect(ctx, target)
 	case own != nil && isLocal && (url.Port == hiveserver.Port || url.Port == hiveserver.HTTPPort):

@@ -113,7 +113,7 @@ func stopZooKeeper(inv *Invocation) int {
 }
 
 func runZKCli(inv *Invocation) int {
-	shell := &zkcli.Shell{Stdout: inv.Stdout, Stderr: inv.Stderr, Resolve: inv.zooKeeperFor}
+	shell := &zkcli.Shell{Stdout: inv.Stdout, Stderr: inv.Stderr, Resolve: inv.zooKeeperFor, Guard: inv.mayChangeZooKeeper}
 	defer shell.Close()
 	command, err := shell.Start(inv.Context, inv.Args, cmp.Or(inv.Settings.ZooKeeper, "localhost:2181"))
 	if err != nil {
@@ -131,6 +131,13 @@ func runZKCli(inv *Invocation) int {
 		return inv.Fail(err, 1)
 	}
 	return shell.ExitCode
+}
+
+// mayChangeZooKeeper takes what zooKeeperFor gave. A server that the settings do not list is the home's own.
+func (inv *Invocation) mayChangeZooKeeper(address string) error {
+	servers, _ := client.ParseServers(address)
+	cluster, _ := client.ParseServers(inv.Settings.ZooKeeper)
+	return inv.Settings.MayWrite("change the ZooKeeper", slices.DeleteFunc(servers, func(server string) bool { return !slices.Contains(cluster, server) })...)
 }
 
 // zooKeeperFor turns the servers that a script names into those to dial. Only the settings can name a real one.

@@ -63,6 +63,8 @@ type Settings struct {
 	Mounts []Mount
 	// Remotes are the real clusters and buckets.
 	Remotes []Remote
+	// ShadowWrites lists the databases and services that may be changed under a shadow mount. See MayWrite.
+	ShadowWrites []string
 	// HadoopConf is the folder of core-site.xml and hdfs-site.xml, or "". HADOOP_CONF_DIR is never read.
 	HadoopConf string
 	// S3Endpoint is the URL of an S3 server other than Amazon's, or "".
@@ -105,6 +107,7 @@ func (s *Settings) declarations() []setting {
 		{"fs", "SENGI_FS", func() string { return "hdfs:///" }, s.setFS},
 		{"remote", "SENGI_REMOTE", func() string { return "" }, func(value string) error { return s.addRemotes(value, false) }},
 		{"shadow", "SENGI_SHADOW", func() string { return "" }, func(value string) error { return s.addRemotes(value, true) }},
+		{"shadow_writes", "SENGI_SHADOW_WRITES", func() string { return "" }, s.setShadowWrites},
 		{"hadoop_conf", "SENGI_HADOOP_CONF", func() string { return "" }, s.setHadoopConf},
 		{"s3_endpoint", "SENGI_S3_ENDPOINT", func() string { return "" }, s.setS3Endpoint},
 		{"threads", "SENGI_THREADS", func() string { return strconv.Itoa(runtime.GOMAXPROCS(0)) }, s.setThreads},

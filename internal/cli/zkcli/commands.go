@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,6 +59,11 @@ func commands() []command {
 		{"version", "", "", 0, false, (*Shell).printVersion},
 		{"whoami", "", "", 0, false, (*Shell).whoAmI},
 	}
+}
+
+// changes reports whether the command writes to the tree.
+func (c command) changes() bool {
+	return slices.Contains(strings.Fields("create delete deleteall delquota rmr set setAcl setquota"), c.name)
 }
 
 // call is a command as it was typed.

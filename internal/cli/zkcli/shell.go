@@ -23,10 +23,13 @@ type Shell struct {
 	Stdout, Stderr io.Writer
 	// Resolve turns the servers that the user names into those to dial.
 	Resolve func(servers string) (string, error)
+	// Guard, if set, may refuse changes to the servers that Resolve gave.
+	Guard func(address string) error
 	// ExitCode is that of the last command.
 	ExitCode int
 
 	servers string
+	address string
 	timeout time.Duration
 	client  *zookeeper.Client
 	history []string
@@ -84,7 +87,7 @@ func (s *Shell) connect(ctx context.Context, servers string) error {
 	}
 	client, err := zookeeper.Dial(ctx, address, zookeeper.Options{Timeout: s.timeout, OnEvent: s.printEvent})
 	if err == nil {
-		s.servers, s.client = servers, client
+		s.servers, s.address, s.client = servers, address, client
 	}
 	return err
 }
@@ -212,6 +215,9 @@ func (s *Shell) Run(ctx context.Context, words []string) {
 		return
 	}
 	call, err := all[at].parse(words[1:])
+	if err == nil && s.Guard != nil && all[at].changes() {
+		err = s.Guard(s.address)
+	}
 	if err == nil {
 		err = all[at].run(s, ctx, call)
 	}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/sengi-project/sengi/internal/connector/hbase/native"
@@ -27,12 +28,25 @@ const (
 // The client follows the store from one owner to the next.
 func Connect(ctx context.Context, s *settings.Settings) (hbase.Client, error) {
 	if s.HBaseCluster != "" {
-		return native.Dial(ctx, s.HBaseCluster, s.User)
+		cluster, err := native.Dial(ctx, s.HBaseCluster, s.User)
+		if refusal := MayWrite(s, "change the HBase cluster"); refusal != nil && err == nil {
+			return readOnly{cluster, refusal}, nil
+		}
+		return cluster, err
 	}
 	return connectLocal(ctx, s.Home, func(ctx context.Context) error {
 		_, err := daemon.Start(ctx, s, os.Environ(), OwnerName)
 		return err
 	})
+}
+
+// MayWrite is Settings.MayWrite for the cluster in the settings, which goes by the servers of its ZooKeeper.
+func MayWrite(s *settings.Settings, deed string) error {
+	if s.HBaseCluster == "" {
+		return nil
+	}
+	quorum, _ := native.ParseCluster(s.HBaseCluster)
+	return s.MayWrite(deed, strings.Split(quorum, ",")...)
 }
 
 // connectLocal takes a function that returns once an owner that it started is ready.

@@ -45,6 +45,9 @@ type Database struct {
 	// marker starts a numbered parameter. If it is empty, each parameter is "?".
 	marker  string
 	connect func(context.Context) (link, error)
+	// places has the servers or the file, as a Login's Guard takes them, and refusal is its answer.
+	places  []string
+	refusal error
 }
 
 // link is one driver's connection.
@@ -72,7 +75,14 @@ func (d *Database) Connect(ctx context.Context) (*Conn, error) {
 		return nil, diag.Errorf("cannot connect to %s: %w", d.Product, err).
 			WithHint("Check that the server runs, and the URL, the user and the password.")
 	}
-	return &Conn{Database: d, link: opened}, nil
+	conn := &Conn{Database: d, link: opened}
+	if statement := d.Product.readOnlyStatement(); d.refusal != nil && statement != "" {
+		if err := opened.query(ctx, statement, nil, &reader{conn: conn}); err != nil {
+			conn.Close()
+			return nil, conn.failure(ctx, err)
+		}
+	}
+	return conn, nil
 }
 
 // Close ends the session, and so undoes a transaction that is open.
@@ -158,6 +168,9 @@ func (d *Database) Comparable(class Class, expression string) string {
 
 // Query runs a statement. For each result, choose gets its columns and may change their classes. The rows then go to visit.
 func (c *Conn) Query(ctx context.Context, statement string, choose func([]Column) error, visit func(*vector.Batch) error, args ...string) error {
+	if err := c.mayRun(statement); err != nil {
+		return err
+	}
 	return c.failure(ctx, c.link.query(ctx, statement, args, &reader{conn: c, choose: choose, visit: visit}))
 }
 
@@ -165,6 +178,9 @@ var errOtherColumns = errors.New("the query no longer gives the same columns")
 
 // Read is a faster Query, for one result whose columns an earlier query has given.
 func (c *Conn) Read(ctx context.Context, query string, columns []Column, visit func(*vector.Batch) error) error {
+	if err := c.mayRun(query); err != nil {
+		return err
+	}
 	to := &reader{conn: c, visit: visit, choose: func(found []Column) error {
 		if !slices.EqualFunc(found, columns, func(a, b Column) bool { return a.oid == b.oid }) {
 			return errOtherColumns

@@ -44,7 +44,7 @@ func openMySQL(login Login, rest string, given properties) (*Database, error) {
 	}
 	const inSchema = "TABLE_SCHEMA = COALESCE(NULLIF(?, ''), DATABASE())"
 	return &Database{
-		Product: MySQL, quotes: "``", nowQuery: "SELECT CURRENT_TIMESTAMP()",
+		Product: MySQL, places: []string{at.address()}, quotes: "``", nowQuery: "SELECT CURRENT_TIMESTAMP()",
 		databasesQuery: "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA",
 		tablesQuery:    "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE " + inSchema + " ORDER BY TABLE_NAME",
 		keyQuery: "SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE " + inSchema +

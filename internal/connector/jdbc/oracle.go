@@ -3,6 +3,7 @@ package jdbc
 import (
 	"cmp"
 	"database/sql/driver"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,17 @@ func oracleURL(login Login, rest string, given properties) (string, error) {
 }
 
 // openOracle leaves names unquoted, so that they match in any letter case.
+// oraclePlaces finds the hosts of a descriptor, or else the one of the driver's URL.
+func oraclePlaces(written, target string) (places []string) {
+	for _, match := range regexp.MustCompile(`(?i)\(\s*HOST\s*=\s*([^)\s]+)`).FindAllStringSubmatch(written, -1) {
+		places = append(places, match[1])
+	}
+	if places == nil {
+		return []string{hostOf(target)}
+	}
+	return places
+}
+
 func openOracle(login Login, rest string, given properties) (*Database, error) {
 	target, err := oracleURL(login, rest, given)
 	if err != nil {
@@ -44,7 +56,7 @@ func openOracle(login Login, rest string, given properties) (*Database, error) {
 	}
 	const owner = "COALESCE(UPPER(:1), USER)"
 	return &Database{
-		Product: Oracle, marker: ":", nowQuery: "SELECT SYSDATE FROM DUAL",
+		Product: Oracle, places: oraclePlaces(rest, target), marker: ":", nowQuery: "SELECT SYSDATE FROM DUAL",
 		databasesQuery: "SELECT USERNAME FROM ALL_USERS",
 		tablesQuery:    "SELECT TABLE_NAME FROM ALL_TABLES WHERE OWNER = " + owner + " ORDER BY TABLE_NAME",
 		keyQuery: `SELECT k.COLUMN_NAME FROM ALL_CONSTRAINTS c JOIN ALL_CONS_COLUMNS k ON k.OWNER = c.OWNER AND k.CONSTRAINT_NAME = c.CONSTRAINT_NAME

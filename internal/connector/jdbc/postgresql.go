@@ -48,7 +48,7 @@ func openPostgreSQL(login Login, rest string, given properties) (*Database, erro
 	}
 	const schema = "COALESCE(NULLIF($1::text, ''), CURRENT_SCHEMA())"
 	return &Database{
-		Product: PostgreSQL, quotes: `""`, marker: "$", nowQuery: "SELECT CURRENT_TIMESTAMP",
+		Product: PostgreSQL, places: []string{at.address()}, quotes: `""`, marker: "$", nowQuery: "SELECT CURRENT_TIMESTAMP",
 		databasesQuery: "SELECT datname FROM pg_catalog.pg_database",
 		tablesQuery:    "SELECT tablename FROM pg_catalog.pg_tables WHERE schemaname = " + schema + " ORDER BY tablename",
 		keyQuery: `SELECT a.attname FROM pg_catalog.pg_index i JOIN pg_catalog.pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY(i.indkey)

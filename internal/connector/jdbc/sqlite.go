@@ -66,7 +66,7 @@ func openSQLite(login Login, rest string) (*Database, error) {
 		name = filepath.Join(login.Dir, name)
 	}
 	return &Database{
-		Product: SQLite, quotes: `""`, nowQuery: "SELECT CURRENT_TIMESTAMP",
+		Product: SQLite, places: []string{name}, quotes: `""`, nowQuery: "SELECT CURRENT_TIMESTAMP",
 		databasesQuery: "SELECT name FROM pragma_database_list",
 		tablesQuery:    "SELECT name FROM pragma_table_list WHERE schema = COALESCE(NULLIF(?, ''), 'main') AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name",
 		keyQuery:       "SELECT name FROM pragma_table_info(?2, COALESCE(NULLIF(?1, ''), 'main')) WHERE pk > 0 ORDER BY pk",

@@ -51,7 +51,7 @@ func openSQLServer(login Login, rest string, given properties) (*Database, error
 	}
 	const schema = "COALESCE(NULLIF(@p1, ''), SCHEMA_NAME())"
 	return &Database{
-		Product: SQLServer, quotes: "[]", marker: "@p", nowQuery: "SELECT CURRENT_TIMESTAMP",
+		Product: SQLServer, places: []string{hostOf(target)}, quotes: "[]", marker: "@p", nowQuery: "SELECT CURRENT_TIMESTAMP",
 		databasesQuery: "SELECT name FROM sys.databases",
 		tablesQuery:    "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = " + schema + " ORDER BY TABLE_NAME",
 		keyQuery: `SELECT k.COLUMN_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS c JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE k

@@ -20,6 +20,8 @@ type Login struct {
 	Properties map[string]string
 	// Dir is where a relative file name starts.
 	Dir string
+	// Guard, if set, is asked whether the database may be changed. It is Settings.MayWrite.
+	Guard func(deed string, places ...string) error
 }
 
 // properties has its names in lower case.
@@ -50,6 +52,14 @@ func (p properties) refuse(names ...string) error {
 
 // Open reads a URL. It connects to nothing.
 func Open(login Login) (*Database, error) {
+	database, err := openByScheme(login)
+	if err == nil && login.Guard != nil {
+		database.refusal = login.Guard("change the "+string(database.Product)+" database", database.places...)
+	}
+	return database, err
+}
+
+func openByScheme(login Login) (*Database, error) {
 	given := properties{}
 	for name, value := range login.Properties {
 		given[strings.ToLower(name)] = value
@@ -83,6 +93,12 @@ func malformed(form string) error {
 type server struct{ host, port, database string }
 
 func (s server) address() string { return net.JoinHostPort(s.host, s.port) }
+
+// hostOf gives the HOST:PORT of a Go driver's URL.
+func hostOf(target string) string {
+	address := target[strings.LastIndex(strings.SplitN(target, "?", 2)[0], "@")+1:]
+	return address[:strings.IndexAny(address+"/", "/?")]
+}
 
 // parseServer adds the part after "?" to given.
 func parseServer(rest, usualPort string, given properties) (server, bool) {

@@ -40,6 +40,9 @@ type Rows func(emit func(*vector.Batch) error) error
 
 // Transaction runs change, and commits unless it fails.
 func (c *Conn) Transaction(ctx context.Context, change func() error) error {
+	if c.refusal != nil {
+		return c.refusal
+	}
 	commit, err := c.link.begin(ctx)
 	if err != nil {
 		return c.failure(ctx, err)

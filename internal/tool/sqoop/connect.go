@@ -18,7 +18,7 @@ import (
 
 // connect opens the first session. The caller closes it.
 func (r *run) connect() (*jdbc.Conn, error) {
-	login := jdbc.Login{URL: r.get("connect"), User: r.get("username"), Dir: r.Dir, Properties: map[string]string{}}
+	login := jdbc.Login{URL: r.get("connect"), User: r.get("username"), Dir: r.Dir, Properties: map[string]string{}, Guard: r.Settings.MayWrite}
 	schema, err := r.schema()
 	if err == nil && r.has("connection-param-file") {
 		err = r.readConnectionProperties(login.Properties)
@@ -30,6 +30,9 @@ func (r *run) connect() (*jdbc.Conn, error) {
 		return nil, err
 	}
 	database, err := jdbc.Open(login)
+	if err == nil && r.Tool == "export" {
+		err = database.MayWrite()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func TestServers(t *testing.T) {
 			server := dbtest.Start(t, product)
 			for database, test := range map[string]func(site){
 				"original": asTheOriginal, "roundtrip": roundTrip, "awkward": awkwardText, "course": course, "splits": everyRowOnce,
-				"failures": failedExports, "updates": updates, "incremental": incrementalJobs,
+				"failures": failedExports, "updates": updates, "incremental": incrementalJobs, "shadow": underAShadow,
 			} {
 				t.Run(database, func(t *testing.T) {
 					server.SQL(t, "", "CREATE DATABASE "+database)
@@ -307,6 +307,26 @@ func everyRowOnce(s site) {
 	if _, _, code := s.try("hdfs", "dfs", "-test", "-e", "/never"); code == 0 {
 		s.Error("a failed import left its folder")
 	}
+}
+
+// underAShadow also has a function write, which only the server can stop.
+func underAShadow(s site) {
+	s.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2)")
+	if s.isMySQL() {
+		s.sqoop("eval -e", "CREATE FUNCTION grow() RETURNS INT BEGIN INSERT INTO t VALUES (3); RETURN 3; END")
+	} else {
+		s.sql("CREATE FUNCTION grow() RETURNS INT AS 'INSERT INTO t VALUES (3) RETURNING id' LANGUAGE SQL")
+	}
+	if err := os.WriteFile(filepath.Join(s.home, "config.toml"), []byte(`shadow = "hdfs://production.invalid"`), 0o600); err != nil {
+		s.Fatal(err)
+	}
+	s.put("/more", "4\n")
+	s.fails("under a shadow mount", "export --export-dir /more --table t")
+	s.fails("under a shadow mount", "eval -e", "DROP TABLE t")
+	s.fails("transaction", "eval -e", "SELECT grow()")
+	s.sqoop("import --table t -m 2 --validate")
+	s.equal("an import", s.cat("t/part*"), "1\n2\n")
+	s.equal("the table", s.rows("t"), "1\n2\n")
 }
 
 func failedExports(s site) {

@@ -85,6 +85,9 @@ func (d *Driver) Send(ctx context.Context, use *connector.Table, encoded io.Read
 
 // Check says in a job's terms why a table cannot be read or written, or which of some families it lacks.
 func Check(ctx context.Context, client hbase.Client, name hbase.TableName, families []string, writes bool) error {
+	if guarded, ok := client.(interface{ MayWrite() error }); ok && writes {
+		return guarded.MayWrite()
+	}
 	table, err := client.Table(ctx, name)
 	switch {
 	case errors.Is(err, hbase.TableNotFound):

@@ -17,7 +17,7 @@ import (
 
 // connect goes by the URL alone, so the option driver is not needed.
 func (s *Stores) connect(ctx context.Context, u *use) (*jdbc.Conn, error) {
-	login := jdbc.Login{URL: u.location(), User: option[string](u, "user"), Password: option[string](u, "password"), Dir: s.Host.Dir}
+	login := jdbc.Login{URL: u.location(), User: option[string](u, "user"), Password: option[string](u, "password"), Dir: s.Host.Dir, Guard: s.Settings.MayWrite}
 	if u.err != nil {
 		return nil, u.err
 	}
@@ -135,7 +135,7 @@ func (j *job) insert(ctx context.Context) error {
 	}
 	defer conn.Close()
 	all, err := conn.Columns(ctx, table)
-	if err != nil {
+	if err = cmp.Or(conn.MayWrite(), err); err != nil {
 		return err
 	}
 	target := jdbc.Target{Table: table}

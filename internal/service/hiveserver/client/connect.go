@@ -33,6 +33,8 @@ type Target struct {
 	NoSASL         bool
 	User, Password string
 	Configuration  map[string]string
+	// Guard, if set, may refuse each statement before it is sent.
+	Guard func(statement string) error
 }
 
 // Pinned trusts one certificate, whatever names it has, and no other.
@@ -50,6 +52,7 @@ type Connection struct {
 	calls   *thriftrpc.Client
 	hangUp  func()
 	session wire.SessionHandle
+	guard   func(statement string) error
 	// lost is the failure after which no call can be made.
 	lost error
 }
@@ -58,7 +61,7 @@ type Connection struct {
 func Connect(ctx context.Context, t Target) (*Connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, loginPatience)
 	defer cancel()
-	c := new(Connection)
+	c := &Connection{guard: t.Guard}
 	err := c.dial(ctx, t)
 	if err == nil {
 		err = c.open(ctx, t)

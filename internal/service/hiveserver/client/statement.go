@@ -38,6 +38,11 @@ func check(status wire.Status, err error) error {
 
 // Execute runs a statement, and cancels it if ctx ends. Log, if set, takes each line of the statement's log.
 func (c *Connection) Execute(ctx context.Context, statement string, to hivesession.Receiver, log func(line string)) error {
+	if c.guard != nil {
+		if err := c.guard(statement); err != nil {
+			return err
+		}
+	}
 	return c.perform(ctx, "ExecuteStatement", wire.ExecuteRequest{Session: c.session, Statement: statement, Async: true}, to, log)
 }
 

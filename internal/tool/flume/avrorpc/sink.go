@@ -36,6 +36,7 @@ type client struct {
 
 func newClient(c *component.Config, address string) *client {
 	c.RefuseTLS()
+	c.Changes("hostname", "send events to the Avro source", address)
 	c.Tuning("maxIoWorkers")
 	const usualTimeout = 20 * time.Second
 	return &client{

@@ -177,6 +177,13 @@ func (c *Config) Refuse(keys, feature, hint string) {
 	}
 }
 
+// Changes fails under a shadow mount, unless the places that a key names may be written. See Settings.MayWrite.
+func (c *Config) Changes(key, deed string, places ...string) {
+	if c.Settings != nil && c.Settings.HasShadow() && !c.Storage.IsRehearsal() {
+		c.Fail(key, c.Settings.MayWrite(deed, places...))
+	}
+}
+
 // RefuseTLS keeps events that are meant to be encrypted from travelling in the clear.
 func (c *Config) RefuseTLS() {
 	c.Refuse("ssl enableSSL", "TLS", "Remove it, and let a proxy such as stunnel do the encryption.")

@@ -35,6 +35,12 @@ func connection(c *component.Config, side string) []kgo.Opt {
 		}
 	}
 	brokers := strings.FieldsFunc(c.Required("kafka.bootstrap.servers", "brokerList"), isSeparator)
+	if side == "producer" {
+		c.Changes("kafka.bootstrap.servers", "write to Kafka", brokers...)
+	} else {
+		// Production's agents would never see the events that this one took.
+		c.Changes("kafka.bootstrap.servers", "move a consumer group's offsets in Kafka", brokers...)
+	}
 	return []kgo.Opt{kgo.SeedBrokers(brokers...), kgo.ClientID(c.String("kafka."+side+".client.id", "flume")), kgo.AllowAutoTopicCreation(), kgo.WithLogger(logger{c.Log})}
 }
 

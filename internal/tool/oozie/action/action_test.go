@@ -253,6 +253,8 @@ func TestSSH(t *testing.T) {
 	if logins, _ := os.ReadFile(filepath.Join(r.dir, "logins")); got["n"] != "a b; $HOME's|c d" || string(logins) != "alice@mock.invalid\nbob@mock.invalid\n" {
 		t.Errorf("got %q, after the logins %q", got, logins)
 	}
+	r.env = r.env.With("SENGI_SHADOW=hdfs://production.invalid")
+	r.expect(ssh("mock.invalid", "<command>true</command>"), "COULD_NOT_CONNECT", "under a shadow mount")
 }
 
 func TestEmail(t *testing.T) {
@@ -273,6 +275,8 @@ func TestEmail(t *testing.T) {
 	r.expect(email("a@example.org", "<attachment>file://"+r.dir+"/password</attachment>"), "EM008", "local file")
 	r.expect(email("a@example.org, b@example.org", "<bcc>d@example.org</bcc><content_type>text/html</content_type>"), "", "")
 	r.expect(email("a@example.org", "<attachment>/d/report.csv</attachment>"), "", "")
+	r.env = r.env.With("SENGI_SHADOW=hdfs://production.invalid")
+	r.expect(email("a@example.org", ""), "EM007", "under a shadow mount")
 	sent := server.Take()
 	if len(sent) != 2 {
 		t.Fatalf("got %+v", sent)

@@ -39,6 +39,9 @@ func (a *attempt) email() error {
 		return appfile.Errorf("EM007", "the email action is not enabled, since the setting smtp names no mail server").
 			WithHint(`To send mail, put smtp = "smtp://HOST:25?from=ADDRESS" in %s.`, a.Settings.Home.Config())
 	}
+	if err := a.Settings.MayWrite("send mail through the server", server.Host); err != nil {
+		return coded("EM007", err)
+	}
 	from, err := mail.ParseAddress(cmp.Or(server.Query().Get("from"), "oozie@localhost"))
 	if err != nil {
 		return appfile.Errorf("EM002", "the sender in the setting smtp is not an address: %w", err)

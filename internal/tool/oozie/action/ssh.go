@@ -24,6 +24,9 @@ func (a *attempt) ssh() error {
 		return appfile.Errorf("COULD_NOT_CONNECT", "the ssh action is not enabled for %s, which the setting ssh_hosts does not list", host).
 			WithHint("To allow it, put ssh_hosts = %q in %s.", host, a.Settings.Home.Config())
 	}
+	if err := a.Settings.MayWrite("run an ssh action", host); err != nil {
+		return coded("COULD_NOT_CONNECT", err)
+	}
 	program := a.Host.Env.Find("ssh")
 	if program == "" {
 		return appfile.Errorf("SETUP_FAILED", "the ssh action needs ssh, which is not on the PATH")
