@@ -117,6 +117,9 @@ func (b *binder) group(input *relation, g *grouping) {
 	}
 	if len(keys) == 0 {
 		b.countAsTezDoes(g.calls)
+	} else if slices.ContainsFunc(exprs(keys), b.isVolatile) {
+		// A float is read twice below.
+		keys = b.computed(input, slices.Clone(keys)...)
 	}
 	aggregate := &plan.Aggregate{Input: b.inReducerOrder(input.node, keys, g.calls)}
 	shuffle := &plan.Sort{Input: aggregate, Incidental: true}

@@ -122,6 +122,8 @@ type binder struct {
 	needsJob bool
 	// skipsPlanner is set by a construct that keeps Hive from using its cost-based planner.
 	skipsPlanner bool
+	// callsVolatile is set once a function such as rand has been bound.
+	callsVolatile bool
 	// names are the common table expressions that a subquery in an expression sees.
 	names        with
 	commonTables map[*syntax.Query]*commonTable

@@ -8,7 +8,7 @@
 //	Queries        query, from, join, subquery, set_operation, with, values, shuffle, interleave, transform, strict
 //	Names          scope, names, cast_names
 //	Groups         aggregate, grouping_sets*, least_struct, window, partitioned_call
-//	Expressions    expression, operator, membership, convert, time, nested
+//	Expressions    expression, operator, membership, convert, time, nested, volatile
 //	Functions      call, builtin*, table_function, macro, compute_stats
 //	Reading        scan, partition, evolution, sample, virtual, view, view_text, test_mode
 //	Writing        insert, load, update, rewrite, buckets, skew, merge_files, copy_files

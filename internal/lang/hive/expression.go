@@ -22,6 +22,12 @@ func (b *binder) bind(s *scope, node syntax.Expr) value {
 	if v.Contains(func(*expr.Expr) bool { size++; return size > maxExpressionNodes }) {
 		b.refuse(node, "expressions of more than %d operations", maxExpressionNodes)
 	}
+	if _, isCall := node.(*syntax.Call); isCall && !b.callsVolatile {
+		b.callsVolatile = b.isVolatile(v.Expr)
+	}
+	if b.callsVolatile {
+		v.Expr = b.sharingOperands(v.Expr)
+	}
 	return v
 }
 

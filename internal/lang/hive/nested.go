@@ -186,6 +186,6 @@ func (b *binder) arrayContains(node *syntax.Call, args []value) value {
 	} else {
 		same = test(function.Equal, same, b.argument(node, wanted, same.typ))
 	}
-	matches := call(function.Length, types.Of(types.Int), value{Expr: expr.Where(array.Expr, element, same.Expr)})
+	matches := call(function.Length, types.Of(types.Int), value{Expr: b.sharing(expr.Where(array.Expr, element, same.Expr), wanted.Expr)})
 	return coalesce(test(function.Greater, matches, literal(types.Int, int32(0))), literal(types.Boolean, false))
 }

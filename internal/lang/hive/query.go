@@ -55,7 +55,9 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	input := b.bindFrom(names, node.From)
 	oneTable := readsOneTable(input)
 	if node.Where != nil {
-		input.filter(b.bindCondition(&scope{clause: "WHERE", columns: input.columns, items: node.Items}, node.Where))
+		where := b.bindCondition(&scope{clause: "WHERE", columns: input.columns, items: node.Items}, node.Where)
+		b.computeSought(&input, &where)
+		input.filter(where)
 		b.note("WHERE", "", node.Where, input.node, input.columns)
 	}
 	g := &grouping{stray: diag.Errorf("this column is not in GROUP BY, nor inside an aggregate function").
@@ -96,6 +98,10 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	for i := range sortKeys {
 		results = append(results, &sortKeys[i])
 	}
+	computeForHaving, computeForSort := b.hold(g, items, []*value{&having}, false), func(*relation) {}
+	if !node.Distinct {
+		computeForSort = b.hold(g, items, results[len(items):], true)
+	}
 	if len(g.keys)+len(g.calls)+len(g.tests) > 0 {
 		b.group(&input, g)
 		g.lift(results...)
@@ -105,7 +111,8 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 		}
 	}
 	if node.Having != nil {
-		b.forbidWindows(g, "HAVING", node.Having, having)
+		computeForHaving(&input)
+		b.computeSought(&input, &having)
 		input.filter(having)
 		if g.windows.stages == nil {
 			b.note("HAVING", "", node.Having, input.node, items)
@@ -113,6 +120,8 @@ func (b *binder) bindSelect(names with, node *syntax.Select, orderBy []syntax.Or
 	}
 	b.computeWindows(&input, g)
 	b.nameWindows(g, items)
+	b.computeSought(&input, results...)
+	computeForSort(&input)
 	if node.Distinct {
 		b.distinct(&input, items).lift(results...)
 	}
@@ -276,6 +285,7 @@ func (b *binder) bindHaving(s *scope, items []column, node syntax.Expr) value {
 		})
 	})
 	having := b.bindCondition(&scope{clause: "HAVING", columns: s.columns, aliases: aliases, grouping: s.grouping}, node)
+	b.forbidWindows(s.grouping, "HAVING", node, having)
 	if len(s.grouping.keys)+len(s.grouping.calls) == 0 {
 		b.check(RejectedAtCompiling, node, diag.Errorf("HAVING needs GROUP BY or an aggregate function").WithHint("WHERE filters rows."))
 	}
