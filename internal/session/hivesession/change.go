@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -86,7 +85,9 @@ type changedFolder struct {
 	isNew bool
 	// replaced says that the old files go. reshaped says that a partition takes its table's shape.
 	replaced, reshaped bool
-	tally              tally
+	// keepsOriginals says that the old files must outlive a rewriting of their rows.
+	keepsOriginals bool
+	tally          tally
 }
 
 // change has fill stage what a statement writes, and publishes it. The tables must be locked for a change.
@@ -163,43 +164,12 @@ func (c *change) prepareToAdd(table *changedTable) error {
 		if folder.replaced || !converted && (!transactional || !c.holdsFolders(folder.Location)) {
 			continue
 		}
-		if stale = append(stale, folder.Partition); converted || table.Kind == catalog.External {
-			if err := c.keepOriginals(at, folder.Location); err != nil {
-				return err
-			}
-		}
+		stale, folder.keepsOriginals = append(stale, folder.Partition), converted || table.Kind == catalog.External
 	}
 	if len(stale) == 0 {
 		return nil
 	}
 	return c.rewrite(at, table.Table, stale)
-}
-
-// originalsFolder is hidden from readers.
-const originalsFolder = "_originals"
-
-// keepOriginals carries a folder's files through its rewriting. A statement that only adds rows must destroy
-// nothing, and a definition that reads the files wrongly, or only in part, would write nulls in place of their values.
-func (c *change) keepOriginals(at syntax.Node, uri string) error {
-	files, err := c.dataFiles(uri)
-	if len(files) == 0 || err != nil {
-		return err
-	}
-	kept := storage.Join(uri, originalsFolder)
-	earlier, errEarlier := c.dataFiles(kept)
-	commit, err := c.commitTo(uri, true)
-	if err := errors.Join(errEarlier, err); err != nil {
-		return err
-	}
-	for _, file := range slices.Concat(earlier, files) {
-		name := strings.TrimPrefix(strings.TrimPrefix(file.URI, uri+"/"), originalsFolder+"/")
-		if err := commit.Move(file.URI, originalsFolder+"/"+name); err != nil {
-			return err
-		}
-	}
-	c.warn(at, diag.New(diag.Warning, "the old rows in %s are being written again, so that they can be read with the new ones", uri).
-		WithHint("Their files are kept in %s. Delete that once you have checked the rows.", kept))
-	return nil
 }
 
 func sameFormat(shape *catalog.Shape, table *catalog.Table) bool {

@@ -6,7 +6,7 @@
 //
 //	The shell      session, commands, variables, properties, defaults, resources, results, complete, jdbc, served
 //	Statements     statement, metadata, warehouse, surroundings, explain, locks, foreign, cluster, test_mode, rehearsal
-//	Writes         change, write, insert, dynamic, sparse_part, load, update, truncate, export
+//	Writes         change, write, insert, dynamic, sparse_part, load, update, originals, truncate, export
 //	Definitions    databases, tables, temporary, views, partitions, msck, alter, rename, constraints, indexes
 //	Statistics     statistics, gather, analyze
 //	SHOW, DESCRIBE show*, describe*, sheet, functions

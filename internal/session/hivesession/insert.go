@@ -165,8 +165,8 @@ func (c *change) runParts(jobs []*hive.Job, outputs []session.Output) error {
 }
 
 // replacing returns the output of a job that gives all the rows of some partitions, or of a table that has none.
-func (c *change) replacing(table *catalog.Table, partitions []catalog.Partition, job *hive.Job) (session.Output, error) {
-	output := c.tableOutput(table, job, true)
+func (c *change) replacing(table *serde.Table, partitions []catalog.Partition, job *hive.Job) (session.Output, error) {
+	output := c.tableOutput(table.Table, job, true)
 	output.listed = partitions
 	owners := map[string]string{}
 	for _, partition := range partitions {
@@ -177,6 +177,9 @@ func (c *change) replacing(table *catalog.Table, partitions []catalog.Partition,
 		}
 		owners[partition.Location] = partition.Name
 		if err := output.stage(partition.Name); err != nil {
+			return nil, err
+		}
+		if err := c.keepOriginals(table, partition.Name); err != nil {
 			return nil, err
 		}
 	}
@@ -193,7 +196,7 @@ func (c *change) rewrite(at syntax.Node, definition *catalog.Table, partitions [
 	if err != nil {
 		return err
 	}
-	output, err := c.replacing(definition, partitions, job)
+	output, err := c.replacing(table, partitions, job)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (s *statement) edit(table *serde.Table, edit *hive.Edit, inserts bool) erro
 	return s.change(func(c *change) (err error) {
 		outputs := make([]session.Output, len(job.Parts))
 		if edit.ChangesRows() && len(partitions) > 0 {
-			if outputs[0], err = c.replacing(table.Table, partitions, job.Parts[0]); err != nil {
+			if outputs[0], err = c.replacing(table, partitions, job.Parts[0]); err != nil {
 				return err
 			}
 		}
