@@ -87,7 +87,7 @@ func (r *runner) run(t *test) ([]outcome, error) {
 	if err := errors.Join(os.RemoveAll(folder), r.copyTables(filepath.Join(folder, "home"))); err != nil {
 		return nil, err
 	}
-	for _, pattern := range dataPath.FindAllString(t.script, -1) {
+	for _, pattern := range dataPatterns(t.script) {
 		if err := r.copyData(pattern, filepath.Join(folder, "home", "hdfs")); err != nil {
 			return nil, err
 		}
@@ -96,6 +96,18 @@ func (r *runner) run(t *test) ([]outcome, error) {
 		return r.executeWithHBase(folder, t)
 	}
 	return r.execute(folder, t)
+}
+
+// dataPatterns names the files of the checkout that a script may read.
+func dataPatterns(script string) []string {
+	patterns := dataPath.FindAllString(script, -1)
+	// These name a file with a space, or files that list others.
+	for _, sign := range []string{"person age.txt", "files/symlink"} {
+		if strings.Contains(script, sign) {
+			patterns = append(patterns, "data/files/*.txt")
+		}
+	}
+	return patterns
 }
 
 // copyTables copies the catalog, and links the tables' files, which are never changed in place.
@@ -180,7 +192,7 @@ func (t *test) markedScript(temporary string) (script string, stepOfLine []int) 
 		if i == 0 {
 			commands = append([]string{"set system:test.tmp.dir=" + temporary, "set system:test.tmp.dir.uri=file://" + temporary,
 				"set system:test.warehouse.dir=/user/hive/warehouse", "set system:test.dfs.mkdir=-mkdir -p", "set system:hive.root=../../",
-				"set system:build.dir=target", "set system:file.separator=/", "set system:user.name=" + user}, s.commands...)
+				"set system:test.data.dir=../../data/files", "set system:build.dir=target", "set system:file.separator=/", "set system:user.name=" + user}, s.commands...)
 		}
 		var part string
 		for _, command := range append(commands, "set "+mark) {
