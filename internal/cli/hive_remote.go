@@ -66,7 +66,7 @@ func (inv *Invocation) reachHiveServer(ctx context.Context, url client.URL, opti
 // No other server is sent the secret.
 func (inv *Invocation) reachOwnHiveServer(ctx context.Context, url client.URL, own *hiveserver.Own) (*client.Connection, error) {
 	users, err := hiveserver.Users(inv.Settings.Home)
-	if err != nil {
+	if err = cmp.Or(err, daemon.CheckShadows(inv.Settings, hiveserver.Name)); err != nil {
 		return nil, err
 	}
 	target := client.Target{Address: own.Binary.String(), User: url.Settings["user"], Password: own.Secret, Configuration: url.Configuration()}

@@ -25,6 +25,11 @@ func (c *oozieCommand) job() error {
 	if scope != (jobs.Scope{}) && !slices.Contains([]string{"kill", "ignore", "rerun", "log"}, c.verb) {
 		return diag.Errorf("-%s takes neither -action nor -date", c.verb)
 	}
+	if slices.Contains([]string{"run", "submit", "start", "resume", "rerun"}, c.verb) {
+		if err := daemon.CheckShadows(c.inv.Settings, oozieservice.Name); err != nil {
+			return err
+		}
+	}
 	switch c.verb {
 	case "run", "submit", "dryrun":
 		return c.submit()

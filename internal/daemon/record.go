@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 
+	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/settings"
 )
 
@@ -27,6 +29,22 @@ type Record struct {
 	Addresses map[string]string
 	// Control is where Stop sends the Token.
 	Control, Token string
+	// Remotes are those of its settings, by which it runs its clients' jobs.
+	Remotes []settings.Remote `json:",omitempty"`
+}
+
+// CheckShadows fails if a service is running that would take a client's jobs out from under the client's shadow mounts.
+func CheckShadows(client *settings.Settings, name string) error {
+	for _, remote := range client.Remotes {
+		if !remote.Shadow {
+			continue
+		}
+		if record, running := Find(client.Home, name); running && !slices.Contains(record.Remotes, remote) {
+			return diag.Errorf("the server %s was started without the shadow mount of %s, so it would run the job for real", name, remote.Root).
+				WithHint("Stop it with `sengi serve --stop %s`, or give the rehearsal a SENGI_HOME of its own.", name)
+		}
+	}
+	return nil
 }
 
 // Find reports a service that is ready, in any process. It creates nothing.

@@ -178,7 +178,7 @@ func (g *group) serve(ctx context.Context, service Service, owner *flock.Flock, 
 		return err
 	}
 	defer control.Close()
-	record := Record{Name: service.Name, PID: os.Getpid(), Control: control.Addr().String(), Token: rand.Text()}
+	record := Record{Name: service.Name, PID: os.Getpid(), Control: control.Addr().String(), Token: rand.Text(), Remotes: g.settings.Remotes}
 	go g.obey(r, control, record.Token)
 	go r.tend(owner.Path(), LogPath(g.settings.Home, service.Name))
 
