@@ -226,7 +226,7 @@ func (h faultyHome) judgeData(f fault, o outcome, s states) string {
 		return ""
 	case f.signal == syscall.SIGKILL && h.is("growing") && strings.HasPrefix(state, strings.TrimSuffix(s.old, "\"\n")):
 		return ""
-	case o.err == nil && !(h.is("stepwise") && strings.Contains(o.said, "warning")):
+	case o.err == nil && (!h.is("stepwise") || !strings.Contains(o.said, "warning")):
 		return "a success left this:\n" + linesNotIn(state, s.changed) + "and not this:\n" + linesNotIn(s.changed, state)
 	case state != s.old && !h.is("stepwise"), linesNotIn(state, s.old+s.changed) != "", linesNotIn(s.old, state+linesNotIn(s.old, s.changed)) != "":
 		return "the data is neither old nor new. Added:\n" + linesNotIn(state, s.old) + "Lost:\n" + linesNotIn(s.old, state)

@@ -63,7 +63,8 @@ func parseManualPage(name, text string) manualPage {
 			for _, match := range mark.FindAllStringSubmatch(label, -1) {
 				block.marks[match[1]] = cmp.Or(match[2], match[3])
 			}
-			page.blocks, inBlock, indent = append(page.blocks, block), true, line[:strings.Index(line, "`")]
+			page.blocks, inBlock = append(page.blocks, block), true
+			indent, _, _ = strings.Cut(line, "`")
 		case isFence:
 			inBlock = false
 		case inBlock:

@@ -103,7 +103,7 @@ func (o *optimizer) absorbReversal(aggregate *Aggregate) {
 	*link = sort.Input
 	for i, call := range aggregate.Calls {
 		if ties := len(call.Args) - 1; call.Function == function.Least {
-			aggregate.Calls[i].Args = append(call.Args[:ties:ties], boolean(call.Args[ties].Value.Value(0) == false))
+			aggregate.Calls[i].Args = append(slices.Clone(call.Args[:ties]), boolean(call.Args[ties].Value.Value(0) == false))
 		}
 	}
 }

@@ -48,14 +48,14 @@ func (n *Namespace) Inputs(pattern string, options InputOptions) ([]Entry, error
 	} else {
 		matches, err = n.Glob(pattern)
 	}
-	if errors.Is(err, fs.ErrNotExist) && options.bare {
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && options.bare:
 		return nil, err
-	} else if errors.Is(err, fs.ErrNotExist) && options.Literal {
+	case missing && options.Literal:
 		return nil, n.missing(pattern, "")
-	} else if errors.Is(err, fs.ErrNotExist) || err == nil && len(matches) == 0 {
+	case missing || err == nil && len(matches) == 0:
 		return nil, n.Missing(pattern)
-	}
-	if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	if !options.Literal {

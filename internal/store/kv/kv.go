@@ -135,15 +135,14 @@ func (db *DB) Sync() error {
 func (db *DB) Close() error {
 	db.disk.closing.Store(true)
 	select {
-	case <-db.disk.failures:
+	case <-db.disk.failures: //nolint:errcheck // An earlier failure says nothing of this flush.
 	default:
 	}
 	flushed, err := db.AsyncFlush()
 	if err == nil {
 		select {
 		case <-flushed:
-		case <-db.disk.failures:
-			// The changes stay in the log.
+		case <-db.disk.failures: //nolint:errcheck // The changes stay in the log.
 		}
 	}
 	return errors.Join(err, db.DB.Close(), db.lock.Close())
