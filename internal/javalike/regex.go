@@ -1,9 +1,11 @@
 package javalike
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
@@ -20,6 +22,8 @@ type Regex struct {
 	// anywhere finds a match, and whole is anchored at both ends.
 	anywhere, whole *regexp2.Regexp
 	wildcards       wildcards
+	// patience is how long they may search for one match in a short text.
+	patience time.Duration
 	// ascii and wide run the common patterns, over ASCII and over any other text. Each may give nil.
 	ascii     *stepMatcher
 	wide      func() *stepMatcher
@@ -35,6 +39,12 @@ type Regex struct {
 	groups []int
 }
 
+// Backtracking can take exponential time, and nothing else stops it. A search gets searchTime, and timePerByte for each byte of the text.
+const (
+	searchTime  = 10 * time.Second
+	timePerByte = time.Microsecond
+)
+
 // CompileRegex reads a pattern as Java 8's Pattern.compile does. A construct
 // whose meaning cannot be kept gives a diag.Unsupported error that names it.
 func CompileRegex(pattern string) (*Regex, error) {
@@ -42,7 +52,7 @@ func CompileRegex(pattern string) (*Regex, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Regex{pattern: pattern, translated: translated, wildcards: parseWildcards(pattern), groups: make([]int, 2*(translated.groups+1))}
+	r := &Regex{pattern: pattern, translated: translated, wildcards: parseWildcards(pattern), patience: searchTime, groups: make([]int, 2*(translated.groups+1))}
 	tree, hasDollar := parseSteps(translated.source)
 	r.ascii, r.hasDollar = compileSteps(tree, asciiAlphabet()), hasDollar
 	r.wide = sync.OnceValue(func() *stepMatcher { return compileSteps(tree, wideAlphabet(tree)) })
@@ -157,8 +167,26 @@ func (r *Regex) each(engine *regexp2.Regexp, text []byte, visit func() bool) err
 		return nil
 	}
 	r.decode(text)
-	err := engine.FindRunesMatches(r.runes, 0, func(match regexp2.MatchView) bool {
-		if visited--; visited >= 0 {
+	engine.MatchTimeout = r.patience + time.Duration(len(text))*timePerByte
+	visited, err := r.eachAfter(visited, engine, visit)
+	// The clock also runs while a process is suspended, so one late search proves nothing.
+	if errors.Is(err, regexp2.ErrMatchTimeout) {
+		_, err = r.eachAfter(visited, engine, visit)
+	}
+	switch {
+	case errors.Is(err, regexp2.ErrMatchTimeout):
+		return diag.New(diag.Unsupported, "the regular expression %q took more than %v on a value of %d bytes", r.pattern, engine.MatchTimeout.Truncate(time.Second), len(text)).
+			WithHint("A repeat inside a repeat, as in (a+)+, can take exponential time. Remove one, or make it possessive: (a++)+.")
+	case err != nil:
+		return diag.New(diag.BadData, "the regular expression %q gave up on a value of %d bytes: %w", r.pattern, len(text), err)
+	}
+	return nil
+}
+
+// eachAfter visits the matches in r.runes but for the first few, and returns how many have now been visited.
+func (r *Regex) eachAfter(skipped int, engine *regexp2.Regexp, visit func() bool) (visited int, err error) {
+	err = engine.FindRunesMatches(r.runes, 0, func(match regexp2.MatchView) bool {
+		if visited++; visited <= skipped {
 			return true
 		}
 		for n := range r.translated.groups + 1 {
@@ -174,10 +202,19 @@ func (r *Regex) each(engine *regexp2.Regexp, text []byte, visit func() bool) err
 		}
 		return visit()
 	})
-	if err != nil {
-		return diag.New(diag.BadData, "the regular expression %q gave up on a value of %d bytes: %w", r.pattern, len(text), err)
+	return max(visited, skipped), err
+}
+
+// Filter keeps the names that match as a whole.
+func (r *Regex) Filter(names []string) (kept []string, err error) {
+	for _, name := range names {
+		if matches, err := r.Matches([]byte(name)); err != nil {
+			return nil, err
+		} else if matches {
+			kept = append(kept, name)
+		}
 	}
-	return nil
+	return kept, nil
 }
 
 func (r *Regex) decode(text []byte) {

@@ -86,6 +86,23 @@ func TestRegexRefusesWhatItCannotKeep(t *testing.T) {
 	}
 }
 
+func TestRegexStopsASearchThatTakesTooLong(t *testing.T) {
+	r, err := CompileRegex(`x|(a+)+\1b`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.patience = 0
+	visits := 0
+	err = r.FindAll([]byte("xx"+strings.Repeat("a", 60)+"cb"), func() bool { visits++; return true })
+	if err == nil || diag.From(err).Kind != diag.Unsupported || !strings.Contains(err.Error(), `(a+)+`) || visits != 2 {
+		t.Errorf("got %v after %d matches, want an error that names the pattern after 2", err, visits)
+	}
+	r.patience = searchTime
+	if found, err := r.Matches([]byte("aaab")); !found || err != nil {
+		t.Errorf("the next match gave %v, %v", found, err)
+	}
+}
+
 func TestRegexASCIISets(t *testing.T) {
 	for pattern, want := range map[string][2]string{
 		" ": {" ", ""}, `\|`: {"|", ""}, `[;,]`: {",;", ""}, `(?i)a`: {"Aa", ""}, `\s+`: {"", "\t\n\v\f\r "},

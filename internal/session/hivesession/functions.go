@@ -37,13 +37,10 @@ func (s *statement) showFunctions(node *syntax.ShowFunctions) error {
 		names, err := s.matching(names, wildcards(node.Pattern))
 		return errors.Join(err, s.printHeader("tab_name"), s.printLines(names))
 	}
-	regex, err := javalike.CompileRegex(node.Pattern.Value)
-	names = slices.DeleteFunc(names, func(name string) bool {
-		if err != nil {
-			return true
-		}
-		matches, _ := regex.Matches([]byte(name))
-		return !matches
-	})
+	if regex, invalid := javalike.CompileRegex(node.Pattern.Value); invalid != nil {
+		names = nil
+	} else if names, err = regex.Filter(names); err != nil {
+		return err
+	}
 	return errors.Join(s.printHeader("tab_name"), s.printLines(names))
 }

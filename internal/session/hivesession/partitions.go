@@ -177,7 +177,9 @@ func (s *statement) checkPartitionName(name string) error {
 		return err
 	}
 	for _, value := range (catalog.Partition{Name: name}).Values() {
-		if matches, _ := regex.Matches([]byte(value)); !matches {
+		if matches, err := regex.Matches([]byte(value)); err != nil {
+			return err
+		} else if !matches {
 			return diag.Errorf("the value %q does not match %s, which is %s", value, partitionPattern, pattern)
 		}
 	}

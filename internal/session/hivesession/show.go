@@ -59,11 +59,7 @@ func (s *statement) matching(names []string, pattern *syntax.Text) ([]string, er
 	if err != nil {
 		return nil, s.failed(hive.TaskFailed, pattern, err)
 	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		// A name is too short for the matcher to give up on.
-		matches, _ := regex.Matches([]byte(name))
-		return !matches
-	}), nil
+	return regex.Filter(names)
 }
 
 // wildcards leaves only *, . and | special in a pattern, as the metastore does for names of tables and databases.

@@ -52,9 +52,10 @@ func (d *delimited) bind(columns []column) error {
 }
 
 // appendRow leaves a column that no field is named for empty, as DelimitedInputWriter does, and one whose field is missing null.
-func (d *delimited) appendRow(dst, body []byte) []byte {
-	// A pattern that gives up leaves no fields.
-	d.pieces, _ = d.delimiter.Split(d.pieces[:0], body, -1)
+func (d *delimited) appendRow(dst, body []byte) (_ []byte, err error) {
+	if d.pieces, err = d.delimiter.Split(d.pieces[:0], body, -1); err != nil {
+		return nil, err
+	}
 	for i, field := range d.fields {
 		if i > 0 {
 			dst = append(dst, '\x01')
@@ -65,7 +66,7 @@ func (d *delimited) appendRow(dst, body []byte) []byte {
 			dst = appendEscaped(dst, body[d.pieces[field].Start:d.pieces[field].End])
 		}
 	}
-	return dst
+	return append(dst, '\n'), nil
 }
 
 func appendEscaped(dst, value []byte) []byte {

@@ -158,7 +158,10 @@ func (h *hive) Write(ctx context.Context, batch *component.Batch) error {
 func (h *hive) readable(ctx context.Context, columns []column, events []component.Event) ([]component.Event, error) {
 	var text []byte
 	for _, event := range events {
-		text = h.appendRow(text, event.Body)
+		var err error
+		if text, err = h.appendRow(text, event.Body); err != nil {
+			return nil, err
+		}
 	}
 	err := h.withRows(ctx, columns, [][]byte{text}, "SELECT count(struct(*)) FROM "+staged)
 	if err == nil || diag.From(err).Kind != diag.BadData {
@@ -192,7 +195,9 @@ func (h *hive) sort(events []component.Event, keys []string) (specs []string, te
 				specs, texts = append(specs, spec), append(texts, nil)
 			}
 		}
-		texts[at] = h.appendRow(texts[at], event.Body)
+		if texts[at], err = h.appendRow(texts[at], event.Body); err != nil {
+			return nil, nil, err
+		}
 	}
 	return specs, texts, nil
 }
@@ -225,9 +230,9 @@ func quoteText(text string) string {
 	return string(quoted) + "'"
 }
 
-func (h *hive) appendRow(dst, body []byte) []byte {
+func (h *hive) appendRow(dst, body []byte) ([]byte, error) {
 	if h.delimited != nil {
-		return append(h.delimited.appendRow(dst, body), '\n')
+		return h.delimited.appendRow(dst, body)
 	}
 	for _, next := range body {
 		if next == '\n' || next == '\r' {
@@ -235,7 +240,7 @@ func (h *hive) appendRow(dst, body []byte) []byte {
 		}
 		dst = append(dst, next)
 	}
-	return append(dst, '\n')
+	return append(dst, '\n'), nil
 }
 
 // withRows runs a statement while the table staged has some files, which are named by their places.
