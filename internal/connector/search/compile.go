@@ -135,6 +135,7 @@ type spelling struct {
 	text       string
 	similarity float32
 	documents  int
+	terms      map[*index.Segment]index.Term
 }
 
 // spellings returns the nearest terms. Among equals, the first in order win.
@@ -148,13 +149,13 @@ func (s *Search) spellings(q *query.Query) []*spelling {
 			f.EachMatch(q.Automaton, func(text []byte, term index.Term) {
 				near := byText[string(text)]
 				if near == nil {
-					near = &spelling{text: string(text), similarity: 1}
+					near = &spelling{text: string(text), similarity: 1, terms: map[*index.Segment]index.Term{}}
 					if edits := q.Automaton.Distance(text); edits > 0 {
 						near.similarity -= float32(edits) / float32(min(length, utf8.RuneCount(text)))
 					}
 					byText[near.text] = near
 				}
-				near.documents += term.Count
+				near.terms[segment], near.documents = term, near.documents+term.Count
 			})
 		}
 	}
@@ -172,9 +173,8 @@ func (s *Search) appendChoices(dst []matcher, q *query.Query, boost float32) []m
 		commonest = max(commonest, near.documents)
 	}
 	for _, near := range all {
-		terms, _ := s.lookUp(q.Field, near.text)
 		weight := float32(boost*max(near.similarity, 0)) * rarity(commonest, totals)
-		dst = append(dst, &termMatcher{bm25: bm25{field: q.Field, totals: totals, weight: weight, worth: totals.Worth()}, terms: terms})
+		dst = append(dst, &termMatcher{bm25: bm25{field: q.Field, totals: totals, weight: weight, worth: totals.Worth()}, terms: near.terms})
 	}
 	return dst
 }

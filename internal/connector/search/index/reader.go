@@ -162,17 +162,6 @@ func (f *SegmentField) Find(text []byte) (term Term) {
 	return term
 }
 
-// EachMatch visits the terms that an automaton accepts, in order. The text is valid during the visit.
-func (f *SegmentField) EachMatch(automaton vellum.Automaton, visit func(text []byte, term Term)) {
-	matches, err := f.terms().Search(automaton, nil, nil)
-	for ; !errors.Is(err, vellum.ErrIteratorDone); err = matches.Next() {
-		must(err)
-		text, offset := matches.Current()
-		term, _ := f.termAt(offset)
-		visit(text, term)
-	}
-}
-
 // EachBetween visits the terms from one text up to another, or to the end if that is nil. Their postings are neighbours, so only the ends are looked up.
 func (f *SegmentField) EachBetween(from, to []byte, visit func(Term)) {
 	end := uint64(f.Dictionary - f.Postings)

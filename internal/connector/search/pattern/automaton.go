@@ -5,6 +5,8 @@ package pattern
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/sengi-project/sengi/internal/diag"
@@ -45,40 +47,77 @@ func (n *numbering[S]) number(state S) int32 {
 	return number
 }
 
-// Automaton is a vellum.Automaton. The low half of a state is the language's, and the high half holds the bytes
+// The states that every Automaton has.
+const (
+	Dead = iota
+	Start
+)
+
+// Automaton reads a term a byte at a time. The low half of a state is the language's, and the high half holds the bytes
 // of an unfinished character. It is not safe for concurrent use, and panics with a *diag.Error if it grows too large.
 type Automaton struct {
 	language language
-	// ascii and wide hold the steps that are known, plus 1.
-	ascii []*[utf8.RuneSelf]int32
-	wide  map[[2]int32]int32
+	// classes is the same for ASCII characters that the language cannot tell apart, and 0 for other bytes.
+	classes [256]uint8
+	// steps has a row for each state, of 1<<shift classes. It and wide hold the steps that are known, plus 1.
+	steps     []int32
+	shift     uint
+	wide      map[[2]int32]int32
+	distances []int8
 }
 
-func newAutomaton(of language) *Automaton {
-	return &Automaton{language: of, ascii: []*[utf8.RuneSelf]int32{{}, {}}, wide: map[[2]int32]int32{}}
+// newAutomaton takes a key that is equal only for characters that always lead to the same state.
+func newAutomaton(of language, key func(c rune) rune) *Automaton {
+	a := &Automaton{language: of, wide: map[[2]int32]int32{}}
+	var keys []rune
+	for c := range rune(utf8.RuneSelf) {
+		k := key(c)
+		class := slices.Index(keys, k)
+		if class < 0 {
+			class, keys = len(keys), append(keys, k)
+		}
+		a.classes[c] = uint8(class + 1)
+	}
+	a.shift = uint(bits.Len(uint(len(keys))))
+	a.addState()
+	a.addState()
+	return a
 }
 
-func (a *Automaton) Start() int               { return 1 }
-func (a *Automaton) CanMatch(state int) bool  { return state != 0 }
-func (a *Automaton) WillAlwaysMatch(int) bool { return false }
-func (a *Automaton) IsMatch(state int) bool   { return a.distance(state) >= 0 }
+func (a *Automaton) addState() {
+	a.steps = append(a.steps, make([]int32, 1<<a.shift)...)
+	a.distances = append(a.distances, int8(a.language.distance(int32(len(a.distances)))))
+}
+
+// IsMatch reports whether a term may end in a state.
+func (a *Automaton) IsMatch(state int) bool { return a.distance(state) >= 0 }
 
 func (a *Automaton) distance(state int) int {
-	if state>>32 != 0 {
+	if uint(state) >= uint(len(a.distances)) {
 		return -1
 	}
-	return a.language.distance(int32(state))
+	return int(a.distances[state])
 }
 
+// Known is Accept for a step that was taken before, and may be -1 for any. It is small enough to be inlined.
+func (a *Automaton) Known(state int, b byte) int {
+	if at := uint(state)<<(a.shift&63) | uint(a.classes[b]); at < uint(len(a.steps)) {
+		return int(a.steps[at]) - 1
+	}
+	return -1
+}
+
+// Accept gives the state after one more byte.
 func (a *Automaton) Accept(state int, b byte) int {
 	if state>>32 != 0 || b >= utf8.RuneSelf {
 		return a.acceptWide(state, b)
 	}
-	next := &a.ascii[state][b]
-	if *next == 0 {
-		*next = a.step(int32(state), rune(b)) + 1
+	next := a.Known(state, b)
+	if next < 0 {
+		next = int(a.step(int32(state), rune(b)))
+		a.steps[state<<a.shift|int(a.classes[b])] = int32(next + 1)
 	}
-	return int(*next - 1)
+	return next
 }
 
 func (a *Automaton) acceptWide(state int, b byte) int {
@@ -101,19 +140,19 @@ func (a *Automaton) acceptWide(state int, b byte) int {
 
 func (a *Automaton) step(state int32, c rune) int32 {
 	next := a.language.step(state, c)
-	if int(next) == len(a.ascii) {
+	if int(next) == len(a.distances) {
 		if next == maxStates {
 			panic(tooComplex())
 		}
-		a.ascii = append(a.ascii, new([utf8.RuneSelf]int32))
+		a.addState()
 	}
 	return next
 }
 
 // Distance is -1 if a term does not match. Otherwise it counts the edits, which only Fuzzy allows.
 func (a *Automaton) Distance(term []byte) int {
-	state := a.Start()
-	for i := 0; i < len(term) && state != 0; i++ {
+	state := Start
+	for i := 0; i < len(term) && state != Dead; i++ {
 		state = a.Accept(state, term[i])
 	}
 	return a.distance(state)

@@ -67,7 +67,18 @@ func (r *regular) automaton(start expression) *Automaton {
 	}
 	r.states.number(nothing)
 	r.states.number(start)
-	return newAutomaton(r)
+	// Characters are alike if no range starts or ends between them.
+	var edges []rune
+	for _, n := range r.nodes.states {
+		if n.op == opRange {
+			edges = append(edges, n.low, n.high+1)
+		}
+	}
+	slices.Sort(edges)
+	return newAutomaton(r, func(c rune) rune {
+		passed, _ := slices.BinarySearch(edges, c+1)
+		return rune(passed)
+	})
 }
 
 func (r *regular) at(e expression) node { return r.nodes.states[e] }

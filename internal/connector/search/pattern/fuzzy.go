@@ -1,5 +1,7 @@
 package pattern
 
+import "slices"
+
 // MaxEdits is the most that Fuzzy allows.
 const MaxEdits = 2
 
@@ -30,7 +32,7 @@ func Fuzzy(word string, most int) *Automaton {
 		start.cells[MaxEdits+size] = uint8(size)
 	}
 	f.number(start)
-	return newAutomaton(f)
+	return newAutomaton(f, func(c rune) rune { return rune(slices.Index(f.word, c)) })
 }
 
 func (f *fuzzy) nowhere() (e edits) {
