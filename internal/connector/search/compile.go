@@ -1,11 +1,7 @@
 package search
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/sengi-project/sengi/internal/connector/search/index"
 	"github.com/sengi-project/sengi/internal/connector/search/query"
@@ -36,7 +32,7 @@ func (s *Search) compile(q *query.Query, boost float32) matcher {
 		case q.Op == query.Range:
 			f.EachBetween(q.From, q.To, func(term index.Term) { postings.Mark(set, term) })
 		default:
-			f.EachMatch(q.Automaton, func(_ []byte, term index.Term) { postings.Mark(set, term) })
+			f.EachMatch(q.Automaton, func(_ []byte, term index.Term) bool { postings.Mark(set, term); return true })
 		}
 	}}
 }
@@ -125,45 +121,6 @@ func (s *Search) compileWords(q *query.Query, scorer bm25) matcher {
 	scorer.weight *= float32(sum)
 	phrase.bm25 = scorer
 	return phrase
-}
-
-// maxSpellings is how many terms a fuzzy one stands for, as in Lucene's FuzzyQuery.
-const maxSpellings = 50
-
-// spelling is a term that is near a fuzzy one.
-type spelling struct {
-	text       string
-	similarity float32
-	documents  int
-	terms      map[*index.Segment]index.Term
-}
-
-// spellings returns the nearest terms. Among equals, the first in order win.
-func (s *Search) spellings(q *query.Query) []*spelling {
-	if known, found := s.spelt[q]; found {
-		return known
-	}
-	byText, length := map[string]*spelling{}, utf8.RuneCountInString(q.Terms[0])
-	for _, segment := range s.index.reader.Segments {
-		if f := segment.Field(q.Field); f != nil {
-			f.EachMatch(q.Automaton, func(text []byte, term index.Term) {
-				near := byText[string(text)]
-				if near == nil {
-					near = &spelling{text: string(text), similarity: 1, terms: map[*index.Segment]index.Term{}}
-					if edits := q.Automaton.Distance(text); edits > 0 {
-						near.similarity -= float32(edits) / float32(min(length, utf8.RuneCount(text)))
-					}
-					byText[near.text] = near
-				}
-				near.terms[segment], near.documents = term, near.documents+term.Count
-			})
-		}
-	}
-	all := slices.SortedFunc(maps.Values(byText), func(a, b *spelling) int {
-		return cmp.Or(cmp.Compare(b.similarity, a.similarity), strings.Compare(a.text, b.text))
-	})
-	s.spelt[q] = all[:min(len(all), maxSpellings)]
-	return s.spelt[q]
 }
 
 // appendChoices adds a matcher for each spelling. All count as no rarer than the commonest, so that a misspelling does not outrank it.

@@ -6,8 +6,8 @@ import (
 	"github.com/sengi-project/sengi/internal/connector/search/pattern"
 )
 
-// EachMatch visits the terms that an automaton accepts, in order. The text is valid during the visit.
-func (f *SegmentField) EachMatch(automaton *pattern.Automaton, visit func(text []byte, term Term)) {
+// EachMatch visits the terms that an automaton accepts, in order, until visit returns false. The text is valid during the visit.
+func (f *SegmentField) EachMatch(automaton *pattern.Automaton, visit func(text []byte, term Term) bool) {
 	w := dictionaryWalk{field: f, nodes: f.data[f.Dictionary:f.Norms], automaton: automaton, visit: visit}
 	w.from(f.terms().Start(), pattern.Start, 0, 0)
 }
@@ -27,7 +27,7 @@ type dictionaryWalk struct {
 	field     *SegmentField
 	nodes     []byte
 	automaton *pattern.Automaton
-	visit     func([]byte, Term)
+	visit     func([]byte, Term) bool
 	text      []byte
 }
 
@@ -51,15 +51,20 @@ func target(bottom int, distance uint64) int {
 	return bottom - int(min(distance, uint64(bottom)+1))
 }
 
-func (w *dictionaryWalk) setLetter(depth int, letter byte) { w.text = append(w.text[:depth], letter) }
-
-func (w *dictionaryWalk) found(depth int, offset uint64) {
-	term, _ := w.field.termAt(offset)
-	w.visit(w.text[:depth], term)
+func (w *dictionaryWalk) setLetter(depth int, letter byte) {
+	if depth == len(w.text) {
+		w.text = append(w.text, 0)
+	}
+	w.text[depth] = letter
 }
 
-// from visits the matches under a node, which the first depth bytes of the text lead to.
-func (w *dictionaryWalk) from(at, state, depth int, offset uint64) {
+func (w *dictionaryWalk) found(depth int, offset uint64) bool {
+	term, _ := w.field.termAt(offset)
+	return w.visit(w.text[:depth], term)
+}
+
+// from visits the matches under a node, which the first depth bytes of the text lead to. It reports whether to go on.
+func (w *dictionaryWalk) from(at, state, depth int, offset uint64) bool {
 	nodes, a := w.nodes, w.automaton
 	for ; at != leaf && nodes[at]&oneEdge != 0; depth++ {
 		head, letter := nodes[at], byte(0)
@@ -74,7 +79,7 @@ func (w *dictionaryWalk) from(at, state, depth int, offset uint64) {
 			next = a.Accept(state, letter)
 		}
 		if state = next; state == pattern.Dead {
-			return
+			return true
 		}
 		if w.setLetter(depth, letter); head&toNodeBelow != 0 {
 			at--
@@ -85,10 +90,7 @@ func (w *dictionaryWalk) from(at, state, depth int, offset uint64) {
 		at, offset = target(bottom, w.number(bottom+outputSize, distanceSize)), offset+w.number(bottom, outputSize)
 	}
 	if at == leaf {
-		if a.IsMatch(state) {
-			w.found(depth, offset)
-		}
-		return
+		return !a.IsMatch(state) || w.found(depth, offset)
 	}
 	head := nodes[at]
 	count := int(head & smallNumber)
@@ -105,8 +107,8 @@ func (w *dictionaryWalk) from(at, state, depth int, offset uint64) {
 	outputs := distances - count*outputSize
 	bottom := outputs
 	if head&endsTerm != 0 {
-		if bottom -= outputSize; a.IsMatch(state) {
-			w.found(depth, offset+w.number(bottom, outputSize))
+		if bottom -= outputSize; a.IsMatch(state) && !w.found(depth, offset+w.number(bottom, outputSize)) {
+			return false
 		}
 	}
 	for i := len(letters) - 1; i >= 0; i-- {
@@ -118,8 +120,10 @@ func (w *dictionaryWalk) from(at, state, depth int, offset uint64) {
 			continue
 		}
 		if to := target(bottom, w.number(distances+i*distanceSize, distanceSize)); to != leaf || a.IsMatch(next) {
-			w.setLetter(depth, letters[i])
-			w.from(to, next, depth+1, offset+w.number(outputs+i*outputSize, outputSize))
+			if w.setLetter(depth, letters[i]); !w.from(to, next, depth+1, offset+w.number(outputs+i*outputSize, outputSize)) {
+				return false
+			}
 		}
 	}
+	return true
 }

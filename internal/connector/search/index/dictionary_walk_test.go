@@ -41,10 +41,11 @@ func TestWalkFindsWhatVellumWrote(t *testing.T) {
 		f := SegmentField{fieldEntry: fieldEntry{Dictionary: len(postings), Norms: len(postings) + dictionary.Len()}, data: append(postings, dictionary.Bytes()...)}
 		for i, automaton := range []*pattern.Automaton{pattern.Wildcard("*"), pattern.Wildcard("?*é"), pattern.Wildcard("*a?"), pattern.Fuzzy("ß東a", 2)} {
 			var got []string
-			f.EachMatch(automaton, func(text []byte, term Term) {
+			f.EachMatch(automaton, func(text []byte, term Term) bool {
 				if got = append(got, string(text)); len(term.data) != len(f.Find(text).data) {
 					t.Errorf("%q has another term's postings", text)
 				}
+				return true
 			})
 			want := slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return automaton.Distance([]byte(term)) < 0 })
 			if !slices.Equal(got, want) || i == 0 && len(got) != size {

@@ -201,7 +201,8 @@ func (p *parser) single(in scope, t, nearness token) *Query {
 			return p.leaf(t, f, Query{Op: Pattern, Automaton: automaton})
 		default:
 			word := p.normalized(f, text)
-			return p.leaf(t, f, Query{Op: Fuzzy, Terms: []string{word}, Automaton: pattern.Fuzzy(word, p.edits(nearness, word))})
+			edits := p.edits(nearness, word)
+			return p.leaf(t, f, Query{Op: Fuzzy, Terms: []string{word}, Edits: edits, Automaton: pattern.Fuzzy(word, edits)})
 		}
 	})
 }

@@ -33,6 +33,7 @@ type Query struct {
 	Clauses   []Clause
 	Terms     []string
 	Slop      int32
+	Edits     int
 	Automaton *pattern.Automaton
 	From, To  []byte
 	Numbers   index.NumberRange
