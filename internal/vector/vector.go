@@ -99,6 +99,12 @@ func (v *Vector) borrowData(data []byte) {
 // Grow adds zeroed rows to a writable vector and returns the first one's index.
 // It invalidates slices from Cells and Nulls.
 func (v *Vector) Grow(rows int) int {
+	// Parsers of nested values add one span, tag or number at a time.
+	if last := v.rows; rows == 1 && v.Type.Kind.Width() == 8 && 8*last+8 <= cap(v.cells) && len(v.nulls) == 0 && last < math.MaxInt32 {
+		v.rows, v.cells = last+1, v.cells[:8*last+8]
+		*(*[8]byte)(v.cells[8*last:]) = [8]byte{}
+		return last
+	}
 	first := v.extend(rows)
 	clear(v.cells[first*v.Type.Kind.Width():])
 	switch v.Type.Kind {

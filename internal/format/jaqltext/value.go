@@ -3,8 +3,10 @@ package jaqltext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -94,6 +96,9 @@ func commentLength(text []byte) int {
 
 // peek moves past spaces and comments, and gives 0 at the end.
 func (r *reader) peek() byte {
+	if r.at < len(r.text) && r.text[r.at] > ' ' && r.text[r.at] != '/' {
+		return r.text[r.at]
+	}
 	if r.at = SkipBlank(r.text, r.at); r.at == len(r.text) {
 		return 0
 	}
@@ -229,9 +234,12 @@ func (r *reader) strings(out *vector.Vector, row int) bool {
 		if text, ok = r.quoted(text); !ok {
 			return false
 		}
-		end := r.at
-		r.take('+')
-		if next := r.peek(); next != '"' && next != '\'' {
+		end, next := r.at, r.peek()
+		if next == '+' {
+			r.at++
+			next = r.peek()
+		}
+		if next != '"' && next != '\'' {
 			out.SetAppended(row, text)
 			r.at = end
 			return true
@@ -244,7 +252,7 @@ func (r *reader) quoted(dst []byte) (_ []byte, ok bool) {
 	text, opening, size := r.text, r.at, len(dst)
 	var all byte
 	for r.at++; ; {
-		end := r.at
+		end := skipPlain(text, r.at, text[opening])
 		for ; end < len(text) && text[end] != text[opening] && text[end] != '\\' && text[end] != '\r'; end++ {
 			all |= text[end]
 		}
@@ -267,8 +275,20 @@ func (r *reader) quoted(dst []byte) (_ []byte, ok bool) {
 	}
 }
 
+// skipPlain moves a word at a time past ASCII that is not the quote, a backslash or a control character.
+func skipPlain(text []byte, at int, quote byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		if stops := (word | (word - ones*' ') | (word ^ ones*uint64(quote) - ones) | (word ^ ones*'\\' - ones)) & highs; stops != 0 {
+			return at + bits.TrailingZeros64(stops)/8
+		}
+	}
+	return at
+}
+
 func (r *reader) skipPrefix(prefix string) bool {
-	found := bytes.HasPrefix(r.text[r.at:], []byte(prefix))
+	found := len(r.text)-r.at >= len(prefix) && string(r.text[r.at:r.at+len(prefix)]) == prefix
 	if found {
 		r.at += len(prefix)
 	}

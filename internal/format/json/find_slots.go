@@ -45,18 +45,33 @@ func (p *parser) findRecord(data []byte, at int, row []int32) bool {
 	}
 	pig := p.options.Dialect == format.PigJSON
 	for slot, f := range p.wanted.inner {
-		token, index := &p.found[f.pathNode.slot], len(p.Tokens)
+		token := &p.found[f.pathNode.slot]
 		ok := f.accepts>>token.Kind&1 != 0
 		switch {
 		case !ok:
 		case p.needed[slot]:
-			row[slot], ok = int32(index), p.appendFound(f, data)
+			row[slot], ok = int32(len(p.Tokens)), p.appendFound(f, data)
 		case pig && (token.To == 0 || !f.surelyTakes(*token)):
-			ok = p.appendFound(f, data)
-			p.Tokens = p.Tokens[:index]
+			ok = p.suitsPig(f, data)
 		}
 		if !ok {
 			clear(row)
+			return false
+		}
+	}
+	return true
+}
+
+// suitsPig is appendFound for a value that nothing reads.
+func (p *parser) suitsPig(f *slotFinder, data []byte) bool {
+	if p.found[f.pathNode.slot].Kind != Object || f.inner == nil {
+		index := len(p.Tokens)
+		ok := p.appendFound(f, data)
+		p.Tokens = p.Tokens[:index]
+		return ok
+	}
+	for _, field := range f.inner {
+		if token := &p.found[field.pathNode.slot]; (token.To == 0 || token.Kind >= Object || !field.surelyTakes(*token)) && !p.suitsPig(field, data) {
 			return false
 		}
 	}

@@ -1,7 +1,6 @@
 package jaqlfn
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -55,7 +54,15 @@ func appendRecordRow(dst []byte, records *vector.Vector, row int, shape *Schema,
 		}
 		members = append(members, m)
 	}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(a.place-b.place, strings.Compare(a.name, b.name)) })
+	slices.SortFunc(members, func(a, b member) int {
+		switch {
+		case a.place != b.place:
+			return a.place - b.place
+		case a.name != "" && b.name != "" && a.name[0] != b.name[0]:
+			return int(a.name[0]) - int(b.name[0])
+		}
+		return strings.Compare(a.name, b.name)
+	})
 	dst = append(dst, '{')
 	for i, m := range members {
 		var own *Schema

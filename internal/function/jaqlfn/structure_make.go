@@ -88,6 +88,8 @@ func (r *recordMaker) run(_ function.Context, args []*vector.Vector, out *vector
 	records := out.WritableTaggedValues(vector.Map)
 	records.Grow(out.Len())
 	spans, checked := records.Spans(), false
+	var previous vector.Selection
+	sameName := func(a, b int32) bool { return bytes.Equal(Text(&r.names.all, int(a)), Text(&r.names.all, int(b))) }
 	for row, tags := 0, vector.Cells[vector.Tag](out); row < len(tags); row++ {
 		first := len(r.names.order)
 		for i := range r.fields {
@@ -95,11 +97,11 @@ func (r *recordMaker) run(_ function.Context, args []*vector.Vector, out *vector
 				return err
 			}
 		}
-		if names := r.names.order[first:]; !checked {
+		if names := r.names.order[first:]; !checked && !slices.EqualFunc(names, previous, sameName) {
 			if err := r.checkNames(names); err != nil {
 				return err
 			}
-			checked = !varies && len(names) == len(r.fields)
+			previous, checked = names, !varies && len(names) == len(r.fields)
 		}
 		tags[row] = vector.Tag{Row: uint32(row), Kind: uint32(vector.Map)}
 		spans[row] = vector.Span{Offset: uint32(first), Length: uint32(len(r.names.order) - first)}
