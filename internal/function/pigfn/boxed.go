@@ -3,6 +3,7 @@ package pigfn
 import (
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/sengi-project/sengi/internal/diag"
 	"github.com/sengi-project/sengi/internal/function"
@@ -23,11 +24,13 @@ type Body func(args []any) (any, error)
 
 // boxed makes a kernel of a body. What the body returns is cast to the call's result.
 func boxed(call function.Call, zone string, body Body) function.Kernel {
-	var results vector.Vector
+	var results, exact vector.Vector
 	values, cast := make([]any, len(call.Args)), NewCaster(vector.Of(vector.Tagged), call.Result, zone)
 	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) (err error) {
 		defer blameValues(&err)
-		results.Reset(vector.Of(vector.Tagged), out.Len())
+		// Results go to exact for as long as they need no cast.
+		into := &exact
+		exact.Reset(call.Result, out.Len())
 		for row := range out.Len() {
 			var result any
 			if !out.IsNull(row) {
@@ -38,10 +41,36 @@ func boxed(call function.Call, zone string, body Body) function.Kernel {
 					return err
 				}
 			}
-			results.SetValue(row, result)
+			if into == &exact && !hasType(result, call.Result) {
+				into = &results
+				results.Reset(vector.Of(vector.Tagged), out.Len())
+				for earlier := range row {
+					results.SetValue(earlier, Box(&exact, earlier))
+				}
+			}
+			into.SetValue(row, result)
+		}
+		if into == &exact {
+			out.View(out.Type, &exact)
+			return nil
 		}
 		return viewing(cast)(ctx, []*vector.Vector{&results}, out)
 	}
+}
+
+// hasType is true only of a boxed value that a cast to a type would leave as it is.
+func hasType(value any, t *vector.Type) bool {
+	switch value := value.(type) {
+	case nil:
+		return t.Kind != vector.Struct
+	case bool, int32, int64, float32, float64, string, []byte:
+		return vector.KindOf(value) == t.Kind && t.Form == 0
+	case Tuple:
+		return t.Kind == vector.Struct && slices.EqualFunc(value, t.Fields, func(member any, field vector.Field) bool { return hasType(member, field.Type) })
+	case Bag:
+		return t.Kind == vector.List && t.Element.Kind == vector.Struct && !slices.ContainsFunc(value, func(tuple any) bool { return !hasType(tuple, t.Element) })
+	}
+	return false
 }
 
 // blameValues turns a failed type assertion into the error that Java's ClassCastException would be.
@@ -78,28 +107,4 @@ func Double(value any) (float64, bool) {
 		return javalike.BigDecimal(number).Float(64), true
 	}
 	return 0, false
-}
-
-// Zip is a Body that lengthens each tuple of the first bag by those at its place in the others.
-func Zip(args []any) (any, error) {
-	tuples := args[0].(Bag)
-	for _, other := range args[1:] {
-		for i, more := range other.(Bag)[:min(len(other.(Bag)), len(tuples))] {
-			tuples[i] = append(tuples[i].(Tuple), more.(Tuple)...)
-		}
-	}
-	return tuples, nil
-}
-
-// Zipped is the Result of Zip, under a name.
-func Zipped(name string) func(*Site) (Field, error) {
-	return func(s *Site) (Field, error) {
-		var columns []Field
-		for _, bag := range s.Fields {
-			if columns = append(columns, bag.Columns()...); len(bag.Columns()) == 0 {
-				return BagOf(TupleOf()).Named(name), nil
-			}
-		}
-		return BagOf(TupleOf(columns...)).Named(name), nil
-	}
 }

@@ -48,7 +48,7 @@ func generalBuiltins() []*pigfn.Builtin {
 				"The names are "+strings.Join(windowNames, ", ")+", and sum, avg, min or max with a type.",
 			"Over({(1),(2),(3)}, 'sum(int)') => {(1),(3),(6)}", newOver).
 			Constructed("[the result's type, name:type, or 'true' for that of the field]", "").Shaped(overResult).With(pigfn.SeesNulls | pigfn.Fallible),
-		pigfn.Declare("Stitch", "bag... -> bag", "Joins the tuples of some bags by their places.", "Stitch({(1),(2)}, {('a'),('b')}) => {(1,a),(2,b)}", pigfn.Boxed(pigfn.Zip)).
+		pigfn.Declare("Stitch", "bag... -> bag", "Joins the tuples of some bags by their places.", "Stitch({(1),(2)}, {('a'),('b')}) => {(1,a),(2,b)}", pigfn.NewZip).
 			Shaped(pigfn.Zipped("stitched")),
 		pigfn.Declare("MaxTupleBy1stField", "bag -> tuple", "The tuple with the greatest first field.", "MaxTupleBy1stField({(1L,'a'),(2L,'b')}) => (2,b)", pigfn.Boxed(extremal(0, 1))).Shaped(tupleOfBag),
 		pigfn.Declare("ExtremalTupleByNthField", "bag -> tuple", "The tuple with the greatest or least value in a field.", "ExtremalTupleByNthField({(1,'b'),(2,'a')}) => (2,a)", newExtremal).

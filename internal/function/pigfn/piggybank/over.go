@@ -77,13 +77,13 @@ func newOver(s *pigfn.Site) (function.Kernel, error) {
 		}
 		w := &window{args[0].(pigfn.Bag), wholeOr(pigfn.At(args, 2), -1), wholeOr(pigfn.At(args, 3), 0), args[min(4, len(args)):]}
 		next, err := w.function(args[1].(string))
-		results := make(pigfn.Bag, len(w.tuples))
+		results, fields := make(pigfn.Bag, len(w.tuples)), make(pigfn.Tuple, len(w.tuples))
 		for row := 0; row < len(results) && err == nil; row++ {
 			result := next(row)
 			if number, _ := pigfn.Double(result); declared.IsInteger() && vector.KindOf(result).IsFloat() || declared == vector.Int32 && number != float64(int32(number)) {
 				err = diag.New(diag.BadData, "Over's result %s does not fit the type in its DEFINE", pigfn.Print(result))
 			}
-			results[row] = pigfn.Tuple{result}
+			fields[row], results[row] = result, fields[row:row+1]
 		}
 		return results, err
 	}), nil
