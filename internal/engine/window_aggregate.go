@@ -190,8 +190,13 @@ func (a *frameAggregator) account() error {
 
 func (a *frameAggregator) updateInOrder() error {
 	for i, row := range a.rows {
-		for group := a.firsts[i]; group < a.limits[i]; group++ {
-			if a.pendingRows, a.pendingGroups = append(a.pendingRows, row), append(a.pendingGroups, group); len(a.pendingRows) == DefaultBatchRows {
+		for group := a.firsts[i]; group < a.limits[i]; {
+			rows, groups := a.room(min(int(a.limits[i]-group), DefaultBatchRows-len(a.pendingRows)))
+			for j := range rows {
+				rows[j], groups[j] = row, group
+				group++
+			}
+			if a.keep(len(rows)); len(a.pendingRows) == DefaultBatchRows {
 				if err := a.flush(); err != nil {
 					return err
 				}
@@ -199,6 +204,21 @@ func (a *frameAggregator) updateInOrder() error {
 		}
 	}
 	return a.flush()
+}
+
+// room returns space after the pending updates, and keep makes some of that pending too.
+func (a *frameAggregator) room(count int) (rows, groups vector.Selection) {
+	size := len(a.pendingRows)
+	if size+count > min(cap(a.pendingRows), cap(a.pendingGroups)) {
+		a.pendingRows, a.pendingGroups = slices.Grow(a.pendingRows, count), slices.Grow(a.pendingGroups, count)
+	}
+	return a.pendingRows[size : size+count], a.pendingGroups[size : size+count]
+}
+
+func (a *frameAggregator) keep(count int) {
+	size := len(a.pendingRows) + count
+	a.pendingRows = a.pendingRows[:size]
+	a.pendingGroups = a.pendingGroups[:size]
 }
 
 func (a *frameAggregator) flush() error {
@@ -220,15 +240,16 @@ func (a *frameAggregator) updateByTree(groups, widest int32) error {
 	a.accumulator.Resize(int(levels[len(levels)-1]))
 	for i, row := range a.rows {
 		first, limit := a.firsts[i], a.limits[i]
+		rows, nodes := a.room(2 * len(levels))
+		// An odd end of the range is a node of its own. Each is written anyway, which saves a branch.
+		var count int32
 		for level := 0; first < limit; level, first, limit = level+1, (first+1)>>1, limit>>1 {
-			if first&1 == 1 {
-				a.pendingRows, a.pendingGroups = append(a.pendingRows, row), append(a.pendingGroups, levels[level]+first)
-			}
-			if limit&1 == 1 {
-				a.pendingRows, a.pendingGroups = append(a.pendingRows, row), append(a.pendingGroups, levels[level]+limit-1)
-			}
+			rows[count], nodes[count] = row, levels[level]+first
+			count += first & 1
+			rows[count], nodes[count] = row, levels[level]+limit-1
+			count += limit & 1
 		}
-		if len(a.pendingRows) >= DefaultBatchRows || i == len(a.rows)-1 {
+		if a.keep(int(count)); len(a.pendingRows) >= DefaultBatchRows || i == len(a.rows)-1 {
 			if err := a.flush(); err != nil {
 				return err
 			}

@@ -46,9 +46,24 @@ func (l *leastRows) Update(groups vector.Selection, args []*vector.Vector) {
 	l.keyColumns = append(append(l.keyColumns[:0], args[1:len(l.orders)]...), args[len(args)-1])
 	l.encoder.Encode(l.keyColumns, l.orders, &l.keys)
 	l.chosen = l.chosen[:0]
-	for row, group := range groups {
-		if last := int(l.lasts[group]); last == 0 || bytes.Compare(l.keys.Bytes(row), l.rows.Columns[1].Bytes(last-1)) < 0 {
-			l.chosen, l.groups = append(l.chosen, int32(row)), append(l.groups, group)
+	compare := byKey(&l.keys)
+	for from, to := 0, 0; from < len(groups); from = to {
+		group, first := groups[from], len(l.chosen)
+		for last := int(l.lasts[group]); to < len(groups) && groups[to] == group; to++ {
+			if last == 0 || bytes.Compare(l.keys.Bytes(to), l.rows.Columns[1].Bytes(last-1)) < 0 {
+				l.chosen = append(l.chosen, int32(to))
+			}
+		}
+		// A join or a sorted input brings a group's rows together, and only the best of those need be copied.
+		if run := l.chosen[first:]; int64(len(run)) > l.limit {
+			l.chooseBest(&l.keys, run, compare)
+			l.chosen = l.chosen[:first]
+			for _, entry := range l.entries {
+				l.chosen = append(l.chosen, entry.row)
+			}
+		}
+		for range l.chosen[first:] {
+			l.groups = append(l.groups, group)
 		}
 	}
 	l.rows.AppendRows(&vector.Batch{Columns: []*vector.Vector{args[0], &l.keys}}, l.chosen)
@@ -67,6 +82,16 @@ func (l *leastRows) trimIfLong() {
 	}
 }
 
+// chooseBest leaves the least of some rows in the entries, as a heap whose first is its largest.
+func (l *leastRows) chooseBest(keys *vector.Vector, rows vector.Selection, compare func(a, b keyedRow) int) {
+	l.entries = l.entries[:0]
+	for _, row := range rows {
+		if entry := keyed(keys, row); int64(len(l.entries)) < l.limit || l.limit > 0 && entry.high <= l.entries[0].high && compare(entry, l.entries[0]) < 0 {
+			l.entries = keepSmallest(append(l.entries, entry), l.limit, compare)
+		}
+	}
+}
+
 // trim leaves the log in the order of groups and keys.
 func (l *leastRows) trim() {
 	if l.arranged {
@@ -77,13 +102,7 @@ func (l *leastRows) trim() {
 	compare := byKey(keys)
 	l.chosen, l.groups = l.chosen[:0], l.groups[:0]
 	for group := range l.count {
-		l.entries = l.entries[:0]
-		for _, row := range l.grouping.Members(group) {
-			// The first of the heap is its largest.
-			if entry := keyed(keys, row); int64(len(l.entries)) < l.limit || l.limit > 0 && compare(entry, l.entries[0]) < 0 {
-				l.entries = keepSmallest(append(l.entries, entry), l.limit, compare)
-			}
-		}
+		l.chooseBest(keys, l.grouping.Members(group), compare)
 		slices.SortFunc(l.entries, compare)
 		for _, entry := range l.entries {
 			l.chosen, l.groups = append(l.chosen, entry.row), append(l.groups, int32(group))

@@ -127,9 +127,13 @@ type keyedRow struct {
 }
 
 func keyed(keys *vector.Vector, row int32) keyedRow {
-	var prefix [16]byte
-	copy(prefix[:], keys.Bytes(int(row)))
-	return keyedRow{binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:]), row, 0}
+	key := keys.Bytes(int(row))
+	if len(key) < 16 {
+		var padded [16]byte
+		copy(padded[:], key)
+		key = padded[:]
+	}
+	return keyedRow{binary.BigEndian.Uint64(key), binary.BigEndian.Uint64(key[8:]), row, 0}
 }
 
 // byKey orders rows by their encoded keys.

@@ -96,6 +96,10 @@ func (h *histograms) Update(groups vector.Selection, args []*vector.Vector) {
 			continue
 		}
 		g := &h.groups[group]
+		if len(g.pending) == cap(g.pending) {
+			// A long slice would grow by only a quarter, and so be copied many times.
+			g.pending = slices.Grow(g.pending, len(g.pending))
+		}
 		if g.pending = append(g.pending, values[row]); h.isDue(g) {
 			h.settle(g)
 		}
@@ -227,10 +231,14 @@ func (h *histograms) Partial(from, to int) []*vector.Vector {
 	bins.Reset(binsType(), to-from)
 	pending.Reset(vector.ListOf(vector.Of(vector.Float64)), to-from)
 	h.writeBins(from, to, bins)
+	total := 0
 	for row, g := range h.groups[from:to] {
-		first := pending.Child(0).Grow(len(g.pending))
-		copy(vector.Cells[float64](pending.Child(0))[first:], g.pending)
-		pending.Spans()[row] = vector.Span{Offset: uint32(first), Length: uint32(len(g.pending))}
+		pending.Spans()[row] = vector.Span{Offset: uint32(total), Length: uint32(len(g.pending))}
+		total += len(g.pending)
+	}
+	pending.Child(0).Grow(total)
+	for row, g := range h.groups[from:to] {
+		copy(vector.Cells[float64](pending.Child(0))[pending.Spans()[row].Offset:], g.pending)
 	}
 	return []*vector.Vector{bins, pending}
 }

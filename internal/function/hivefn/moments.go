@@ -23,14 +23,16 @@ const (
 // xx, yy and xy are sums of products of deviations.
 type moments struct{ n, x, y, xx, yy, xy float64 }
 
-// momentRules say how rows enter a state, and how two states that are not empty become one.
+// momentRules say how rows and partial states enter states.
 type momentRules struct {
 	update func(states []moments, groups vector.Selection, first, second []float64, nulls []bool)
-	merge  func(a, b moments) moments
+	merge  func(states []moments, groups vector.Selection, partial []*vector.Vector)
+	// width is how many of n, x, xx, y, yy and xy a partial state has.
+	width int
 }
 
 func momentAggregates() []function.Aggregate {
-	single, covariance, pair := momentRules{addValues, mergeValues}, momentRules{addCovariances, mergePairs}, momentRules{addPairs, mergePairs}
+	single, covariance, pair := momentRules{addValues, mergeValues, 3}, momentRules{addCovariances, mergePairs, 6}, momentRules{addPairs, mergePairs, 6}
 	declare := func(name string, rules momentRules, result func(moments) (float64, bool)) function.Aggregate {
 		return aggregate(name, func(function.Call) function.Accumulator { return &momentKeeper{momentRules: rules, result: result} })
 	}
@@ -95,9 +97,17 @@ func addValues(states []moments, groups vector.Selection, values, _ []float64, n
 	}
 }
 
-func mergeValues(a, b moments) moments {
-	t := float64(b.n/a.n*a.x) - b.x
-	return moments{n: a.n + b.n, x: a.x + b.x, xx: a.xx + (b.xx + float64(a.n/b.n/(a.n+b.n)*t*t))}
+func mergeValues(states []moments, groups vector.Selection, partial []*vector.Vector) {
+	n, x, xx := threeCells(partial)
+	for row, group := range groups {
+		switch a := &states[group]; {
+		case a.n == 0:
+			a.n, a.x, a.xx = n[row], x[row], xx[row]
+		case n[row] > 0:
+			t, both := float64(n[row]/a.n*a.x)-x[row], a.n+n[row]
+			a.n, a.x, a.xx = both, a.x+x[row], a.xx+(xx[row]+float64(a.n/n[row]/both*t*t))
+		}
+	}
 }
 
 // addCovariances is GenericUDAFCovariance.
@@ -132,7 +142,20 @@ func addPairs(states []moments, groups vector.Selection, ys, xs []float64, nulls
 	}
 }
 
-func mergePairs(a, b moments) moments {
+func mergePairs(states []moments, groups vector.Selection, partial []*vector.Vector) {
+	n, x, xx := threeCells(partial)
+	y, yy, xy := threeCells(partial[3:])
+	for row, group := range groups {
+		switch state, other := &states[group], (moments{n[row], x[row], y[row], xx[row], yy[row], xy[row]}); {
+		case state.n == 0:
+			*state = other
+		case other.n > 0:
+			*state = joinPairs(*state, other)
+		}
+	}
+}
+
+func joinPairs(a, b moments) moments {
 	n, dx, dy := a.n+b.n, a.x-b.x, a.y-b.y
 	return moments{
 		n: n, x: (float64(a.x*a.n) + float64(b.x*b.n)) / n, y: (float64(a.y*a.n) + float64(b.y*b.n)) / n,
@@ -163,33 +186,31 @@ func (k *momentKeeper) Update(groups vector.Selection, args []*vector.Vector) {
 }
 
 func (k *momentKeeper) Partial(from, to int) []*vector.Vector {
-	columns := make([]*vector.Vector, len(k.partial))
+	columns := make([]*vector.Vector, k.width)
 	for i := range columns {
 		columns[i] = &k.partial[i]
 		columns[i].Reset(vector.Of(vector.Float64), to-from)
 	}
-	n, x, y, xx, yy, xy := momentCells(columns)
-	for row, m := range k.states[from:to] {
-		n[row], x[row], y[row], xx[row], yy[row], xy[row] = m.n, m.x, m.y, m.xx, m.yy, m.xy
+	states := k.states[from:to]
+	n, x, xx := threeCells(columns)
+	for row := range states {
+		n[row], x[row], xx[row] = states[row].n, states[row].x, states[row].xx
+	}
+	if k.width > 3 {
+		y, yy, xy := threeCells(columns[3:])
+		for row := range states {
+			y[row], yy[row], xy[row] = states[row].y, states[row].yy, states[row].xy
+		}
 	}
 	return columns
 }
 
-func momentCells(columns []*vector.Vector) (n, x, y, xx, yy, xy []float64) {
-	cells := func(i int) []float64 { return vector.Cells[float64](columns[i]) }
-	return cells(0), cells(1), cells(2), cells(3), cells(4), cells(5)
+func threeCells(columns []*vector.Vector) (first, second, third []float64) {
+	return vector.Cells[float64](columns[0]), vector.Cells[float64](columns[1]), vector.Cells[float64](columns[2])
 }
 
 func (k *momentKeeper) Merge(groups vector.Selection, partial []*vector.Vector) {
-	n, x, y, xx, yy, xy := momentCells(partial)
-	for row, group := range groups {
-		switch state, other := &k.states[group], (moments{n[row], x[row], y[row], xx[row], yy[row], xy[row]}); {
-		case state.n == 0:
-			*state = other
-		case other.n > 0:
-			*state = k.merge(*state, other)
-		}
-	}
+	k.merge(k.states, groups, partial)
 }
 
 func (k *momentKeeper) Final(from, to int, out *vector.Vector) {
