@@ -23,6 +23,8 @@ import (
 type Catalog struct {
 	home settings.Home
 	db   *sql.DB
+	// prepared has each query that has run, since parsing one costs more than running it.
+	prepared map[string]*sql.Stmt
 	// temporary holds tables by their full names.
 	temporary map[string]*Table
 	// cluster is a metastore, or nil. The other two qualify its locations.
@@ -32,7 +34,9 @@ type Catalog struct {
 }
 
 // New touches nothing on disk. The caller must Close the result.
-func New(home settings.Home) *Catalog { return &Catalog{home: home, temporary: map[string]*Table{}} }
+func New(home settings.Home) *Catalog {
+	return &Catalog{home: home, prepared: map[string]*sql.Stmt{}, temporary: map[string]*Table{}}
+}
 
 // Close releases the state file.
 func (c *Catalog) Close() error {
@@ -53,7 +57,18 @@ func (c *Catalog) open(ctx context.Context) (err error) {
 	return err
 }
 
-// each runs a query, and has scan read each row.
+func (c *Catalog) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if c.prepared[query] == nil {
+		prepared, err := c.db.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		c.prepared[query] = prepared
+	}
+	return c.prepared[query].QueryContext(ctx, args...)
+}
+
+// each runs a query, which has no values in its text, and has scan read each row.
 func (c *Catalog) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
 	if c.db == nil && !state.Exists(c.home) {
 		return nil
@@ -61,7 +76,7 @@ func (c *Catalog) each(ctx context.Context, scan func(*sql.Rows) error, query st
 	if err := c.open(ctx); err != nil {
 		return err
 	}
-	rows, err := c.db.QueryContext(ctx, query, args...)
+	rows, err := c.query(ctx, query, args...)
 	if err != nil {
 		return state.Explain(c.home, err)
 	}

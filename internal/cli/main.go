@@ -139,6 +139,9 @@ func withSettings(inv *Invocation, command func(*Invocation) int) int {
 	}
 	if inv.ownsProcess {
 		debug.SetMemoryLimit(memory.ProcessLimit(inv.Settings.Memory))
+		if inv.Getenv("GOGC") == "" {
+			memory.CollectSmallHeapsRarely()
+		}
 	}
 	if name := inv.Settings.Debug.CPUProfile; name != "" {
 		profile, err := os.Create(inv.Path(name))

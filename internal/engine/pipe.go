@@ -100,10 +100,10 @@ func (p *programs) Create(task int) (io.WriteCloser, error) {
 		return nil, err
 	}
 	p.tasks++
-	file, err := os.Create(p.path(task, "in"))
-	if err == nil && p.Runner != "" {
-		return p.startRunner(task, file), nil
+	if p.Runner != "" {
+		return p.startRunner(task), nil
 	}
+	file, err := os.Create(p.path(task, "in"))
 	return taskInput{file, p, task}, err
 }
 
@@ -133,7 +133,7 @@ func (p *programs) runTask(task int, input *os.File) error {
 	command := p.Host
 	p.Meter.Keep(size)
 	// A pipe, as Hadoop gives: a program that opens /dev/stdin twice must not start again.
-	command.Stdin, command.Stdout = io.TeeReader(io.NewSectionReader(input, 0, size), taker{p.Meter}), output
+	command.Stdin, command.Stdout = (&growingFile{file: input, ctx: p.ctx, meter: p.Meter, size: size, closed: true}).reader(), output
 	if p.Input != "" || p.Output != "" || len(p.Files) > 0 || len(p.Kept) > 0 {
 		command.Dir = p.path(task, "dir")
 		if err := p.furnish(command.Dir, input.Name()); err != nil {

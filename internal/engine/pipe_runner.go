@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -28,8 +29,8 @@ type Task struct {
 }
 
 // startRunner returns the stream that feeds it.
-func (p *programs) startRunner(task int, file *os.File) io.WriteCloser {
-	input := &growingFile{file: file, meter: p.Meter, ctx: p.ctx, grown: make(chan struct{})}
+func (p *programs) startRunner(task int) io.WriteCloser {
+	input := &growingFile{path: p.path(task, "in"), meter: p.Meter, ctx: p.ctx, grown: make(chan struct{})}
 	p.group.Go(func() error {
 		output, err := os.Create(p.path(task, "out"))
 		if err == nil {
@@ -51,17 +52,24 @@ func (p *programs) startRunner(task int, file *os.File) io.WriteCloser {
 }
 
 // growingFile is written by one goroutine while others read it, and never makes its writer wait.
+// Its head stays in memory, so that each of thousands of small tasks needs no file.
 type growingFile struct {
-	file  *os.File
+	path  string
 	ctx   context.Context
 	meter *progress.Meter
 
-	mutex             sync.Mutex
+	mutex sync.Mutex
+	head  []byte
+	// file has all that follows the head, which no longer grows once there is one.
+	file              *os.File
 	size              int64
 	closed, discarded bool
 	// grown is closed, and replaced, at each change.
 	grown chan struct{}
 }
+
+// headBytes is what a pipe holds, and so no more than a program may be behind what has been sent.
+const headBytes = 64 << 10
 
 func (g *growingFile) change(update func() error) error {
 	g.mutex.Lock()
@@ -76,11 +84,24 @@ func (g *growingFile) Write(data []byte) (int, error) {
 		if g.discarded {
 			return g.ctx.Err()
 		}
-		written, err := g.file.Write(data)
+		written, err := g.store(data)
 		g.size += int64(written)
 		g.meter.Keep(int64(written))
 		return err
 	})
+}
+
+func (g *growingFile) store(data []byte) (written int, err error) {
+	if g.file == nil && len(g.head)+len(data) <= headBytes {
+		g.head = append(g.head, data...)
+		return len(data), nil
+	}
+	if g.file == nil {
+		if g.file, err = os.Create(g.path); err != nil {
+			return 0, err
+		}
+	}
+	return g.file.Write(data)
 }
 
 func (g *growingFile) Close() error { return g.change(func() error { g.closed = true; return nil }) }
@@ -88,8 +109,10 @@ func (g *growingFile) Close() error { return g.change(func() error { g.closed = 
 // discard drops the file, and whatever is still written to it.
 func (g *growingFile) discard() error {
 	return g.change(func() error {
-		g.discarded = true
-		return errors.Join(g.file.Close(), os.Remove(g.file.Name()))
+		if g.discarded = true; g.file == nil {
+			return nil
+		}
+		return errors.Join(g.file.Close(), os.Remove(g.path))
 	})
 }
 
@@ -105,23 +128,33 @@ type Feed struct {
 // Progress gives how much has been read, and whether the reader is waiting for more. Any goroutine may ask.
 func (f *Feed) Progress() (bytes int64, waiting bool) { return f.offset.Load(), f.waiting.Load() }
 
-// ready waits for bytes that have not been read, and says how many there are.
-func (f *Feed) ready() (int64, error) {
+// unread is a Feed's next bytes: some of the head, or else a part of the file.
+type unread struct {
+	head         []byte
+	file         *os.File
+	offset, size int64
+}
+
+// ready waits for bytes that have not been read.
+func (f *Feed) ready() (unread, error) {
 	defer f.waiting.Store(false)
-	for g := f.from; ; {
+	for g, at := f.from, f.offset.Load(); ; {
 		g.mutex.Lock()
-		unread, ended, grown := g.size-f.offset.Load(), g.closed || g.discarded, g.grown
+		head, file, size, ended, grown := g.head, g.file, g.size, g.closed || g.discarded, g.grown
 		g.mutex.Unlock()
-		if unread > 0 {
-			return unread, nil
-		} else if ended {
-			return 0, io.EOF
+		switch {
+		case at < int64(len(head)):
+			return unread{head: head[at:]}, nil
+		case at < size:
+			return unread{file: file, offset: at - int64(len(head)), size: size - at}, nil
+		case ended:
+			return unread{}, io.EOF
 		}
 		f.waiting.Store(true)
 		select {
 		case <-grown:
 		case <-g.ctx.Done():
-			return 0, g.ctx.Err()
+			return unread{}, g.ctx.Err()
 		}
 	}
 }
@@ -131,12 +164,11 @@ func (f *Feed) advance(bytes int64) {
 	f.from.meter.Take(bytes)
 }
 
-func (f *Feed) Read(data []byte) (int, error) {
-	unread, err := f.ready()
-	if err != nil {
-		return 0, err
+func (f *Feed) Read(data []byte) (count int, err error) {
+	next, err := f.ready()
+	if count = copy(data, next.head); next.file != nil {
+		count, err = next.file.ReadAt(data[:min(int64(len(data)), next.size)], next.offset)
 	}
-	count, err := f.from.file.ReadAt(data[:min(int64(len(data)), unread)], f.offset.Load())
 	f.advance(int64(count))
 	return count, err
 }
@@ -145,11 +177,14 @@ func (f *Feed) Read(data []byte) (int, error) {
 func (f *Feed) WriteTo(to io.Writer) (int64, error) {
 	start, sender := f.offset.Load(), process.NewSender(to)
 	for {
-		unread, err := f.ready()
-		if err == nil {
-			unread, err = sender.Send(f.from.file, f.offset.Load(), unread)
-			f.advance(unread)
+		next, err := f.ready()
+		var sent int64
+		if next.file != nil {
+			sent, err = sender.Send(next.file, next.offset, next.size)
+		} else if err == nil {
+			sent, err = bytes.NewReader(next.head).WriteTo(to)
 		}
+		f.advance(sent)
 		if errors.Is(err, io.EOF) {
 			return f.offset.Load() - start, nil
 		} else if err != nil {

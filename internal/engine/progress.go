@@ -82,11 +82,3 @@ func (f meteredFile) ReadAt(into []byte, offset int64) (int, error) {
 	f.meter.addBytes(int64(count))
 	return count, err
 }
-
-// taker counts what is written to it as work that was set aside and is done.
-type taker struct{ meter *progress.Meter }
-
-func (t taker) Write(data []byte) (int, error) {
-	t.meter.Take(int64(len(data)))
-	return len(data), nil
-}

@@ -26,7 +26,8 @@ type Env []string
 // Get returns a variable's value, or "".
 func (env Env) Get(name string) string {
 	for _, pair := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(pair, "="); sameName(key, name) {
+		if nameOf(pair) == nameOf(name) {
+			_, value, _ := strings.Cut(pair, "=")
 			return value
 		}
 	}
@@ -35,19 +36,26 @@ func (env Env) Get(name string) string {
 
 // With returns a copy in which pairs replace any earlier values.
 func (env Env) With(pairs ...string) Env {
-	result := slices.Clone(env)
-	for _, pair := range pairs {
-		name, _, _ := strings.Cut(pair, "=")
-		result = append(slices.DeleteFunc(result, func(old string) bool {
-			key, _, _ := strings.Cut(old, "=")
-			return sameName(key, name)
-		}), pair)
+	all, last := slices.Concat(env, pairs), make(map[string]int, len(pairs))
+	for i, pair := range pairs {
+		last[nameOf(pair)] = len(env) + i
+	}
+	result := all[:0]
+	for i, pair := range all {
+		if at, replaced := last[nameOf(pair)]; !replaced || at == i {
+			result = append(result, pair)
+		}
 	}
 	return result
 }
 
-func sameName(a, b string) bool {
-	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
+// nameOf is the same for pairs that set one variable.
+func nameOf(pair string) string {
+	name, _, _ := strings.Cut(pair, "=")
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
 }
 
 // Find returns the first of names that is a program in an absolute folder of

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -146,6 +147,17 @@ type diskFile struct {
 }
 
 func (f diskFile) Size() int64 { return f.size }
+
+// copyBuffers spare each of many small files a buffer of its own.
+var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+
+// CopyTo is for Copier.
+func (f diskFile) CopyTo(w io.Writer) (int64, error) {
+	buffer := copyBuffers.Get().(*[256 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	// A file's ReadFrom would make a small buffer again.
+	return io.CopyBuffer(struct{ io.Writer }{w}, io.NewSectionReader(f, 0, f.size), buffer[:])
+}
 
 // Open refuses pipes and devices, whose size of 0 would read as an empty file.
 func (d *disk) Open(path string) (File, error) {

@@ -105,9 +105,20 @@ var (
 			{"s/b": "old", "t/a": "old", "u/a": "old", "x/a": "old"},
 			{"s/a": "new", "t/a": "new", "u/a": "old", "u/a_copy_1": "new", "u/p/a": "new", "v/w/a": "new", "x/a": "new", "record": "note"},
 		}},
-		"put": {func(n *Namespace) error { return n.Put("d/t/a", strings.NewReader("new"), true) }, []files{oldTable, {"t/a": "new", "t/b": "old"}}},
+		"put": {putTwo, []files{oldTable, {"t/a": "new", "t/b": "old"}, {"t/a": "new", "t/b": "old", "t/c": "new"}}},
 	}
 )
+
+// putTwo replaces a file and adds one. Its last step changes nothing, so that a fault can follow both.
+func putTwo(n *Namespace) error {
+	if err := n.Put("d/t/a", strings.NewReader("new"), true); err != nil {
+		return err
+	}
+	if err := n.Put("d/t/c", strings.NewReader("new"), false); err != nil {
+		return err
+	}
+	return n.Sync("d/t/c")
+}
 
 // transaction replaces three folders, of which two share a shelf, adds to one and makes one. Its record is the file d/record.
 func transaction(n *Namespace) error {

@@ -57,7 +57,7 @@ type stores struct {
 // the user go to notices.
 func New(config *settings.Settings, workingDir string, notices io.Writer) *Namespace {
 	shared := &stores{settings: config, workingDir: workingDir, notices: notices, run: run{home: config.Home}}
-	shared.local = &disk{root: LocalRoot, tree: hostTree{}, run: &shared.run, records: hostRecords{}}
+	shared.local = &disk{root: LocalRoot, tree: hostTree{}, run: &shared.run, records: hostRecords{new(accounts)}}
 	shared.firstUse = sync.OnceValue(shared.Repair)
 	return &Namespace{stores: shared, defaultFS: parseLocation(config.FS)}
 }

@@ -7,6 +7,6 @@ import (
 	"io/fs"
 )
 
-func hostOwner(fs.FileInfo) (owner, group string) { return "-", "-" }
+func (*accounts) of(fs.FileInfo) (owner, group string) { return "-", "-" }
 
 func setHostOwner(_, _, _ string) error { return errors.ErrUnsupported }

@@ -7,20 +7,36 @@ import (
 	"os"
 	"os/user"
 	"strconv"
+	"sync"
 	"syscall"
 )
 
-// hostOwner gives numbers for accounts that have no name.
-func hostOwner(info fs.FileInfo) (owner, group string) {
+// of gives numbers for accounts that have no name.
+func (a *accounts) of(info fs.FileInfo) (owner, group string) {
 	stat := info.Sys().(*syscall.Stat_t)
-	owner, group = strconv.Itoa(int(stat.Uid)), strconv.Itoa(int(stat.Gid))
-	if account, err := user.LookupId(owner); err == nil {
-		owner = account.Username
+	return remembered(&a.users, stat.Uid, userName), remembered(&a.groups, stat.Gid, groupName)
+}
+
+func remembered(names *sync.Map, id uint32, find func(id string) string) string {
+	name, known := names.Load(id)
+	if !known {
+		name, _ = names.LoadOrStore(id, find(strconv.Itoa(int(id))))
 	}
-	if found, err := user.LookupGroupId(group); err == nil {
-		group = found.Name
+	return name.(string)
+}
+
+func userName(id string) string {
+	if account, err := user.LookupId(id); err == nil {
+		return account.Username
 	}
-	return owner, group
+	return id
+}
+
+func groupName(id string) string {
+	if group, err := user.LookupGroupId(id); err == nil {
+		return group.Name
+	}
+	return id
 }
 
 func setHostOwner(name, owner, group string) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -148,11 +149,14 @@ func (r sandboxRecords) renamed(from, to string) error {
 func (r sandboxRecords) removed(path string) error { return os.RemoveAll(r.mirror(path)) }
 
 // hostRecords are the operating system's own, so they follow files unaided.
-type hostRecords struct{}
+type hostRecords struct{ accounts *accounts }
 
-func (hostRecords) get(_ string, info fs.FileInfo) (Attributes, error) {
+// accounts remembers names by their numbers, since each look-up reads a whole file.
+type accounts struct{ users, groups sync.Map }
+
+func (r hostRecords) get(_ string, info fs.FileInfo) (Attributes, error) {
 	attributes := Attributes{Mode: info.Mode() & (fs.ModePerm | fs.ModeSticky)}
-	attributes.Owner, attributes.Group = hostOwner(info)
+	attributes.Owner, attributes.Group = r.accounts.of(info)
 	if !info.IsDir() {
 		attributes.Replication = 1
 	}
@@ -168,7 +172,7 @@ func (r hostRecords) set(path string, info fs.FileInfo, to Attributes) error {
 			return err
 		}
 	}
-	if owner, group := hostOwner(info); owner != to.Owner || group != to.Group {
+	if owner, group := r.accounts.of(info); owner != to.Owner || group != to.Group {
 		if err := setHostOwner(HostPath(path), to.Owner, to.Group); err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ type run struct {
 	journal *os.File
 }
 
-// journalEntry is written before the staging folder that it names is made.
+// journalEntry is written before the staging folder or file that it names is made.
 type journalEntry struct {
 	// Root, Dir and Target are bytes because JSON strings cannot hold every file name.
 	Root, Dir, Target []byte `json:",omitempty"`
@@ -98,6 +98,13 @@ func appendEntry(journal *os.File, entry journalEntry) error {
 	return err
 }
 
+// holds reports whether this run is alive, and has the journal of that name.
+func (r *run) holds(journal string) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.journal != nil && r.id == journal
+}
+
 // sync makes the journal outlast a power cut.
 func (r *run) sync() error {
 	r.mutex.Lock()
@@ -138,12 +145,12 @@ func (n *Namespace) ScratchDir() (string, error) {
 }
 
 // Repair cleans up after every dead run. Any first use of a Namespace does so
-// anyway. With no runs it costs one directory read.
+// anyway. With no other runs it costs one directory read.
 func (s *stores) Repair() error {
 	home := s.settings.Home
 	// A home that cannot be read has no runs, and the first write will say why.
 	journals, _ := os.ReadDir(home.System(runsDir))
-	if len(journals) == 0 {
+	if len(journals) == 0 || len(journals) == 1 && s.run.holds(journals[0].Name()) {
 		return nil
 	}
 	// Waiting for another process's repair keeps its half-way state unseen.
@@ -217,7 +224,7 @@ func (s *stores) recover(id string, lock *flock.Flock) error {
 	for _, entry := range staged {
 		store, err := s.diskOf(string(entry.Root))
 		if err == nil {
-			err = (&diskStaging{disk: store, dir: string(entry.Dir), target: string(entry.Target)}).Discard()
+			err = store.discardStaged(string(entry.Dir), string(entry.Target))
 		}
 		failures = append(failures, err)
 	}

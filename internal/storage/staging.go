@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -59,10 +60,12 @@ func (d *disk) stage(target string, mode Mode) (*diskStaging, error) {
 
 func (d *disk) stagingParent(target string, mode Mode) (string, error) {
 	parent := path.Dir(target)
-	for parent != "/" && !d.exists(parent) {
+	info, err := d.tree.Stat(parent)
+	for err != nil && parent != "/" && !d.exists(parent) {
 		parent = path.Dir(parent)
+		info, err = d.tree.Stat(parent)
 	}
-	if info, err := d.tree.Stat(parent); err != nil {
+	if err != nil {
 		return "", err
 	} else if !info.IsDir() {
 		return "", &PathError{Verb: "write under", URI: d.root + parent, Err: errNotFolder}
@@ -78,12 +81,18 @@ func (d *disk) stagingParent(target string, mode Mode) (string, error) {
 	return parent, nil
 }
 
+// reserve picks a hidden name in parent, and has the journal keep it.
+func (d *disk) reserve(parent, target string) (string, error) {
+	name := path.Join(parent, reservedPrefix+"-"+rand.Text())
+	return name, d.run.note(journalEntry{Root: []byte(d.root), Dir: []byte(name), Target: []byte(target)})
+}
+
 func (d *disk) stageIn(parent, target string, mode Mode) (*diskStaging, error) {
-	s := &diskStaging{disk: d, dir: path.Join(parent, reservedPrefix+"-"+rand.Text()), target: target, mode: mode}
-	if err := d.run.note(journalEntry{Root: []byte(d.root), Dir: []byte(s.dir), Target: []byte(target)}); err != nil {
+	dir, err := d.reserve(parent, target)
+	if err != nil {
 		return nil, err
 	}
-	return s, d.tree.Mkdir(s.dir)
+	return &diskStaging{disk: d, dir: dir, target: target, mode: mode}, d.tree.Mkdir(dir)
 }
 
 func (d *disk) begin(target string, mode Mode, stage func(string, Mode) (*diskStaging, error)) (Staging, error) {
@@ -116,51 +125,6 @@ func (d *disk) begin(target string, mode Mode, stage func(string, Mode) (*diskSt
 		return nil, d.failed("write to", target, err)
 	}
 	return s, nil
-}
-
-func (d *disk) Put(target string, content io.Reader, replace bool) (err error) {
-	if info, err := d.tree.Stat(target); err == nil && (!replace || !info.Mode().IsRegular()) {
-		return d.failed("create", target, syscall.EEXIST)
-	}
-	s, err := d.stage(target, CreateNew)
-	if err != nil {
-		return d.failed("write", target, err)
-	}
-	defer func() {
-		// Close tries again, and reports a failure.
-		_ = s.Discard()
-		err = d.failed("write", target, err)
-	}()
-	file, err := d.tree.OpenFile(s.content(), os.O_WRONLY|os.O_CREATE|os.O_EXCL)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	if !replace || d.lacks(target) {
-		published, err := s.Publish(false)
-		if published {
-			return d.unrecorded(target, err)
-		}
-		return err
-	}
-	if err := syncPath(d.tree, s.content()); err != nil {
-		return err
-	}
-	if err := d.tree.Rename(s.content(), target); err != nil {
-		return err
-	}
-	return d.unrecorded(target, d.records.created(target))
-}
-
-// unrecorded explains a failure that came after a file was in place. Nil stays nil.
-func (d *disk) unrecorded(target string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return diag.From(d.failed("write", target, err)).WithHint("The new data is safe, but may not have its owner and mode.")
 }
 
 // place returns the staged path of name, with its folders made.
@@ -310,6 +274,12 @@ func (s *diskStaging) merge(from, to string) error {
 	if err := d.MkdirAll(to); err != nil {
 		return err
 	}
+	// taken spares a rename for each copy that the folder holds, of which every INSERT adds one.
+	taken := sync.OnceValue(func() []string {
+		// Without the list, the renames find out.
+		names, _ := d.names(to)
+		return names
+	})
 	for _, entry := range entries {
 		source, target := path.Join(from, entry.Name()), path.Join(to, entry.Name())
 		switch {
@@ -322,8 +292,11 @@ func (s *diskStaging) merge(from, to string) error {
 		default:
 			err = d.renameNew(source, target)
 			for n := 1; errors.Is(err, fs.ErrExist) || errors.Is(err, errUnspellable); n++ {
-				target = path.Join(to, CopyName(entry.Name(), n))
-				err = d.renameNew(source, target)
+				name := CopyName(entry.Name(), n)
+				if _, found := slices.BinarySearch(taken(), name); !found {
+					target = path.Join(to, name)
+					err = d.renameNew(source, target)
+				}
 			}
 			if err == nil {
 				err = d.records.created(target)

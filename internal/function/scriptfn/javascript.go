@@ -97,10 +97,10 @@ func (js *javaScript) load() (functions []Function, err error) {
 	return functions, err
 }
 
-func (js *javaScript) call(site *Site, rows []any) (results []any, err error) {
+func (js *javaScript) call(site *Site, rows arguments) (results []any, err error) {
 	js.buffer = append(js.buffer[:0], '[')
-	for i, row := range rows {
-		js.buffer = appendItems(appendComma(js.buffer, i), row.(vector.Tuple), func(i int) Field { return memberOf(site.Args, i) })
+	for i := range rows.count {
+		js.buffer = appendItems(appendComma(js.buffer, i), rows.boxed(i), func(i int) Field { return memberOf(site.Args, i) })
 	}
 	if err := js.ask(&results, "__call", site.Name, string(append(js.buffer, ']'))); err != nil {
 		return nil, err

@@ -58,22 +58,27 @@ func (p *Pool) Functions() function.Set {
 	}}
 }
 
+// arguments has a tuple for each of a batch's calls.
+type arguments struct {
+	tuples *vector.Vector
+	count  int
+}
+
+func (a arguments) boxed(row int) vector.Tuple {
+	fields, _ := pigfn.Box(a.tuples, row).(vector.Tuple)
+	return fields
+}
+
 func (p *Pool) newKernel(call function.Call) (function.Kernel, error) {
 	site := p.sites[call.Literals[1].(int32)]
 	convert := NewConverter(site.Name, call.Result, site.Zone, " A tuple is a tuple, a list is a bag and a dict is a map.")
-	var rows []any
 	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
 		if out.Len() == 0 {
 			return nil
 		}
-		rows = rows[:0]
-		for row := range out.Len() {
-			fields, _ := pigfn.Box(args[0], row).(vector.Tuple)
-			rows = append(rows, fields)
-		}
 		var results []any
 		err := p.borrow(site.Library, func(borrowed interpreter) (err error) {
-			results, err = borrowed.call(site, rows)
+			results, err = borrowed.call(site, arguments{args[0], out.Len()})
 			return err
 		})
 		if problem, ok := errors.AsType[*diag.Error](err); ok {

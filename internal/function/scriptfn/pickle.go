@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/sengi-project/sengi/internal/function/pigfn"
 	"github.com/sengi-project/sengi/internal/javalike"
 	"github.com/sengi-project/sengi/internal/vector"
 )
@@ -57,9 +58,9 @@ func (p pickler) append(dst []byte, value any) []byte {
 		}
 		return append(dst, pickleFalse)
 	case int32:
-		return binary.LittleEndian.AppendUint32(append(dst, pickleInt), uint32(value))
+		return appendInt(dst, value)
 	case int64:
-		return binary.LittleEndian.AppendUint64(append(dst, pickleLong, 8), uint64(value))
+		return appendLong(dst, value)
 	case float32:
 		wide := float64(value)
 		if p.streaming {
@@ -68,7 +69,7 @@ func (p pickler) append(dst []byte, value any) []byte {
 		}
 		return p.append(dst, wide)
 	case float64:
-		return binary.BigEndian.AppendUint64(append(dst, pickleFloat), math.Float64bits(value))
+		return appendFloat(dst, value)
 	case string:
 		return appendCounted(dst, pickleText, value)
 	case raw:
@@ -95,13 +96,61 @@ func (p pickler) append(dst []byte, value any) []byte {
 			dst = p.append(p.append(dst, entry.Key), entry.Value)
 		}
 		return append(dst, pickleDict)
+	case arguments:
+		return p.rows(dst, value)
 	case nil:
 		return append(dst, pickleNone)
 	}
 	panic(fmt.Sprintf("%T is not one of Pig's values", value))
 }
 
-func appendCounted(dst []byte, opcode byte, text string) []byte {
+// rows writes a list of tuples.
+func (p pickler) rows(dst []byte, rows arguments) []byte {
+	dst = append(dst, pickleMark)
+	for row := range rows.count {
+		if rows.tuples.Type.Kind != vector.Struct || rows.tuples.IsNull(row) {
+			dst = p.append(dst, rows.boxed(row))
+			continue
+		}
+		dst = append(dst, pickleMark)
+		for i := range rows.tuples.Type.Fields {
+			dst = p.cell(dst, rows.tuples.Child(i), row)
+		}
+		dst = append(dst, pickleTuple)
+	}
+	return append(dst, pickleList)
+}
+
+// cell boxes none of the commonest kinds.
+func (p pickler) cell(dst []byte, v *vector.Vector, row int) []byte {
+	switch kind := v.Type.Kind; {
+	case v.IsNull(row):
+		return append(dst, pickleNone)
+	case kind == vector.String:
+		return appendCounted(dst, pickleText, v.Bytes(row))
+	case kind == vector.Int32:
+		return appendInt(dst, vector.Cells[int32](v)[row])
+	case kind == vector.Int64:
+		return appendLong(dst, vector.Cells[int64](v)[row])
+	case kind == vector.Float64:
+		return appendFloat(dst, vector.Cells[float64](v)[row])
+	}
+	return p.append(dst, pigfn.Box(v, row))
+}
+
+func appendInt(dst []byte, value int32) []byte {
+	return binary.LittleEndian.AppendUint32(append(dst, pickleInt), uint32(value))
+}
+
+func appendLong(dst []byte, value int64) []byte {
+	return binary.LittleEndian.AppendUint64(append(dst, pickleLong, 8), uint64(value))
+}
+
+func appendFloat(dst []byte, value float64) []byte {
+	return binary.BigEndian.AppendUint64(append(dst, pickleFloat), math.Float64bits(value))
+}
+
+func appendCounted[T string | []byte](dst []byte, opcode byte, text T) []byte {
 	return append(binary.LittleEndian.AppendUint32(append(dst, opcode), uint32(len(text))), text...)
 }
 

@@ -55,8 +55,8 @@ type Function struct {
 type interpreter interface {
 	// load runs the file, and comes before any call.
 	load() ([]Function, error)
-	// call returns a function's result for each vector.Tuple of arguments.
-	call(site *Site, rows []any) ([]any, error)
+	// call returns a function's result for each row.
+	call(site *Site, rows arguments) ([]any, error)
 	close()
 }
 

@@ -206,7 +206,7 @@ func (py *python) load() ([]Function, error) {
 	return functions, nil
 }
 
-func (py *python) call(site *Site, rows []any) ([]any, error) {
+func (py *python) call(site *Site, rows arguments) ([]any, error) {
 	results, err := py.ask("call", site.Name, rows)
 	values, _ := results.([]any)
 	return values, err

@@ -37,6 +37,7 @@ LAZY_FUNCTIONS = {"map", "filter", "zip", "range"}
 LAZY_METHODS = {"keys", "values", "items"}
 CONSUMERS = {"list", "tuple", "set", "frozenset", "dict", "sorted", "sum", "min", "max", "any", "all", "enumerate", "join", "extend"}
 ONLY_PYTHON3 = {"JoinedStr", "AnnAssign", "Nonlocal", "NamedExpr", "YieldFrom", "AsyncFunctionDef", "Match"}
+SHOWN_ALIKE = {str, int}
 ORDERINGS = {"Lt": operator.lt, "LtE": operator.le, "Gt": operator.gt, "GtE": operator.ge}
 
 
@@ -184,6 +185,8 @@ class Guards:
             refuse(self.path, line, problem, "In Python 3, test for None first: Python 2 puts it before everything.")
 
     def show(self, line: int, value: Any) -> Any:
+        if type(value) in SHOWN_ALIKE:
+            return value
         if isinstance(value, float) and (float("%.12g" % value) != value or 1e11 <= abs(value) < 1e16):
             refuse(self.path, line, "Python 2 writes %r with 12 digits" % value, "In Python 3 it is: '%.12g' % x")
         if isinstance(value, (bytearray, list, tuple, dict)) and re.search("['\"]", repr(value)):

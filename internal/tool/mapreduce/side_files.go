@@ -19,6 +19,8 @@ type sideFolders struct {
 	parent string
 	mutex  sync.Mutex
 	kept   []string
+	// spare are those that were left empty, as nearly all are.
+	spare []string
 }
 
 // NewSideFolder makes an attempt's WorkOutput, and gives its local path and its URI.
@@ -33,6 +35,32 @@ func (j *Job) NewSideFolder() (folder, uri string, err error) {
 		uri, err = j.Storage.Local().Resolve(folder)
 	}
 	return folder, uri, err
+}
+
+// LendSideFolder is NewSideFolder that uses a folder again if ReturnSideFolder found it empty.
+func (j *Job) LendSideFolder() (folder, uri string, err error) {
+	j.side.mutex.Lock()
+	last := len(j.side.spare) - 1
+	if last >= 0 {
+		folder, j.side.spare = j.side.spare[last], j.side.spare[:last]
+	}
+	j.side.mutex.Unlock()
+	if last < 0 {
+		return j.NewSideFolder()
+	}
+	uri, err = j.Storage.Local().Resolve(folder)
+	return folder, uri, err
+}
+
+// ReturnSideFolder is KeepSideFolder for a folder that nothing will write to again.
+func (j *Job) ReturnSideFolder(folder string) {
+	if entries, err := os.ReadDir(folder); err != nil || len(entries) > 0 {
+		j.KeepSideFolder(folder)
+		return
+	}
+	j.side.mutex.Lock()
+	defer j.side.mutex.Unlock()
+	j.side.spare = append(j.side.spare, folder)
 }
 
 // KeepSideFolder has the folder's files committed with the job.

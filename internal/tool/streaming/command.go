@@ -158,7 +158,7 @@ func (a *attemptAt) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	side, sideURI, err := a.NewSideFolder()
+	side, sideURI, err := a.LendSideFolder()
 	if err != nil {
 		return err
 	}
@@ -190,7 +190,7 @@ func (a *attemptAt) run(ctx context.Context) error {
 	case code != 0 && a.Flag("stream.non.zero.exit.is.failure", true):
 		return &taskFailure{fmt.Sprint("failed with exit status ", code)}
 	}
-	a.KeepSideFolder(side)
+	a.ReturnSideFolder(side)
 	return errors.Join(err, reports.err)
 }
 
