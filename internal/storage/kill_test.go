@@ -105,19 +105,18 @@ var (
 			{"s/b": "old", "t/a": "old", "u/a": "old", "x/a": "old"},
 			{"s/a": "new", "t/a": "new", "u/a": "old", "u/a_copy_1": "new", "u/p/a": "new", "v/w/a": "new", "x/a": "new", "record": "note"},
 		}},
-		"put": {putTwo, []files{oldTable, {"t/a": "new", "t/b": "old"}, {"t/a": "new", "t/b": "old", "t/c": "new"}}},
+		"put":     {putTo("d/t/a", true), []files{oldTable, {"t/a": "new", "t/b": "old"}}},
+		"put-new": {putTo("d/t/c", false), []files{oldTable, {"t/a": "old", "t/b": "old", "t/c": "new"}}},
 	}
 )
 
-// putTwo replaces a file and adds one. Its last step changes nothing, so that a fault can follow both.
-func putTwo(n *Namespace) error {
-	if err := n.Put("d/t/a", strings.NewReader("new"), true); err != nil {
+func putTo(target string, replace bool) func(*Namespace) error {
+	return func(n *Namespace) error {
+		err := n.Put(target, strings.NewReader("new"), replace)
+		// A Put ends with its rename, so this is the step for a kill after that.
+		_, _ = n.List("d")
 		return err
 	}
-	if err := n.Put("d/t/c", strings.NewReader("new"), false); err != nil {
-		return err
-	}
-	return n.Sync("d/t/c")
 }
 
 // transaction replaces three folders, of which two share a shelf, adds to one and makes one. Its record is the file d/record.
