@@ -34,7 +34,7 @@ func (c Command) python(ctx context.Context, args []string) ([]string, error) {
 		candidates, args, script = chosen[:1], append(chosen[1:], args...), -1
 	} else if script < 0 || slices.Contains(args[:script], "-c") || slices.Contains(args[:script], "-m") {
 		candidates, script = append(candidates, "python3"), -1
-	} else if named := interpreterOf(c.start(args[script])); named != nil && strings.Contains(named[0], "python3") {
+	} else if named := InterpreterOf(string(c.start(args[script]))); named != nil && strings.Contains(named[0], "python3") {
 		candidates, script = []string{"python3", "python"}, -1
 	} else {
 		probe = []string{"-S", "-c", readsScript, args[script]}

@@ -47,7 +47,7 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 	if filepath.Base(words[0]) == "python" && (words[0] == "python" || c.Env.Find(words[0]) == "") {
 		return c.python(ctx, words[1:])
 	}
-	if len(words) > 1 && isShell(words[0]) {
+	if len(words) > 1 && IsShell(words[0]) {
 		if err := refuseUTF16(words[1], c.start(words[1])); err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 		program = "./" + program
 	}
 	args := append([]string{program}, words[1:]...)
-	interpreter := interpreterOf(start)
+	interpreter := InterpreterOf(string(start))
 	switch {
 	case interpreter != nil:
 	case bytes.IndexByte(start, 0) >= 0:
@@ -74,7 +74,7 @@ func (c Command) Resolve(ctx context.Context, words []string) ([]string, error) 
 		interpreter = []string{interpreterByName(program)}
 	}
 	// A shell takes the CR for part of a line's last word, and often carries on with a wrong answer.
-	if line, _, _ := bytes.Cut(start, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) && isShell(interpreter[0]) {
+	if line, _, _ := bytes.Cut(start, []byte("\n")); bytes.HasSuffix(line, []byte("\r")) && IsShell(interpreter[0]) {
 		return nil, diag.Errorf("%s has CRLF line ends, which a shell misreads", words[0]).WithHint("Save it with LF line ends, or give it a #! line and ship it with the job.")
 	}
 	if filepath.Base(interpreter[0]) == "python" && (interpreter[0] == "python" || c.Env.Find(interpreter[0]) == "") {
@@ -110,7 +110,8 @@ func interpreterByName(script string) string {
 	}
 }
 
-func isShell(program string) bool {
+// IsShell reports whether a program is one of the shells that follow sh.
+func IsShell(program string) bool {
 	return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, filepath.Base(program))
 }
 
@@ -131,9 +132,9 @@ func (c Command) start(name string) []byte {
 	return start
 }
 
-// interpreterOf returns the words of a #! line, without env.
-func interpreterOf(start []byte) []string {
-	line, _, _ := strings.Cut(string(start), "\n")
+// InterpreterOf returns the words of a script's #! line, without env, or nil if it has none.
+func InterpreterOf(script string) []string {
+	line, _, _ := strings.Cut(script, "\n")
 	line, ok := strings.CutPrefix(strings.TrimPrefix(line, "\ufeff"), "#!")
 	words := strings.Fields(line)
 	if len(words) > 1 && filepath.Base(words[0]) == "env" && !strings.HasPrefix(words[1], "-") && !strings.Contains(words[1], "=") {
