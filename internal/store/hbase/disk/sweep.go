@@ -84,7 +84,9 @@ func (s *Store) sift(ctx context.Context, t *table, major bool, visit func(key, 
 	}
 	sieve := &sieve{table: t, major: major, now: s.clock.now()}
 	for n, valid := 1, iter.First(); valid && err == nil; n, valid = n+1, iter.Next() {
-		if err = visit(iter.Key(), iter.Value(), sieve.keeps(iter.Key(), iter.Value())); err == nil && n%checkEvery == 0 {
+		// Pebble may reuse a value's bytes when it is asked for the value again.
+		key, value := iter.Key(), iter.Value()
+		if err = visit(key, value, sieve.keeps(key, value)); err == nil && n%checkEvery == 0 {
 			err = s.interrupted(ctx)
 		}
 	}
