@@ -45,10 +45,10 @@ try() {
 	diff <(cat "$work/want" "$work/want") <(grep -vx -e Pig: -e Hive: "$work/$1.out")
 	echo "ok: $1"
 }
-job='sengi examples clickstream && sengi run clickstream/job.sh'
+job='sengi examples clickstream >&2 && sengi run clickstream/job.sh'
 try archive "$job" "$work/archive"
 try deb "$job" "$work/deb/usr/bin"
 try go-install "$job" "$work/go"
 # The kernel cannot start this build, as `sengi run` would have it do.
 try arm64 "sengi() { qemu '$work/arm64/sengi' \"\$@\"; }
-	sengi examples clickstream && cd clickstream && sengi pig top_pages.pig && sengi hive -S -f top_pages.hql"
+	sengi examples clickstream >&2 && cd clickstream && sengi pig top_pages.pig && sengi hive -S -f top_pages.hql"
