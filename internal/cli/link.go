@@ -88,12 +88,13 @@ func makeLinks(dir, program string, names []string) error {
 		if err := os.Symlink(program, link); err == nil {
 			continue
 		} else if !errors.Is(err, fs.ErrExist) {
+			if runtime.GOOS == "windows" {
+				return diag.From(err).WithHint("Windows makes symbolic links only in Developer Mode. Turn that on, or run each tool as in `sengi pig job.pig`.")
+			}
 			return err
 		}
 		temporary := link + "." + rand.Text()
-		if err := os.Symlink(program, temporary); err != nil && runtime.GOOS == "windows" {
-			return diag.From(err).WithHint("Windows makes symbolic links only in Developer Mode. Turn that on, or run each tool as in `sengi pig job.pig`.")
-		} else if err != nil {
+		if err := os.Symlink(program, temporary); err != nil {
 			return err
 		}
 		if err := os.Rename(temporary, link); err != nil {
