@@ -109,6 +109,9 @@ type builder struct {
 	// levels and offsets hold each row's definition level and first element.
 	levels  []int32
 	offsets []uint32
+	// keys and entries serve a map that repeats a key.
+	keys    vector.DistinctKeys
+	entries vector.Vector
 }
 
 func newBuilder(s *shape, open func(*shape) *columnReader) *builder {
@@ -151,7 +154,19 @@ func (b *builder) build(rows int) (*vector.Vector, error) {
 		}
 		b.out.BorrowChild(i, child)
 	}
+	if b.typ.Kind == vector.Map {
+		b.dropRepeatedKeys()
+	}
 	return &b.out, nil
+}
+
+// dropRepeatedKeys leaves each key of a map at its first place with its last value, as the specification and Hive do.
+func (b *builder) dropRepeatedKeys() {
+	stored := b.out.Child(0)
+	if _, last := b.keys.Choose(stored.Child(0), b.out.Spans(), true); len(last) < stored.Len() {
+		b.entries.Take(stored, last)
+		b.out.BorrowChild(0, &b.entries)
+	}
 }
 
 // readLevels sets the nulls and spans of out, and returns how many rows its children have.

@@ -120,3 +120,20 @@ func TestPigBagsHaveNoLevelBetweenListAndTuple(t *testing.T) {
 	}
 	checkColumns(t, "bags", read(t, new(Format), data, container.Query{Columns: []container.Column{{Want: bag}}}), [][]any{column})
 }
+
+// LogicalTypes.md gives a repeated key its last value, and Hive's LinkedHashMap its first place.
+func TestRepeatedMapKeyHasItsLastValue(t *testing.T) {
+	number := vector.Of(vector.Int32)
+	pair := func(key, value int) vector.Entry { return vector.Entry{Key: int32(key), Value: int32(value)} }
+	var long, longRead []vector.Entry
+	for i := range 400 {
+		long = append(long, pair(i%200, i))
+	}
+	for key := range 200 {
+		longRead = append(longRead, pair(key, 200+key))
+	}
+	stored := []any{[]vector.Entry{pair(1, 1), pair(2, 2), pair(1, 3)}, nil, []vector.Entry{pair(1, 4)}, long, []vector.Entry{}}
+	want := []any{[]vector.Entry{pair(1, 3), pair(2, 2)}, nil, []vector.Entry{pair(1, 4)}, longRead, []vector.Entry{}}
+	data := write(t, new(Format), vector.StructOf(named("m", vector.MapOf(number, number))), [][]any{stored}, 5, 5)
+	checkColumns(t, "maps", read(t, new(Format), data, container.Query{Columns: []container.Column{{}}}), [][]any{want})
+}

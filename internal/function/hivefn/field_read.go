@@ -218,7 +218,7 @@ func (r fieldReader) entries(t *vector.Type, level int) (function.Kernel, error)
 	members, err := r.members(t.Element.Fields, level+2)
 	var pieces []vector.Span
 	var all vector.Vector
-	var keys distinctKeys
+	var keys vector.DistinctKeys
 	return func(ctx function.Context, args []*vector.Vector, out *vector.Vector) error {
 		pieces = r.pieces(args[0], r.Separators[level], out.Spans(), pieces[:0])
 		keyTexts, valueTexts := members[0].start(args[0], len(pieces)), members[1].start(args[0], len(pieces))
@@ -232,7 +232,7 @@ func (r fieldReader) entries(t *vector.Type, level int) (function.Kernel, error)
 		if err := readChildren(ctx, members, &all, 0); err != nil {
 			return err
 		}
-		first, _ := keys.choose(all.Child(0), out.Spans(), false)
+		first, _ := keys.Choose(all.Child(0), out.Spans(), false)
 		out.Child(0).Take(&all, first)
 		return nil
 	}, err

@@ -149,10 +149,13 @@ func closeJSON(dst []byte, bracket byte) []byte {
 	return append(dst, bracket)
 }
 
+// searchedObjectSize is the size up to which an object's keys are compared in pairs.
+const searchedObjectSize = 128
+
 // collectMembers appends to members each distinct key of an object, and after it that key's last value.
 func (d *jsonDocument) collectMembers(object int32) {
 	var places map[string]int
-	if d.Tokens[object].Size > 4*searchedEntries || bytes.IndexByte(d.textOf(object), '\\') >= 0 {
+	if d.Tokens[object].Size > searchedObjectSize || bytes.IndexByte(d.textOf(object), '\\') >= 0 {
 		places = map[string]int{}
 	}
 	first := len(d.members)
