@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/sengi-project/sengi/internal/diag"
 )
@@ -33,10 +34,11 @@ func TestParseProperties(t *testing.T) {
 
 func FuzzParseProperties(f *testing.F) {
 	f.Add("a\\ b = 1\\\n 2\\u0041\r# c")
+	f.Add("\xf4")
 	f.Fuzz(func(t *testing.T, text string) {
 		properties, _ := ParseProperties(diag.NewSource("p", text))
 		for _, p := range properties {
-			if len(p.Key)+len(p.Value) > len(text) {
+			if utf8.RuneCountInString(p.Key+p.Value) > len(text) {
 				t.Errorf("%q is longer than its file", p.Key+p.Value)
 			}
 		}
