@@ -110,6 +110,9 @@ func (s *statement) dropPartitions(node *syntax.DropPartitions) error {
 	if err := s.checkDroppable(node.Table, guarded); err != nil && !node.IgnoreProtection {
 		return err
 	}
+	if len(all) > 0 {
+		s.warnOfKeptFiles(node.Table, table.Table)
+	}
 	// Data goes first, for the reason given at drop.
 	return s.exclusively(table.Table, func() error {
 		for i := 0; table.Kind == catalog.Managed && i < len(all); i++ {

@@ -199,6 +199,7 @@ func (s *statement) drop(at syntax.Node, table *catalog.Table, purge bool) error
 	if err != nil {
 		return err
 	}
+	s.warnOfKeptFiles(at, table)
 	return s.exclusively(table, func() (err error) {
 		if table.Kind == catalog.Managed || table.Kind == catalog.MaterializedView {
 			if serde.InHBase(table) {
@@ -218,6 +219,14 @@ func (s *statement) drop(at syntax.Node, table *catalog.Table, purge bool) error
 		}
 		return s.catalog.DropTable(s.ctx, table)
 	})
+}
+
+// warnOfKeptFiles is for a drop whose author expects Hive 4's deletion. Hive 2.3 and 3.1 ignore the property.
+func (s *statement) warnOfKeptFiles(at syntax.Node, table *catalog.Table) {
+	if table.Kind == catalog.External && strings.EqualFold(table.Properties["external.table.purge"], "true") {
+		s.warn(at, diag.New(diag.Warning, "the data of %s is kept, as Hive 2.3 and 3.1 ignore external.table.purge", table.FullName()).
+			WithHint("To have DROP delete it, as Hive 4 does, create the table without EXTERNAL."))
+	}
 }
 
 // sharer names another table that has data in a folder, or is "".
