@@ -174,7 +174,7 @@ func TestFieldsSurviveTheirTextForm(t *testing.T) {
 			var elements []any
 			for _, word := range rapid.SliceOfN(words, 0, 3).Draw(t, "elements") {
 				entries := []vector.Entry{}
-				for i, key := range rapid.SliceOfNDistinct(words, 0, searchedEntries+5, rapid.ID).Draw(t, "keys") {
+				for i, key := range rapid.SliceOfNDistinct(words, 0, 150, rapid.ID).Draw(t, "keys") {
 					entries = append(entries, vector.Entry{Key: key, Value: []any{int32(i), nil}[:i%3]})
 				}
 				elements = append(elements, vector.Tuple{entries, []any{vector.Tuple{int8(0), word, nil}, vector.Tuple{int8(1), nil, []byte(word)}, nil}[len(word)%3]})
